@@ -1,0 +1,40 @@
+package bead
+
+import "time"
+
+// Policy bounds how often a bead is tried.
+type Policy struct {
+	Attempts   int
+	Cycles     int
+	Supervised bool // a supervisor looks at a bead that runs out of attempts
+}
+
+// Charge spends one attempt and returns the status that follows.
+func (b *Bead) Charge(p Policy) Status {
+	b.Attempts++
+	b.Cycles = 0
+	if b.Attempts < p.Attempts {
+		return Open
+	}
+	if p.Supervised && b.Triage == "" {
+		b.Triage = TriageDue
+	}
+	return Blocked
+}
+
+// Cycle counts a run that ended well without finishing the bead, and reports
+// whether another is allowed.
+func (b *Bead) Cycle(p Policy) bool {
+	b.Cycles++
+	return b.Cycles < p.Cycles
+}
+
+// Backoff is the wait after the given number of failures in a row: first,
+// doubled each time, up to most.
+func Backoff(failures int, first, most time.Duration) time.Duration {
+	wait := first
+	for i := 1; i < failures && wait < most; i++ {
+		wait *= 2
+	}
+	return min(wait, most)
+}
