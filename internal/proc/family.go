@@ -1,0 +1,119 @@
+package proc
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const (
+	markerPrefix = "RY_TREE_"
+	// killPatience bounds the wait for a process that SIGKILL cannot end:
+	// another user's, or one stuck in the kernel.
+	killPatience = 10 * time.Second
+	killPoll     = 2 * time.Millisecond
+	// freezeRounds bounds the chase after children forked during a freeze.
+	freezeRounds = 50
+)
+
+// family holds what is needed to find a tree's processes. Under a live
+// subreaper they are simply the guard's descendants. Otherwise orphans are
+// recognised by a marker in the environment that they inherited.
+type family struct {
+	Guard    Identity
+	Known    []Identity // members seen earlier, which may be orphans by now
+	Marker   string
+	Portable bool
+	// group is the top process's group. Only the guard sets it, because only
+	// the guard acts soon enough to know that the number was not reused.
+	group int
+}
+
+// newMarker puts the random part in the variable's name, so that a process in
+// nested trees carries the marker of each.
+func newMarker() string { return markerPrefix + rand.Text() + "=1" }
+
+// members lists the tree's live processes, parents first, without the guard.
+func (f family) members() ([]Identity, error) {
+	all, err := f.list()
+	if err != nil {
+		return nil, err
+	}
+	children := map[int][]int{}
+	var queue []int
+	for _, id := range append([]Identity{f.Guard}, f.Known...) {
+		if id.Alive() {
+			queue = append(queue, id.PID)
+		}
+	}
+	for _, p := range all {
+		children[p.parent] = append(children[p.parent], p.pid)
+		if p.marked || (f.group != 0 && p.group == f.group) {
+			queue = append(queue, p.pid)
+		}
+	}
+	var found []Identity
+	for seen := map[int]bool{}; len(queue) > 0; queue = queue[1:] {
+		pid := queue[0]
+		if seen[pid] {
+			continue
+		}
+		seen[pid] = true
+		queue = append(queue, children[pid]...)
+		if id, ok := Identify(pid); ok && id != f.Guard && pid != os.Getpid() {
+			found = append(found, id)
+		}
+	}
+	return found, nil
+}
+
+func (f family) list() ([]process, error) {
+	switch {
+	case f.Portable:
+		return listWithPS(f.Marker)
+	case f.Guard.Alive():
+		return listNative("")
+	default:
+		return listNative(f.Marker)
+	}
+}
+
+// signal signals every member and returns them.
+func (f family) signal(sig syscall.Signal) ([]Identity, error) {
+	members, err := f.members()
+	for _, id := range members {
+		_ = id.Signal(sig) // it may have ended since the listing
+	}
+	return members, err
+}
+
+// freeze repeats until a round finds nobody new, since a process may fork
+// between the listing and the signal.
+func (f family) freeze() {
+	for range freezeRounds {
+		members, _ := f.signal(syscall.SIGSTOP)
+		if !slices.ContainsFunc(members, func(id Identity) bool { return !slices.Contains(f.Known, id) }) {
+			return
+		}
+		f.Known = members
+	}
+}
+
+func (f family) thaw() { _, _ = f.signal(syscall.SIGCONT) }
+
+// kill ends every member.
+func (f family) kill() error {
+	for deadline := time.Now().Add(killPatience); ; time.Sleep(killPoll) {
+		members, err := f.signal(syscall.SIGKILL)
+		if err != nil || len(members) == 0 {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("process %d survives SIGKILL; end it by hand", members[0].PID)
+		}
+		f.Known = members
+	}
+}

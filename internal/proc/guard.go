@@ -1,0 +1,165 @@
+package proc
+
+import (
+	"encoding/gob"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// guardName is a guard's whole command line.
+	guardName = "ry-guard"
+	// grace is how long the top process has between SIGTERM and SIGKILL.
+	grace = 1500 * time.Millisecond
+)
+
+// The descriptors that a guard inherits. Its own standard streams are null.
+const (
+	ordersFD = iota + 3
+	reportsFD
+	stdinFD
+	stdoutFD
+	stderrFD
+)
+
+// guarded records that this program can serve as a guard. One that cannot
+// would run its main again for each Start, without end.
+var guarded atomic.Bool
+
+// Guard must be the first call of every main and TestMain. When this program
+// was started as a guard, it never returns.
+func Guard() {
+	if len(os.Args) == 1 && os.Args[0] == guardName {
+		serve()
+		os.Exit(0)
+	}
+	guarded.Store(true)
+}
+
+// serve starts the ordered program and outlasts its tree. A failed report is
+// ignored: the parent is dead, which the closed orders tell as well.
+func serve() {
+	for fd := ordersFD; fd <= stderrFD; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	orders := os.NewFile(ordersFD, "orders")
+	reports := gob.NewEncoder(os.NewFile(reportsFD, "reports"))
+	var o order
+	if gob.NewDecoder(orders).Decode(&o) != nil {
+		return
+	}
+	dismissed := dismissal(orders)
+	adopting := !o.Family.Portable && adoptOrphans()
+	pid, err := spawn(o)
+	var report started
+	if errors.As(err, &report.Errno) {
+		_ = reports.Encode(report)
+		return
+	}
+	report.Top, _ = Identify(pid)
+	_ = reports.Encode(report)
+
+	w := ward{family: o.Family, top: report.Top, ended: make(chan Exit, 1)}
+	w.group, w.Portable = pid, !adopting
+	go func() { w.ended <- reapUntil(pid) }()
+	_ = reports.Encode(w.keep(dismissed))
+}
+
+// dismissal fires when the parent closes the orders or dies, or on a signal
+// that would otherwise end the guard and leave its tree behind.
+func dismissal(orders io.Reader) <-chan os.Signal {
+	dismissed := make(chan os.Signal, 1)
+	signal.Notify(dismissed, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	go func() {
+		_, _ = io.Copy(io.Discard, orders)
+		dismissed <- syscall.SIGHUP
+	}()
+	return dismissed
+}
+
+// spawn gives the program a process group of its own, so that its `kill 0`
+// spares the guard.
+func spawn(o order) (int, error) {
+	pid, err := syscall.ForkExec(o.Path, o.Argv, &syscall.ProcAttr{
+		Dir:   o.Dir,
+		Env:   o.Env,
+		Files: []uintptr{stdinFD, stdoutFD, stderrFD},
+		Sys:   &syscall.SysProcAttr{Setpgid: true},
+	})
+	for fd := stdinFD; fd <= stderrFD; fd++ {
+		syscall.Close(fd)
+	}
+	return pid, err
+}
+
+// ward is a tree as its guard sees it.
+type ward struct {
+	family
+	top   Identity
+	ended chan Exit
+}
+
+// keep returns the top process's exit once the whole tree is gone.
+func (w *ward) keep(dismissed <-chan os.Signal) Exit {
+	var exit Exit
+	select {
+	case exit = <-w.ended:
+	case <-dismissed:
+		exit = w.stop()
+	}
+	// A subreaper without children has no descendants, which saves the scan.
+	if w.Portable || reapEnded() {
+		_ = w.kill() // nothing more can be done about a survivor
+		reapEnded()
+	}
+	return exit
+}
+
+// stop signals the top process alone: agent CLIs end their own tools then,
+// but orphan them if their whole group is signalled.
+func (w *ward) stop() Exit {
+	w.Known, _ = w.members()
+	_ = w.top.Signal(syscall.SIGTERM)
+	for _, id := range w.Known {
+		_ = id.Signal(syscall.SIGCONT)
+	}
+	select {
+	case exit := <-w.ended:
+		return exit
+	case <-time.After(grace):
+	}
+	_ = w.kill()
+	_ = w.top.Signal(syscall.SIGKILL) // in case the listing failed
+	select {
+	case exit := <-w.ended:
+		return exit
+	case <-time.After(killPatience):
+		return Exit{Code: 128 + int(syscall.SIGKILL)}
+	}
+}
+
+// reapUntil collects children, adopted ones too, until top is among them.
+func reapUntil(top int) Exit {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		if pid == top || errors.Is(err, syscall.ECHILD) {
+			return exitOf(status)
+		}
+	}
+}
+
+// reapEnded collects the children that have ended and reports whether any remain.
+func reapEnded() bool {
+	for {
+		pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+		if pid <= 0 {
+			return !errors.Is(err, syscall.ECHILD)
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package proc
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const psTimeout = 10 * time.Second
+
+// process is one row of the system's process table.
+type process struct {
+	pid, parent, group int
+	marked             bool // its environment holds the marker that was asked for
+}
+
+// listWithPS lists every process but the ps that it runs.
+func listWithPS(marker string) ([]process, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), psTimeout)
+	defer cancel()
+	ps := exec.CommandContext(ctx, "/bin/ps", psEverything, "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "command=")
+	ps.Env = []string{"LC_ALL=C"}
+	out, err := ps.Output()
+	if err != nil {
+		return nil, fmt.Errorf("list processes with ps: %w", err)
+	}
+	var all []process
+	for line := range strings.Lines(string(out)) {
+		p := process{marked: marker != "" && strings.Contains(line, " "+marker)}
+		if _, err := fmt.Sscan(line, &p.pid, &p.parent, &p.group); err == nil && p.pid != ps.Process.Pid {
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
+
+// number is 0 for anything that is not a number.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
