@@ -1,0 +1,107 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"railyard/internal/yamlfile"
+)
+
+// Agent says which program does the work. On a track or role, what is left
+// empty is inherited; [Config.AgentFor] gives the result.
+type Agent struct {
+	Runtime Runtime  `json:"runtime,omitzero"`
+	Command string   `json:"command,omitzero"` // the program; for [Command], a line for sh -c
+	Model   string   `json:"model,omitzero"`
+	Env     []string `json:"env,omitzero"` // variables to let through
+	Billing Billing  `json:"billing,omitzero"`
+}
+
+// RoleConfig holds the settings of one role.
+type RoleConfig struct {
+	Agent   Agent `json:"agent,omitzero" yamlfile:"flat"`
+	Enabled *bool `json:"enabled,omitzero"` // supervisor only; see [Config.Supervises]
+}
+
+// AgentFor returns the yard's agent as overridden by the track, which may be "",
+// and then by the role.
+func (c *Config) AgentFor(role Role, track string) Agent {
+	agent := c.Agent
+	if i := c.trackIndex(track); i >= 0 {
+		agent = agent.with(c.Tracks[i].Agent)
+	}
+	return agent.with(c.Roles[role].Agent)
+}
+
+// Supervises reports whether the yardmaster may call an agent for judgment. A
+// command agent is not asked unless enabled, as few scripts expect the role.
+func (c *Config) Supervises() bool {
+	if enabled := c.Roles[RoleSupervisor].Enabled; enabled != nil {
+		return *enabled
+	}
+	return c.AgentFor(RoleSupervisor, "").Runtime != Command
+}
+
+func (a Agent) with(over Agent) Agent {
+	if over.Runtime != "" && over.Runtime != a.Runtime {
+		a.Runtime, a.Command, a.Model = over.Runtime, "", ""
+	}
+	a.Command = cmp.Or(over.Command, a.Command)
+	a.Model = cmp.Or(over.Model, a.Model)
+	a.Billing = cmp.Or(over.Billing, a.Billing)
+	if over.Env != nil {
+		a.Env = over.Env
+	}
+	if a.Command == "" && a.Runtime != Command {
+		a.Command = string(a.Runtime)
+	}
+	return a
+}
+
+// agentKey finds an agent's key on its owner, directly or under `agent:`.
+func agentKey(owner yamlfile.Value, key string) yamlfile.Value {
+	if nested := owner.Key("agent").Key(key); nested.Present() {
+		return nested
+	}
+	return owner.Key(key)
+}
+
+// agents checks each agent as written, and each that inheritance can produce.
+func (k *checker) agents() {
+	k.agent(k.root, k.Agent, k.Agent)
+	for i, t := range k.Tracks {
+		k.agent(k.root.Key("tracks").Index(i), t.Agent, k.Agent.with(t.Agent))
+	}
+	for _, role := range slices.Sorted(maps.Keys(k.Roles)) {
+		at, settings := k.root.Key("roles").Key(string(role)), k.Roles[role]
+		k.supported(at, "role", string(role))
+		if settings.Enabled != nil && role != RoleSupervisor {
+			k.fail(at.Key("enabled"), "only the supervisor can be switched on and off; remove `enabled` from %s", role)
+		}
+		for _, track := range append(k.TrackNames(), "") {
+			k.agent(at, settings.Agent, k.AgentFor(role, track))
+		}
+	}
+}
+
+func (k *checker) agent(at yamlfile.Value, written, result Agent) {
+	k.supported(agentKey(at, "runtime"), "runtime", string(written.Runtime))
+	for i, name := range written.Env {
+		if !isName(name, "_") {
+			before, _, _ := strings.Cut(name, "=") // what follows may be a secret
+			k.fail(agentKey(at, "env").Index(i), "env entry %q must be a variable's name alone; list one name per entry and export the values before `ry start`", before)
+		}
+	}
+	if result.Runtime != Command {
+		return
+	}
+	if strings.TrimSpace(result.Command) == "" {
+		k.fail(agentKey(at, "runtime"), "runtime `command` has nothing to run; set `command:` to a shell line")
+	}
+	_, priced := k.Prices[result.Model]
+	if result.Model != "" && !priced && (k.Budget.BeadUSD > 0 || k.Budget.DayUSD > 0) {
+		k.fail(agentKey(at, "model"), "model %q has no price, so the dollar budget cannot be kept; add it under `prices:`, or use budget.day_minutes instead", result.Model)
+	}
+}

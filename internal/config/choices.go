@@ -1,0 +1,108 @@
+package config
+
+// Runtime is the kind of program that an agent is.
+type Runtime string
+
+// The runtimes. Command is any shell line; the others call a model.
+const (
+	Claude  Runtime = "claude"
+	Codex   Runtime = "codex"
+	Gemini  Runtime = "gemini"
+	Command Runtime = "command"
+)
+
+// Choices lists the values that a file may give.
+func (Runtime) Choices() []string { return names(Claude, Codex, Gemini, Command) }
+
+// Billing says which account pays for an agent's runs.
+type Billing string
+
+// The ways to pay. BillingSubscription withholds the API key from the agent.
+const (
+	BillingAuto         Billing = "auto"
+	BillingSubscription Billing = "subscription"
+	BillingAPI          Billing = "api"
+)
+
+// Choices lists the values that a file may give.
+func (Billing) Choices() []string { return names(BillingAuto, BillingSubscription, BillingAPI) }
+
+// Role is the job that an agent is started for.
+type Role string
+
+// The roles.
+const (
+	RoleDispatch   Role = "dispatch"
+	RoleSupervisor Role = "supervisor"
+	RoleResearcher Role = "researcher"
+	RolePlanner    Role = "planner"
+	RoleDeveloper  Role = "developer"
+	RoleReviewer   Role = "reviewer"
+)
+
+// Choices lists the values that a file may give.
+func (Role) Choices() []string {
+	return names(RoleDispatch, RoleSupervisor, RoleResearcher, RolePlanner, RoleDeveloper, RoleReviewer)
+}
+
+// MergeMode is the way that finished work reaches the base branch.
+type MergeMode string
+
+// The merge modes.
+const (
+	ModePush   MergeMode = "push"
+	ModeManual MergeMode = "manual"
+	ModePR     MergeMode = "pr"
+)
+
+// Choices lists the values that a file may give.
+func (MergeMode) Choices() []string { return names(ModePush, ModeManual, ModePR) }
+
+// WorkflowKind names a sequence of phases.
+type WorkflowKind string
+
+// The workflows.
+const (
+	WorkflowDirect  WorkflowKind = "direct"
+	WorkflowSimple  WorkflowKind = "simple"
+	WorkflowComplex WorkflowKind = "complex"
+	WorkflowAuto    WorkflowKind = "auto"
+)
+
+// Choices lists the values that a file may give.
+func (WorkflowKind) Choices() []string {
+	return names(WorkflowDirect, WorkflowSimple, WorkflowComplex, WorkflowAuto)
+}
+
+// Gate is a point at which a bead waits for a person's approval.
+type Gate string
+
+// The gates.
+const (
+	GateResearch Gate = "research"
+	GatePlan     Gate = "plan"
+	GateMerge    Gate = "merge"
+)
+
+// Choices lists the values that a file may give.
+func (Gate) Choices() []string { return names(GateResearch, GatePlan, GateMerge) }
+
+// Orchestrator is what keeps a started yard's processes running.
+type Orchestrator string
+
+// The orchestrators.
+const (
+	Tmux       Orchestrator = "tmux"
+	Kubernetes Orchestrator = "kubernetes"
+)
+
+// Choices lists the values that a file may give.
+func (Orchestrator) Choices() []string { return names(Tmux, Kubernetes) }
+
+func names[T ~string](values ...T) []string {
+	out := make([]string, len(values))
+	for i, v := range values {
+		out[i] = string(v)
+	}
+	return out
+}

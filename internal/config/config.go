@@ -1,0 +1,133 @@
+// Package config finds, loads, defaults and checks railyard.yaml.
+//
+// It runs no program and reads no other file, so every command can afford it.
+// Each fault is a *yamlfile.Error.
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"railyard/internal/yamlfile"
+)
+
+// Config is a checked railyard.yaml with its defaults filled in.
+type Config struct {
+	Path         string              `json:"-"` // the file's absolute path
+	Owner        string              `json:"owner"`
+	Repo         string              `json:"repo"`        // a URL or an absolute path
+	BaseBranch   string              `json:"base_branch"` // "" for the repository's default
+	BranchPrefix string              `json:"branch_prefix"`
+	Dolt         *Dolt               `json:"dolt,omitzero"` // nil for a private embedded server
+	Agent        Agent               `json:"agent"`
+	Tracks       []Track             `json:"tracks"`
+	Heartbeat    Heartbeat           `json:"heartbeat"`
+	Limits       Limits              `json:"limits"`
+	Merge        Merge               `json:"merge"`
+	Budget       Budget              `json:"budget"`
+	Prices       map[string]Price    `json:"prices"` // by model name
+	Logs         Logs                `json:"logs"`
+	Workflow     Workflow            `json:"workflow"`
+	Roles        map[Role]RoleConfig `json:"roles"`
+	Sandbox      bool                `json:"sandbox"`
+	Orchestrator Orchestrator        `json:"orchestrator"`
+}
+
+// Dolt is the address of the database server.
+type Dolt struct {
+	Host     string `json:"host"`
+	Port     int    `json:"port"`
+	Database string `json:"database"`
+	User     string `json:"user"`
+}
+
+// Advise implements [yamlfile.Adviser].
+func (Dolt) Advise(key string) string {
+	if key == "password" {
+		return "keep the password out of this file and set RY_DOLT_PASSWORD"
+	}
+	return ""
+}
+
+// Heartbeat says how often a process reports, and after how long it is given up.
+type Heartbeat struct {
+	Interval Duration `json:"interval"`
+	Stale    Duration `json:"stale"`
+}
+
+// Limits bounds the effort spent on one bead.
+type Limits struct {
+	Attempts int      `json:"attempts"`
+	Cycles   int      `json:"cycles"`
+	Silence  Duration `json:"silence"`
+	Tool     Duration `json:"tool"`
+	Test     Duration `json:"test"`
+}
+
+// Merge says how finished beads land.
+type Merge struct {
+	Mode      MergeMode `json:"mode"`
+	Batch     int       `json:"batch"`
+	Protected []string  `json:"protected"`
+	Clean     bool      `json:"clean"` // wipe ignored files before each merge test
+}
+
+// Budget holds the hard limits on spending. Zero is no limit.
+type Budget struct {
+	BeadUSD    float64 `json:"bead_usd"`
+	DayUSD     float64 `json:"day_usd"`
+	DayMinutes float64 `json:"day_minutes"`
+}
+
+// Price is what a model costs, in US dollars per million tokens.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+	Cached float64 `json:"cached"`
+}
+
+// Logs bounds the stored output of agents.
+type Logs struct {
+	Retention Duration `json:"retention"`
+	RunMB     int      `json:"run_mb"`
+}
+
+// Workflow names the phases that a bead goes through and where it waits for a person.
+type Workflow struct {
+	Default WorkflowKind `json:"default"`
+	Gates   []Gate       `json:"gates"`
+}
+
+const maxDatabaseName = 64
+
+// Dir returns the folder of the config file.
+func (c *Config) Dir() string { return filepath.Dir(c.Path) }
+
+// Database returns dolt.database, or else railyard_{owner} made a legal name.
+func (c *Config) Database() string {
+	name := "railyard_" + strings.Map(func(r rune) rune {
+		if isAlphanumeric(r) {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(c.Owner))
+	name = name[:min(len(name), maxDatabaseName)]
+	if c.Dolt != nil {
+		return cmp.Or(c.Dolt.Database, name)
+	}
+	return name
+}
+
+// MergeGate reports whether every bead waits for approval before it lands.
+func (c *Config) MergeGate() bool {
+	return c.Merge.Mode == ModeManual || slices.Contains(c.Workflow.Gates, GateMerge)
+}
+
+// Protects reports whether merge.protected covers path, which is relative to the
+// repository's root.
+func (c *Config) Protects(path string) bool { return matchAny(c.Merge.Protected, path) }
+
+// YAML returns the config, defaults included, in a form that loads to the same.
+func (c *Config) YAML() ([]byte, error) { return yamlfile.Marshal(c) }

@@ -1,0 +1,44 @@
+package config
+
+import (
+	"strconv"
+
+	"railyard/internal/yamlfile"
+)
+
+// unsupported lists the settings that the format has but this version cannot
+// honour, each with what to do instead. To ignore one would be to mislead.
+var unsupported = []struct{ key, value, instead string }{
+	{"runtime", "codex", "use claude, or run it with runtime `command`"},
+	{"runtime", "gemini", "use claude, or run it with runtime `command`"},
+	{"merge.mode", "pr", "use push or manual"},
+	{"sandbox", "true", "remove it; agents then run shell commands as you"},
+	{"orchestrator", "kubernetes", "use tmux"},
+	{"workflow.default", "simple", "use direct"},
+	{"workflow.default", "complex", "use direct"},
+	{"workflow.default", "auto", "use direct"},
+	{"gate", "research", "only the merge gate is"},
+	{"gate", "plan", "only the merge gate is"},
+	{"role", "researcher", "remove it"},
+	{"role", "planner", "remove it; `ry dispatch` uses the role dispatch"},
+	{"role", "reviewer", "remove it"},
+}
+
+func (k *checker) supported(at yamlfile.Value, key, value string) {
+	for _, u := range unsupported {
+		if u.key == key && u.value == value {
+			k.fail(at, "%s %s is not supported by this version of Railyard; %s", key, value, u.instead)
+		}
+	}
+}
+
+func (k *checker) features() {
+	workflow := k.root.Key("workflow")
+	k.supported(k.root.Key("merge").Key("mode"), "merge.mode", string(k.Merge.Mode))
+	k.supported(k.root.Key("sandbox"), "sandbox", strconv.FormatBool(k.Sandbox))
+	k.supported(k.root.Key("orchestrator"), "orchestrator", string(k.Orchestrator))
+	k.supported(workflow.Key("default"), "workflow.default", string(k.Workflow.Default))
+	for i, gate := range k.Workflow.Gates {
+		k.supported(workflow.Key("gates").Index(i), "gate", string(gate))
+	}
+}
