@@ -1,0 +1,89 @@
+package doltserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/env"
+	"github.com/dolthub/dolt/go/store/chunks"
+)
+
+// DamageError reports a database that cannot be read.
+type DamageError struct {
+	Dir   string
+	Cause error
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("database %s is damaged: %v", e.Dir, e.Cause)
+}
+
+func (e *DamageError) Unwrap() error { return e.Cause }
+
+// checkDatabases opens every database. Left to itself, Dolt passes over some
+// that it cannot load, and a client would then take the yard for a new one.
+// Dolt keeps them open, so the server does not read them a second time.
+func checkDatabases(ctx context.Context, dataDir string) error {
+	entries, err := os.ReadDir(dataDir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		dir := filepath.Join(dataDir, entry.Name())
+		if err := checkFiles(dir); err != nil {
+			return &DamageError{Dir: dir, Cause: err}
+		}
+		if err := checkContent(ctx, dir); err != nil {
+			return &DamageError{Dir: dir, Cause: err}
+		}
+	}
+	return nil
+}
+
+// checkFiles looks for what Dolt would silently replace with empty files.
+func checkFiles(dir string) error {
+	store := filepath.Join(dir, ".dolt", "noms")
+	manifest, err := os.ReadFile(filepath.Join(store, "manifest"))
+	if err != nil {
+		return err
+	}
+	if !strings.Contains(string(manifest), chunks.JournalFileID) {
+		return nil
+	}
+	journal, err := os.Stat(filepath.Join(store, chunks.JournalFileID))
+	if err == nil && journal.Size() == 0 {
+		return errors.New("its journal is empty")
+	}
+	return err
+}
+
+// checkContent reads the database as far as its latest commit and working set.
+func checkContent(ctx context.Context, dir string) (err error) {
+	defer func() {
+		// Dolt panics on some malformed files.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	dEnv, err := loadEnv(ctx, dir)
+	if err != nil {
+		return err
+	}
+	env.LoadDoltDB(ctx, dEnv)
+	if err := cmp.Or(dEnv.DBLoadError, dEnv.RSLoadErr); err != nil {
+		return err
+	}
+	if _, err := dEnv.HeadCommit(ctx); err != nil {
+		return err
+	}
+	_, err = dEnv.WorkingRoot(ctx)
+	return err
+}

@@ -1,0 +1,105 @@
+// Package doltserver runs Dolt's SQL server inside ry-dolt. It is the only
+// importer of Dolt. Package embedded describes the folder and is the client side.
+package doltserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"railyard/internal/embedded"
+)
+
+// Options says where to serve, and for how long.
+type Options struct {
+	embedded.Server
+	// Idle is how long to stay up with no client connected; 0 is for ever.
+	Idle time.Duration
+}
+
+// Run serves until ctx ends, the server has been idle, or its folder is
+// removed. Dolt keeps its settings in globals, so a process runs one at a time.
+func Run(ctx context.Context, opts Options) error {
+	host, err := loopback(cmp.Or(opts.Host, embedded.DefaultHost))
+	if err != nil {
+		return err
+	}
+	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
+		return err
+	}
+	hold, err := opts.Hold()
+	if err != nil {
+		return err
+	}
+	defer hold.Release()
+
+	logFile := &lumberjack.Logger{Filename: opts.LogFile(), MaxSize: 5, MaxBackups: 2}
+	defer logFile.Close()
+	s := &server{
+		opts: opts,
+		hold: hold,
+		info: embedded.Info{Host: host, User: cmp.Or(opts.User, embedded.DefaultUser)},
+		log:  newLogger(logFile),
+	}
+	if err := s.start(ctx, logFile); err != nil {
+		s.log.Error("cannot start", zap.Error(err))
+		return err
+	}
+	return s.serve(ctx)
+}
+
+// server is one run of Dolt.
+type server struct {
+	opts    Options
+	hold    *embedded.Hold
+	info    embedded.Info
+	log     *zap.Logger
+	clients clients
+	stop    func() error
+}
+
+// start returns once Dolt is listening.
+func (s *server) start(ctx context.Context, doltLog io.Writer) (err error) {
+	// Dolt is stopped in order through its controller, never by cancellation.
+	ctx = context.WithoutCancel(ctx)
+	if s.info.Password, err = s.hold.Password(); err != nil {
+		return err
+	}
+	if err := isolate(s.opts.Dir, doltLog); err != nil {
+		return err
+	}
+	if err := checkDatabases(ctx, s.opts.DataDir()); err != nil {
+		return err
+	}
+	if s.info.Port, err = freePort(s.info.Host, s.opts.Port); err != nil {
+		return err
+	}
+	return s.startDolt(ctx)
+}
+
+func (s *server) serve(ctx context.Context) error {
+	if err := s.hold.Announce(embedded.Serving, s.info); err != nil {
+		return errors.Join(err, s.stop())
+	}
+	s.log.Info("serving", zap.String("host", s.info.Host), zap.Int("port", s.info.Port))
+	why := s.watch(ctx)
+	if why == removed {
+		// Closing a database writes to its path, which may be a new server's by now.
+		return nil
+	}
+	s.log.Info("stopping", zap.String("reason", string(why)))
+	return s.stop()
+}
+
+func newLogger(w io.Writer) *zap.Logger {
+	format := zap.NewProductionEncoderConfig()
+	format.EncodeTime = zapcore.ISO8601TimeEncoder
+	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), zapcore.AddSync(w), zap.InfoLevel))
+}

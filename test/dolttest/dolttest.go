@@ -1,0 +1,97 @@
+// Package dolttest gives a test binary one real ry-dolt. Each test should make
+// a database of its own there.
+//
+//	func TestMain(m *testing.M) { os.Exit(dolttest.Main(m)) }
+package dolttest
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"railyard/internal/embedded"
+)
+
+var shared embedded.Info
+
+// Main runs the tests with a server up, and returns their exit code. It puts
+// Bin first on PATH, so tests can also start servers of their own.
+func Main(m *testing.M) int {
+	code, err := run(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "dolttest:", err)
+		return 1
+	}
+	return code
+}
+
+// Info says how to reach the server that Main started.
+func Info() embedded.Info { return shared }
+
+// Bin is the folder of built programs: $RY_TEST_BIN, else the repository's bin.
+func Bin() string {
+	if dir := os.Getenv("RY_TEST_BIN"); dir != "" {
+		return dir
+	}
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(source), "..", "..", "bin")
+}
+
+// DSN addresses a database, or none if it is "", for the "mysql" driver of database/sql.
+func DSN(info embedded.Info, database string) string {
+	cfg := mysql.NewConfig()
+	cfg.User, cfg.Passwd, cfg.DBName = info.User, info.Password, database
+	cfg.Net, cfg.Addr = "tcp", net.JoinHostPort(info.Host, strconv.Itoa(info.Port))
+	return cfg.FormatDSN()
+}
+
+func run(m *testing.M) (code int, err error) {
+	if err := useBuiltPrograms(); err != nil {
+		return 0, err
+	}
+	dir, err := os.MkdirTemp("", "dolttest-")
+	if err != nil {
+		return 0, err
+	}
+	server := embedded.Server{Dir: dir}
+	defer func() { err = errors.Join(err, server.Stop(context.Background()), os.RemoveAll(dir)) }()
+
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if shared, err = server.Ensure(ctx); err != nil {
+		return 0, err
+	}
+	// One open connection keeps the server up between tests. Should this process
+	// be killed, the connection closes and the server idles out.
+	db, err := sql.Open("mysql", DSN(shared, ""))
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	if err := db.PingContext(ctx); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+func useBuiltPrograms() error {
+	if _, err := os.Stat(filepath.Join(Bin(), "ry-dolt")); err != nil {
+		return fmt.Errorf("%w; run `make build` first", err)
+	}
+	if dir := os.Getenv("RY_TEST_COVERDIR"); dir != "" {
+		if err := os.Setenv("GOCOVERDIR", dir); err != nil {
+			return err
+		}
+	}
+	return os.Setenv("PATH", Bin()+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
