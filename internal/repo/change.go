@@ -1,0 +1,93 @@
+package repo
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Change sums up a commit.
+type Change struct {
+	Files          []string // a renamed file goes by its new name
+	Added, Removed int      // lines
+	DeletedTests   []string // test files that are gone, or renamed to no longer be tests
+}
+
+// Change compares c, which is in the mirror, with its first parent.
+func (r *Repo) Change(ctx context.Context, c Commit) (Change, error) {
+	out, err := r.inMirror(ctx, "diff-tree", "-r", "-z", "-M", "--root", "--no-commit-id",
+		"--diff-merges=first-parent", "--raw", "--numstat", string(c), "--")
+	entries, stats := parseRaw(splitNUL(out))
+	var change Change
+	for _, e := range entries {
+		change.Files = append(change.Files, e.path)
+		if isTest(e.from) && (e.deleted || !isTest(e.path)) {
+			change.DeletedTests = append(change.DeletedTests, e.from)
+		}
+	}
+	for _, stat := range stats {
+		if fields := strings.SplitN(stat, "\t", 3); len(fields) == 3 {
+			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file
+			removed, _ := strconv.Atoi(fields[1])
+			change.Added, change.Removed = change.Added+added, change.Removed+removed
+		}
+	}
+	return change, err
+}
+
+// diffEntry is one changed path.
+type diffEntry struct {
+	from, path string // the same unless renamed
+	deleted    bool
+	newGitlink bool // now a pointer to another repository's commit
+}
+
+// parseRaw reads the records of `git diff-tree --raw -z` and returns what follows them.
+func parseRaw(items []string) (entries []diffEntry, rest []string) {
+	const gitlink = "160000"
+	for len(items) > 1 && strings.HasPrefix(items[0], ":") {
+		fields := strings.Fields(items[0][1:]) // two modes, two hashes, the status
+		names := 1
+		if fields[4][0] == 'R' {
+			names = 2
+		}
+		entries = append(entries, diffEntry{
+			from: items[1], path: items[names],
+			deleted:    fields[4] == "D",
+			newGitlink: fields[1] == gitlink && fields[0] != gitlink,
+		})
+		items = items[1+names:]
+	}
+	return entries, items
+}
+
+// diffSince lists what c changes since it parted from base.
+func (g git) diffSince(ctx context.Context, base, c Commit, flags ...string) ([]diffEntry, error) {
+	if base == c {
+		return nil, nil
+	}
+	args := slices.Concat([]string{"diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"}, flags)
+	items, err := g.list(ctx, append(args, "--merge-base", string(base), string(c), "--")...)
+	if err != nil { // there is no merge base, or more than one
+		items, err = g.list(ctx, append(args, string(base), string(c), "--")...)
+	}
+	entries, _ := parseRaw(items)
+	return entries, err
+}
+
+var (
+	testFolders = []string{"test", "tests", "__tests__", "spec"}
+	testNames   = []string{"*_test.*", "test_*", "*.test.*", "*.spec.*", "*_spec.*", "*Test.*", "*Tests.*"}
+)
+
+// isTest goes by the naming habits of the common languages.
+func isTest(file string) bool {
+	folder, name := path.Split(file)
+	return slices.ContainsFunc(strings.Split(folder, "/"), func(f string) bool { return slices.Contains(testFolders, f) }) ||
+		slices.ContainsFunc(testNames, func(pattern string) bool {
+			matched, _ := path.Match(pattern, name) // the patterns are valid
+			return matched
+		})
+}

@@ -1,0 +1,99 @@
+package repo
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// MarkersError means that a conflict's markers are still in some files.
+type MarkersError struct{ Paths []string }
+
+func (e *MarkersError) Error() string {
+	return fmt.Sprintf("conflict markers remain in %s; resolve them first", strings.Join(e.Paths, ", "))
+}
+
+// Check reports whether anything, committed or not, differs from the base. It
+// returns a *MarkersError while a conflict's markers remain. It disturbs no agent.
+func (w *Workspace) Check(ctx context.Context) (changed bool, err error) {
+	st, err := w.load()
+	if err == nil {
+		err = w.repairGitDir(ctx, st)
+	}
+	if err != nil {
+		return false, err
+	}
+	s, err := w.snapshot(ctx, st, "Check")
+	if err != nil {
+		return false, fmt.Errorf("check the workspace of %s: %w", w.id, err)
+	}
+	defer s.close()
+	if len(s.markers) > 0 {
+		return true, &MarkersError{s.markers}
+	}
+	if len(s.changes) > 0 || onBranch(w.gitDir(), st.Branch) || !w.strayed(ctx, st, s) {
+		return len(s.changes) > 0, nil
+	}
+	changes, err := w.git().diffSince(ctx, st.Base, w.tip(st.Branch))
+	return len(changes) > 0, err
+}
+
+// markers lists the changed files that hold a conflict. One with the yard's own
+// label counts wherever it is moved. Other marker lines count only in a file
+// known to have conflicted, and only if the base lacks them: they may be a fixture.
+func (w *Workspace) markers(ctx context.Context, st *state, s *snapshot) ([]string, error) {
+	var found, doubtful []string
+	for _, e := range s.changes {
+		switch marked, labelled := scanMarkers(filepath.Join(w.Path(), e.path)); {
+		case labelled:
+			found = append(found, e.path)
+		case marked:
+			doubtful = append(doubtful, e.path)
+		}
+	}
+	if len(doubtful) == 0 {
+		return found, nil
+	}
+	conflicted, _ := w.unmerged(ctx) // a damaged index knows of none
+	conflicted = append(conflicted, st.Conflicts...)
+	fresh, err := w.git().diffSince(ctx, st.Base, s.commit, "-G^(<{7,}|>{7,})( |$)")
+	for _, e := range fresh {
+		if slices.Contains(doubtful, e.path) && slices.Contains(conflicted, e.path) {
+			found = append(found, e.path)
+		}
+	}
+	slices.Sort(found)
+	return found, err
+}
+
+// scanMarkers looks for the lines that open and close a conflict. The line of
+// equals signs between them also underlines headings, and so proves nothing.
+func scanMarkers(path string) (marked, labelled bool) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false, false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false, false
+	}
+	defer f.Close()
+	lines := bufio.NewScanner(f)
+	lines.Buffer(nil, 64<<20)
+	for lines.Scan() {
+		line := lines.Bytes()
+		if !bytes.HasPrefix(line, []byte("<<<<<<<")) && !bytes.HasPrefix(line, []byte(">>>>>>>")) {
+			continue
+		}
+		marked = true
+		label, _, _ := strings.Cut(strings.TrimLeft(string(line), "> "), ":") // a path follows after a rename
+		if label == baseLabel || label == pushedLabel {
+			return true, true
+		}
+	}
+	return marked, false
+}

@@ -1,0 +1,177 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The names under which the yard merges commits into a workspace. They label the
+// conflict markers, which tells those from markers that belong in a file.
+const (
+	labelPrefix = "railyard/"
+	baseLabel   = labelPrefix + "base"
+	pushedLabel = labelPrefix + "pushed"
+)
+
+// Prepared describes a workspace that is ready for an agent.
+type Prepared struct {
+	Base      Commit
+	Reused    bool     // the folder is the one that an earlier run used
+	HasWork   bool     // it holds work beyond the base
+	Conflicts []string // paths left for the agent to resolve
+	Log       []string // the branch's recent commits, newest first
+}
+
+// Prepare checks out the bead's branch with all earlier work on it and the
+// current base merged in. A merge that conflicts is left for the agent.
+func (w *Workspace) Prepare(ctx context.Context, base, branch string) (Prepared, error) {
+	tips, err := w.repo.fetchBase(ctx, base, branch)
+	if err != nil {
+		return Prepared{}, err
+	}
+	p, err := w.prepare(ctx, state{Branch: branch, BaseBranch: base, Base: tips[base], Pushed: tips[branch]})
+	if err != nil {
+		return Prepared{}, fmt.Errorf("prepare the workspace of %s: %w", w.id, err)
+	}
+	return p, nil
+}
+
+// prepare brings the workspace up to now, the state of the repo.
+func (w *Workspace) prepare(ctx context.Context, now state) (p Prepared, err error) {
+	p = Prepared{Base: now.Base, Reused: w.isOn(now.Branch)}
+	if !p.Reused {
+		if start, err := w.create(ctx, now); err != nil || start == now.Base {
+			return p, err
+		}
+	}
+	st, err := w.catchUp(ctx, now)
+	if err == nil && len(st.Conflicts) == 0 {
+		err = w.merge(ctx, st, now.Base, baseLabel, "Merge "+now.BaseBranch)
+	}
+	if err != nil {
+		return p, err
+	}
+	p.Conflicts = st.Conflicts
+	changes, err := w.git().diffSince(ctx, now.Base, w.tip(now.Branch))
+	p.HasWork = len(changes)+len(p.Conflicts) > 0
+	if err == nil && p.HasWork {
+		p.Log, err = w.git().list(ctx, "log", "-z", "-20", "--no-merges", "--format=%h %s", headRefs+now.Branch, "^"+string(now.Base), "--")
+	}
+	return p, err
+}
+
+func (w *Workspace) isOn(branch string) bool {
+	st, err := w.load()
+	return err == nil && st.Branch == branch && w.Exists()
+}
+
+// create makes the workspace, in place of any other, and returns where it starts.
+func (w *Workspace) create(ctx context.Context, st state) (Commit, error) {
+	if err := w.discard(ctx); err != nil {
+		return "", err
+	}
+	start := cmp.Or(st.Pushed, st.Base)
+	if saved := w.repo.mirrored(savedRefs + st.Branch); saved != "" {
+		start, st.Pushed = saved, "" // the pushed branch has yet to be taken in
+	}
+	draft, err := tempDir(w.aside("tmp"), "draft-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(draft)
+	gitDir := filepath.Join(draft, ".git")
+	if err := w.writeGitDir(ctx, gitDir, &st, start); err != nil {
+		return "", err
+	}
+	if err := inTree(draft, gitDir).do(ctx, "read-tree", "--reset", "-u", string(start)); err != nil {
+		return "", err
+	}
+	if err := cmp.Or(w.store(&st), os.Chmod(draft, 0o755), os.MkdirAll(filepath.Dir(w.Path()), 0o755)); err != nil {
+		return "", err
+	}
+	return start, os.Rename(draft, w.Path())
+}
+
+// catchUp saves what the last run left, shows the workspace the current base,
+// and takes in what others pushed to the branch.
+func (w *Workspace) catchUp(ctx context.Context, now state) (*state, error) {
+	st, err := w.load()
+	if err != nil {
+		return nil, err
+	}
+	saved, err := w.save(ctx, st, "Save the files that the last run left")
+	if err != nil {
+		return nil, err
+	}
+	if err := w.showBase(ctx, st, now); err != nil {
+		return nil, err
+	}
+	if len(saved.Markers) > 0 || now.Pushed == "" || now.Pushed == st.Pushed {
+		return st, nil
+	}
+	if saved.Commit == st.Pushed { // nothing here is unpushed, so follow even a rewritten branch
+		if err = w.rescue(ctx, saved.Commit); err == nil {
+			err = w.git().do(context.WithoutCancel(ctx), "reset", "-q", "--hard", string(now.Pushed))
+		}
+	} else {
+		err = w.merge(ctx, st, now.Pushed, pushedLabel, "Merge what was pushed to "+st.Branch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	st.Pushed = now.Pushed
+	return st, w.store(st)
+}
+
+// showBase points the workspace's names for the base at its current tip.
+func (w *Workspace) showBase(ctx context.Context, st *state, now state) error {
+	if own := w.tip(now.BaseBranch); own != "" && own != st.Base {
+		if err := w.rescue(ctx, own); err != nil { // the agent committed there
+			return err
+		}
+	}
+	st.BaseBranch, st.Base = now.BaseBranch, now.Base
+	files := st.baseRefs()
+	if onBranch(w.gitDir(), st.BaseBranch) {
+		delete(files, headRefs+st.BaseBranch)
+	}
+	maps.Copy(files, w.repo.borrowed())
+	for name, content := range files {
+		if err := replaceFile(filepath.Join(w.gitDir(), name), content); err != nil {
+			return err
+		}
+	}
+	return w.store(st)
+}
+
+// merge merges c into the clean work tree and records any conflicts in st.
+func (w *Workspace) merge(ctx context.Context, st *state, c Commit, label, message string) error {
+	g, err := w.committer(ctx)
+	if err = cmp.Or(err, replaceFile(filepath.Join(w.gitDir(), "refs", label), string(c)+"\n")); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // half a merge would pass for the agent's work
+	err = g.do(ctx, "merge", "-q", "--ff", "--no-edit", "--no-autostash", "--allow-unrelated-histories", "-m", message, label)
+	if err == nil || !exists(w.gitDir(), "MERGE_HEAD") {
+		return err
+	}
+	if st.Conflicts, err = w.unmerged(ctx); err != nil {
+		return err
+	}
+	return w.store(st)
+}
+
+// unmerged lists the paths that the index holds in conflict.
+func (w *Workspace) unmerged(ctx context.Context) (paths []string, err error) {
+	stages, err := w.git().list(ctx, "ls-files", "-z", "--unmerged")
+	for _, stage := range stages {
+		_, path, _ := strings.Cut(stage, "\t")
+		paths = addOnce(paths, path)
+	}
+	return paths, err
+}

@@ -1,0 +1,106 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Scratch is a detached checkout that is reused for one commit after another.
+// The yard works on it through a git folder kept elsewhere; the .git inside is a
+// copy for whatever runs there. One process uses it at a time.
+type Scratch struct {
+	repo *Repo
+	name string
+}
+
+// Scratch returns the scratch checkout of that name. It does no I/O.
+func (r *Repo) Scratch(name string) *Scratch { return &Scratch{repo: r, name: name} }
+
+// Path is the work tree.
+func (s *Scratch) Path() string { return s.repo.path("scratch", s.name) }
+
+// Record is a path outside the work tree for the record of the last run's
+// processes. Its folder exists after Checkout.
+func (s *Scratch) Record() string { return s.aside("run.json") }
+
+func (s *Scratch) aside(name string) string { return s.repo.path("scratch-state", s.name, name) }
+
+func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
+
+// Checkout makes the work tree exactly c, which is in the mirror. Unchanged files
+// keep their modification times. Nothing else stays but the ignored folders that
+// the last Keep listed, and when cold not those either.
+func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
+	id, err := s.repo.Identity(ctx)
+	if err == nil && cold {
+		err = os.RemoveAll(s.aside("kept"))
+	}
+	if err != nil {
+		return err
+	}
+	if err = s.reset(ctx, id, c); err != nil && ctx.Err() == nil {
+		// A stale lock, a read-only folder, a torn index: nothing here is worth mending.
+		if err = s.wipe(); err == nil {
+			err = s.reset(ctx, id, c)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("check out %s in %s: %w", c.Short(), s.Path(), err)
+	}
+	return nil
+}
+
+func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
+	private, public := s.aside("git"), filepath.Join(s.Path(), ".git")
+	if err := cmp.Or(removeTree(public), os.MkdirAll(s.Path(), 0o755), s.repo.writeGitDir(private, id, string(c), nil)); err != nil {
+		return err
+	}
+	if err := s.git().do(ctx, "read-tree", "--reset", "-u", string(c)); err != nil {
+		return err
+	}
+	clean := []string{"clean", "-ffdxq"}
+	for _, dir := range s.kept(ctx) {
+		clean = append(clean, "--exclude="+ignorePattern(dir)+"/")
+	}
+	if err := s.git().do(ctx, clean...); err != nil {
+		return err
+	}
+	return cmp.Or(s.repo.writeGitDir(public, id, string(c), nil), copyIndex(filepath.Join(private, "index"), filepath.Join(public, "index")))
+}
+
+// kept returns the folders of the last Keep that the present commit still ignores.
+func (s *Scratch) kept(ctx context.Context) []string {
+	listed, _ := os.ReadFile(s.aside("kept")) // absent until a run passes
+	if len(listed) == 0 {
+		return nil
+	}
+	dirs, _ := s.git().withInput(string(listed)).list(ctx, "check-ignore", "-z", "--stdin") // fails if none is
+	return dirs
+}
+
+// Keep lets the ignored folders that are there now, such as node_modules, outlive
+// later checkouts. Call it after a passing run. It copies nothing.
+func (s *Scratch) Keep(ctx context.Context) error {
+	entries, err := s.git().list(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
+	if err != nil {
+		return fmt.Errorf("list the ignored folders in %s: %w", s.Path(), err)
+	}
+	var dirs strings.Builder
+	for _, entry := range entries {
+		if path, ok := strings.CutPrefix(entry, "!! "); ok && strings.HasSuffix(path, "/") {
+			dirs.WriteString(strings.TrimSuffix(path, "/") + "\x00")
+		}
+	}
+	return replaceFile(s.aside("kept"), dirs.String())
+}
+
+// Remove deletes the checkout.
+func (s *Scratch) Remove() error { return cmp.Or(s.wipe(), removeTree(s.aside(""))) }
+
+func (s *Scratch) wipe() error {
+	return cmp.Or(removeTree(s.aside("git")), os.RemoveAll(s.aside("kept")), removeTree(s.Path()))
+}

@@ -1,0 +1,95 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// settingsLife is how long a correction to the user's git configuration may go unnoticed.
+const settingsLife = 30 * time.Second
+
+// carried lists the prefixes of the keys that follow the user from their checkout.
+var carried = []string{"user.", "commit.gpgsign", "gpg.", "credential.", "http.", "url.", "ssh.", "core.sshcommand"}
+
+// Identity is who the yard commits as.
+type Identity struct {
+	Name, Email string
+	Signs       bool // the user's commit.gpgsign is on
+}
+
+type settings struct {
+	identity Identity
+	config   []setting // what the checkout adds to the global configuration
+}
+
+// Identity is the user's git identity, or failing that the yard's owner.
+func (r *Repo) Identity(ctx context.Context) (Identity, error) {
+	s, err := r.userSettings(ctx)
+	return s.identity, err
+}
+
+func (r *Repo) userSettings(ctx context.Context) (settings, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.readAt) < settingsLife {
+		return r.settings, nil
+	}
+	s, err := readSettings(ctx, r.opts)
+	if err != nil {
+		return s, fmt.Errorf("read your git configuration: %w", err)
+	}
+	r.settings, r.readAt = s, time.Now()
+	return s, nil
+}
+
+func readSettings(ctx context.Context, o Options) (settings, error) {
+	global, err := carriedConfig(ctx, git{gitDir: os.DevNull})
+	all := global
+	if err == nil && exists(o.Checkout) {
+		all, err = carriedConfig(ctx, git{dir: o.Checkout})
+	}
+	s := settings{identity: identityIn(all, o.Owner)}
+	// Git reads the global lines itself, and a repeated http.extraHeader would be sent twice.
+	for _, line := range all {
+		if len(global) > 0 && global[0] == line {
+			global = global[1:]
+		} else {
+			s.config = append(s.config, line)
+		}
+	}
+	s.config = append(s.config, setting{"user.name", s.identity.Name}, setting{"user.email", s.identity.Email})
+	return s, err
+}
+
+func carriedConfig(ctx context.Context, g git) ([]setting, error) {
+	lines, err := g.list(ctx, "config", "--list", "-z")
+	var config []setting
+	for _, line := range lines {
+		key, value, hasValue := strings.Cut(line, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		if slices.ContainsFunc(carried, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			config = append(config, setting{key, value})
+		}
+	}
+	return config, err
+}
+
+func identityIn(config []setting, owner string) Identity {
+	last := map[string]string{}
+	for _, s := range config {
+		last[s.key] = s.value
+	}
+	owner = cmp.Or(owner, "railyard")
+	return Identity{
+		Name:  cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), last["user.name"], owner),
+		Email: cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), last["user.email"], owner+"@railyard.invalid"),
+		Signs: !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(last["commit.gpgsign"])),
+	}
+}

@@ -1,0 +1,151 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// snapshot is a work tree as a commit on top of its HEAD. Taking one moves no
+// ref and uses a private index, so an agent may be running.
+type snapshot struct {
+	commit  Commit // HEAD itself if nothing was uncommitted
+	changes []diffEntry
+	markers []string
+	nested  []string
+	index   string
+}
+
+func (s *snapshot) close() { os.RemoveAll(filepath.Dir(s.index)) }
+
+// snapshot's result must be closed.
+func (w *Workspace) snapshot(ctx context.Context, st *state, message string) (*snapshot, error) {
+	g, err := w.committer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := tempDir(w.aside("tmp"), "index-")
+	if err != nil {
+		return nil, err
+	}
+	s := &snapshot{index: filepath.Join(dir, "index")}
+	if err = w.capture(ctx, g.withEnv("GIT_INDEX_FILE="+s.index), s, st, message); err == nil {
+		s.markers, err = w.markers(ctx, st, s)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (w *Workspace) capture(ctx context.Context, g git, s *snapshot, st *state, message string) error {
+	head, headTree, err := w.head(ctx, st)
+	if err != nil {
+		return err
+	}
+	parents := []Commit{head}
+	for merging := range strings.FieldsSeq(readText(w.gitDir(), "MERGE_HEAD")) {
+		parents = append(parents, Commit(merging))
+	}
+	if copyIndex(filepath.Join(w.gitDir(), "index"), s.index) != nil || s.stage(ctx, g) != nil {
+		// The index is missing or damaged. The files matter, so start from HEAD's.
+		os.Remove(s.index)
+		if err := cmp.Or(g.do(ctx, "read-tree", string(head)), s.stage(ctx, g)); err != nil {
+			return err
+		}
+	}
+	for {
+		tree, err := g.run(ctx, "write-tree")
+		if s.commit = head; err == nil && (tree != headTree || len(parents) > 1) {
+			s.commit, err = g.commitTree(ctx, tree, strings.TrimSpace(message)+"\n", parents)
+		}
+		if err != nil {
+			return err
+		}
+		if s.changes, err = g.diffSince(ctx, st.Base, s.commit); err != nil {
+			return err
+		}
+		stray := w.strayRepos(s)
+		if len(stray) == 0 {
+			return nil
+		}
+		if err := s.flatten(ctx, g, stray); err != nil {
+			return err
+		}
+	}
+}
+
+// head returns HEAD and its tree. Where HEAD has no commit, as after
+// `git checkout --orphan`, the branch or the base stands in.
+func (w *Workspace) head(ctx context.Context, st *state) (Commit, string, error) {
+	out, err := w.git().run(ctx, "rev-parse", "HEAD", "HEAD^{tree}", "--")
+	if err != nil {
+		c := string(cmp.Or(w.tip(st.Branch), st.Base))
+		if out, err = w.git().run(ctx, "rev-parse", c, c+"^{tree}", "--"); err != nil {
+			return "", "", err
+		}
+	}
+	lines := strings.Fields(out)
+	return Commit(lines[0]), lines[1], nil
+}
+
+// stage adds every file. Git refuses to if it meets a repository with no commit.
+func (s *snapshot) stage(ctx context.Context, g git) error {
+	err := g.do(ctx, "add", "-A")
+	if err == nil {
+		return nil
+	}
+	untracked, _ := g.list(ctx, "ls-files", "-z", "--others", "--exclude-standard") // err says more
+	var repos []string
+	for _, path := range untracked {
+		if dir, ok := strings.CutSuffix(path, "/"); ok && !slices.Contains(s.nested, dir) {
+			repos = append(repos, dir)
+		}
+	}
+	if len(repos) == 0 {
+		return err
+	}
+	return s.flatten(ctx, g, repos)
+}
+
+// strayRepos lists new nested repositories that are not submodules. Left alone
+// they would land as pointers to commits that nobody has.
+func (w *Workspace) strayRepos(s *snapshot) (dirs []string) {
+	for _, e := range s.changes {
+		if e.newGitlink && !slices.Contains(s.nested, e.path) &&
+			!strings.Contains(readText(w.Path(), ".gitmodules")+"\n", "= "+e.path+"\n") {
+			dirs = append(dirs, e.path)
+		}
+	}
+	return dirs
+}
+
+// flatten stages the files of nested repositories as ordinary files. Git enters
+// any folder in which the index has an entry, so each gets a placeholder, which
+// `git add` then drops for not existing.
+func (s *snapshot) flatten(ctx context.Context, g git, dirs []string) error {
+	const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+	var entries strings.Builder
+	for _, dir := range dirs {
+		fmt.Fprintf(&entries, "0 %[1]s\t%[2]s\x00100644 %[1]s\t%[2]s/.railyard-placeholder\x00", emptyBlob, dir)
+	}
+	s.nested = append(s.nested, dirs...)
+	if err := g.withInput(entries.String()).do(ctx, "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	return s.stage(ctx, g)
+}
+
+func addOnce(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

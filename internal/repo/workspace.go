@@ -1,0 +1,126 @@
+package repo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const workspaceWait = 10 * time.Second
+
+// Workspace is the checkout in which a bead's agents work. It has refs, a stash
+// and a configuration of its own, and borrows the mirror's objects.
+//
+// Its methods do not lock it. Callers hold Lock around those that change it,
+// and call these only while no agent runs there. Check is safe at any time.
+type Workspace struct {
+	repo *Repo
+	id   string
+}
+
+// state is what the yard knows of a workspace. It is kept out of the agent's reach.
+type state struct {
+	Branch     string   `json:"branch"`
+	BaseBranch string   `json:"base_branch"`
+	Base       Commit   `json:"base"`
+	Pushed     Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
+	Conflicts  []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
+	Nested     []string `json:"nested,omitempty"`    // repositories that the agent made inside
+}
+
+// Workspace returns a bead's workspace, which need not exist. It does no I/O.
+func (r *Repo) Workspace(beadID string) *Workspace { return &Workspace{repo: r, id: beadID} }
+
+// Workspaces lists the workspaces on this machine, by id.
+func (r *Repo) Workspaces() ([]*Workspace, error) {
+	entries, err := os.ReadDir(r.path("workspaces"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list workspaces: %w", err)
+	}
+	var all []*Workspace
+	for _, entry := range entries {
+		if w := r.Workspace(entry.Name()); w.Exists() {
+			all = append(all, w)
+		}
+	}
+	return all, nil
+}
+
+// ID is the bead's id.
+func (w *Workspace) ID() string { return w.id }
+
+// Path is the work tree. It is the same for all of a bead's runs.
+func (w *Workspace) Path() string { return w.repo.path("workspaces", w.id) }
+
+// Exists reports whether the workspace has been made in full.
+func (w *Workspace) Exists() bool { return exists(w.Path()) && exists(w.aside("state.json")) }
+
+// Record is a path outside the work tree for the record of the last run's
+// processes. Its folder exists after Lock.
+func (w *Workspace) Record() string { return w.aside("run.json") }
+
+// Lock keeps other processes from changing the workspace. After ten seconds it
+// goes ahead regardless, for the holder may be a frozen engine.
+func (w *Workspace) Lock(ctx context.Context) (unlock func()) {
+	return hold(ctx, w.aside("lock"), workspaceWait)
+}
+
+// aside names one of the yard's own files about the workspace.
+func (w *Workspace) aside(name string) string { return w.repo.path("workspace-state", w.id, name) }
+
+func (w *Workspace) gitDir() string { return filepath.Join(w.Path(), ".git") }
+
+func (w *Workspace) git() git { return inTree(w.Path(), w.gitDir()) }
+
+// committer is git with an identity, whatever the agent did to the configuration.
+func (w *Workspace) committer(ctx context.Context) (git, error) {
+	id, err := w.repo.Identity(ctx)
+	return w.git().withConfig(setting{"user.name", id.Name}, setting{"user.email", id.Email}), err
+}
+
+func (w *Workspace) tip(branch string) Commit { return readRef(w.gitDir(), headRefs+branch) }
+
+func (w *Workspace) load() (*state, error) {
+	var st state
+	data, err := os.ReadFile(w.aside("state.json"))
+	if err == nil {
+		err = json.Unmarshal(data, &st)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s has no usable workspace: %w", w.id, err)
+	}
+	return &st, nil
+}
+
+func (w *Workspace) store(st *state) error {
+	data, err := json.Marshal(st)
+	if err != nil {
+		return err
+	}
+	if string(data) == readText(w.aside("state.json")) {
+		return nil
+	}
+	return replaceFile(w.aside("state.json"), string(data))
+}
+
+// baseRefs returns the ref files through which the agent sees the base.
+func (st *state) baseRefs() map[string]string {
+	line := string(st.Base) + "\n"
+	return map[string]string{headRefs + st.BaseBranch: line, "refs/remotes/origin/" + st.BaseBranch: line}
+}
+
+// writeGitDir writes the git folder of a workspace whose branch is at start.
+func (w *Workspace) writeGitDir(ctx context.Context, dir string, st *state, start Commit) error {
+	id, err := w.repo.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	refs := st.baseRefs()
+	refs[headRefs+st.Branch] = string(start) + "\n"
+	return w.repo.writeGitDir(dir, id, "ref: "+headRefs+st.Branch, refs)
+}
