@@ -29,7 +29,7 @@ type entry struct {
 type priority int
 
 func (p *priority) UnmarshalText(text []byte) error {
-	n, err := bead.ParsePriority(string(text))
+	n, err := bead.ParsePriority(strings.TrimSuffix(string(text), ".0")) // as data tools write whole numbers
 	*p = priority(n)
 	return err
 }

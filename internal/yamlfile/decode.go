@@ -101,7 +101,7 @@ func scalar(v Value, name string, take func(text string) error) error {
 		return v.Errorf("%s must be a single value, not %s; if it is text, put it in quotes or under `|`", name, describe(v.node))
 	}
 	if err := take(v.node.Value); err != nil {
-		return v.Errorf("%s: %v", name, err)
+		return v.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), name+" "))
 	}
 	return nil
 }

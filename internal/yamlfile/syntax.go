@@ -98,7 +98,7 @@ func (s *source) explain(err error) error {
 		})
 	}
 	number = min(max(number, 1), len(lines))
-	return s.errorf(number, "not valid YAML or JSON (%.200s); %s", parts[2], advise(string(lines[number-1])))
+	return s.errorf(number, "not valid YAML or JSON (%.200s); %s", parts[2], advise(string(lines[max(number-2, 0)]), string(lines[number-1])))
 }
 
 func isControl(r rune) bool {
@@ -106,7 +106,8 @@ func isControl(r rune) bool {
 }
 
 // advise names the commonest mistake that the faulty line shows signs of.
-func advise(line string) string {
+// Some mistakes become a fault only on the line after them.
+func advise(before, line string) string {
 	content := strings.TrimLeftFunc(line, unicode.IsSpace)
 	indent := strings.TrimRight(line[:len(line)-len(content)], "\n")
 	switch {
@@ -114,6 +115,10 @@ func advise(line string) string {
 		return "the line is indented with a tab, and YAML allows only spaces"
 	case strings.Trim(indent, " ") != "":
 		return "the line is indented with no-break or other special spaces; retype them"
+	case strings.Contains(before+line, ":\u00a0"):
+		return "a colon on this line or the one before is followed by a no-break space; retype it"
+	case regexp.MustCompile(`(?m)^\s*/[/*]`).MatchString(before + line):
+		return "comments start with #, not with // or /*"
 	case strings.HasPrefix(content, "```"):
 		return "remove the Markdown fence"
 	case regexp.MustCompile("(: |- |\\[|, )[*@`%]").MatchString(content):
