@@ -1,0 +1,209 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
+)
+
+// AlertKind is a class of trouble.
+type AlertKind string
+
+// The kinds of alert.
+const (
+	RateLimit    AlertKind = "rate_limit"
+	ProviderDown AlertKind = "provider_down"
+	LoggedOut    AlertKind = "logged_out"
+	NoProgram    AlertKind = "missing_program"
+	SetupFailed  AlertKind = "setup"
+	GitFailed    AlertKind = "git"
+	RedBase      AlertKind = "red_base"
+	CannotLand   AlertKind = "cannot_land"
+	Flaky        AlertKind = "flaky_test"
+	OverBudget   AlertKind = "budget"
+	DiskFull     AlertKind = "disk_full"
+	BadConfig    AlertKind = "config"
+	Crashing     AlertKind = "crash"
+)
+
+// Scope is what an alert is about. There is at most one alert for each.
+type Scope string
+
+// The scopes that exist once.
+const (
+	DiskScope    Scope = "disk"
+	DayScope     Scope = "budget/day"
+	ConfigScope  Scope = "config"
+	BaseScope    Scope = "merge/base"
+	LandingScope Scope = "merge/landing"
+	FlakeScope   Scope = "merge/flake"
+	CrashScope   Scope = "crash"
+)
+
+// RuntimeScope is the scope of a pause of one runtime.
+func RuntimeScope(runtime string) Scope { return Scope("runtime/" + runtime) }
+
+// TrackScope is the scope of trouble in preparing a track's workspaces.
+func TrackScope(track string) Scope { return Scope("track/" + track) }
+
+func beadBudgetScope(id string) Scope { return Scope("budget/" + id) }
+
+// Alert is a condition that lasts until its cause is gone. One on a runtime or
+// a track also holds runs: until RetryAt none starts, then one probes for the rest.
+type Alert struct {
+	Scope   Scope      `json:"scope" gorm:"primaryKey"`
+	Kind    AlertKind  `json:"kind"`
+	Message string     `json:"message"`
+	Since   time.Time  `json:"since"`
+	RetryAt *time.Time `json:"retry_at"`
+	Strikes int        `json:"-"`
+	Probe   string     `json:"-"`
+}
+
+// Strikes is how often in a row trouble is tried before it counts as needing a person.
+const Strikes = 3
+
+// NeedsPerson reports whether waiting is unlikely to end the alert.
+func (a Alert) NeedsPerson() bool {
+	switch a.Kind {
+	case RateLimit, ProviderDown:
+		return false
+	case LoggedOut, NoProgram:
+		return a.Strikes > 0
+	case SetupFailed, GitFailed:
+		return a.Strikes >= Strikes
+	}
+	return true
+}
+
+// firstWait is how long a hold lasts at first; it doubles with each strike.
+var firstWait = map[AlertKind]time.Duration{
+	RateLimit: 5 * time.Second, ProviderDown: 2 * time.Second,
+	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second,
+	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond,
+}
+
+const longestWait = 5 * time.Minute
+
+// Alerts lists the standing alerts, oldest first.
+func (s *Store) Alerts(ctx context.Context) ([]Alert, error) {
+	return read(ctx, s, func(db *gorm.DB, alerts *[]Alert) error { return db.Order("since").Find(alerts).Error })
+}
+
+// Raise makes an alert stand. Only when it is new does it send a message.
+func (s *Store) Raise(ctx context.Context, scope Scope, kind AlertKind, message string) error {
+	return s.do(ctx, func(t *tx) error { return t.raise(Alert{Scope: scope, Kind: kind, Message: message}) })
+}
+
+// Clear ends the alerts of these scopes, where there are any.
+func (s *Store) Clear(ctx context.Context, scopes ...Scope) error {
+	return s.do(ctx, func(t *tx) error {
+		return t.clearWhere(func(a Alert) bool { return slices.Contains(scopes, a.Scope) })
+	})
+}
+
+// alerts reads the standing alerts once a transaction.
+func (t *tx) alerts() (map[Scope]Alert, error) {
+	if t.standing != nil {
+		return t.standing, nil
+	}
+	var rows []Alert
+	err := t.db.Find(&rows).Error
+	t.standing = map[Scope]Alert{}
+	for _, a := range rows {
+		t.standing[a.Scope] = a
+	}
+	return t.standing, err
+}
+
+func (t *tx) raise(a Alert) error {
+	standing, err := t.alerts()
+	if err != nil {
+		return err
+	}
+	old := standing[a.Scope]
+	a.Message, a.Since = clip(a.Message, 8<<10), old.Since
+	if old == a {
+		return nil
+	}
+	if old.Kind != a.Kind {
+		a.Since = t.now
+		t.log(AlertRaised, "", "%s: %s", a.Kind, a.Message)
+		if _, err := t.send(Message{From: Yardmaster, To: Human, Subject: "alert: " + string(a.Kind), Body: a.Message, Priority: 1}); err != nil {
+			return err
+		}
+	} else {
+		t.log(AlertChanged, "", "%s: %s", a.Kind, a.Message)
+	}
+	standing[a.Scope] = a
+	return t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&a).Error
+}
+
+func (t *tx) clearWhere(over func(Alert) bool) error {
+	standing, err := t.alerts()
+	if err != nil {
+		return err
+	}
+	for scope, a := range standing {
+		if !over(a) {
+			continue
+		}
+		delete(standing, scope)
+		t.log(AlertCleared, "", "%s (%s), after %s", a.Kind, scope, t.now.Sub(a.Since).Round(time.Second))
+		t.change.AllEngines = true
+		if err := t.db.Delete(&a).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Trouble is a failure that is not the task's fault.
+type Trouble struct {
+	Scope   Scope
+	Kind    AlertKind
+	Message string
+	ResetAt time.Time // zero if the provider named none
+}
+
+// hold starts or prolongs a hold. Runs that were already under way when it began add no strike.
+func (t *tx) hold(tr Trouble, run string) (Alert, error) {
+	standing, err := t.alerts()
+	if err != nil {
+		return Alert{}, err
+	}
+	a, held := standing[tr.Scope]
+	if held && a.Probe != run && a.RetryAt != nil && !tr.ResetAt.After(*a.RetryAt) {
+		return a, nil
+	}
+	strikes := a.Strikes + 1
+	retry := t.now.Add(bead.Backoff(strikes, firstWait[tr.Kind], longestWait))
+	if tr.ResetAt.After(t.now) {
+		retry = tr.ResetAt
+	}
+	a = Alert{Scope: tr.Scope, Kind: tr.Kind, Message: tr.Message, RetryAt: &retry, Strikes: strikes}
+	return a, t.raise(a)
+}
+
+// retryGivenUp has everything that waits for a person tried again now, since one has acted.
+func (t *tx) retryGivenUp() error {
+	t.change.AllEngines = true
+	err := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
+		t.now, []AlertKind{LoggedOut, NoProgram, SetupFailed, GitFailed}).Error
+	if err != nil {
+		return err
+	}
+	if err := t.clearWhere(func(a Alert) bool { return a.Scope == DayScope || a.Scope == CrashScope }); err != nil {
+		return err
+	}
+	held, err := t.find(t.db.Where("status = ? AND held", bead.Merging))
+	for _, b := range held {
+		b.Held, t.change.Yardmaster = false, true
+	}
+	return err
+}

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+)
+
+// Filter selects beads. Zero fields select everything.
+type Filter struct {
+	IDs       []string
+	Track     string
+	Statuses  []bead.Status
+	Type      bead.Type
+	Assignee  string
+	Parent    string
+	CreatedBy string
+	Since     *time.Time // finished at or after
+	Limit     int
+}
+
+// Bead reads one bead by its id or a unique prefix.
+func (s *Store) Bead(ctx context.Context, id string) (*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, b **Bead) (err error) {
+		if *b, err = newGraph(db).resolve(id); err != nil {
+			return err
+		}
+		return annotate(db, []*Bead{*b})
+	})
+}
+
+// Beads lists beads, oldest first.
+func (s *Store) Beads(ctx context.Context, f Filter) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
+		query := db.Where(&Bead{Track: f.Track, Type: f.Type, Assignee: f.Assignee, Parent: f.Parent, CreatedBy: f.CreatedBy})
+		if f.IDs != nil {
+			query = query.Where("id IN ?", f.IDs)
+		}
+		if f.Statuses != nil {
+			query = query.Where(hasStatus(db, f.Statuses))
+		}
+		if f.Since != nil {
+			query = query.Where("finished_at >= ?", f.Since)
+		}
+		if err := query.Order("seq").Limit(cmp.Or(f.Limit, -1)).Find(beads).Error; err != nil {
+			return err
+		}
+		return annotate(db, *beads)
+	})
+}
+
+// hasStatus reads "open" as including claimable beads, and "ready" as only those.
+func hasStatus(db *gorm.DB, statuses []bead.Status) *gorm.DB {
+	switch {
+	case slices.Contains(statuses, bead.Open):
+		return db.Where("status IN ?", append(slices.Clone(statuses), bead.Ready))
+	case slices.Contains(statuses, bead.Ready):
+		return db.Where("status IN ?", statuses).Or("ready = true")
+	}
+	return db.Where("status IN ?", statuses)
+}
+
+// ReadyBeads lists the claimable beads of these tracks in claim order.
+func (s *Store) ReadyBeads(ctx context.Context, tracks []string, limit int) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
+		*beads = []*Bead{}
+		for _, track := range tracks {
+			var found []*Bead
+			if err := inClaimOrder(db, track).Limit(cmp.Or(limit, -1)).Find(&found).Error; err != nil {
+				return err
+			}
+			*beads = append(*beads, found...)
+		}
+		slices.SortFunc(*beads, func(a, b *Bead) int { return cmp.Or(a.Priority-b.Priority, cmp.Compare(a.Seq, b.Seq)) })
+		if limit > 0 && len(*beads) > limit {
+			*beads = (*beads)[:limit]
+		}
+		return annotate(db, *beads)
+	})
+}
+
+// inClaimOrder names every column of the index, or Dolt would sort all rows.
+func inClaimOrder(db *gorm.DB, track string) *gorm.DB {
+	return db.Model(&Bead{}).Where("ready = 1 AND track = ?", track).Order("ready, track, priority, seq")
+}
+
+// annotate fills in what a bead shows of other tables: its links and its cost.
+func annotate(db *gorm.DB, beads []*Bead) error {
+	index := map[string]*Bead{}
+	var tried []string
+	for _, b := range beads {
+		index[b.ID], b.BlockedBy, b.RelatesTo = b, []string{}, []string{}
+		if b.Claims > 0 {
+			tried = append(tried, b.ID)
+		}
+	}
+	deps, err := findIn[BeadDep](db, "bead", idsOf(beads))
+	if err != nil {
+		return err
+	}
+	for _, d := range deps {
+		if b := index[d.Bead]; d.Type == bead.Blocks {
+			b.BlockedBy = append(b.BlockedBy, d.BlockedBy)
+		} else {
+			b.RelatesTo = append(b.RelatesTo, d.BlockedBy)
+		}
+	}
+	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd").Group("bead"), "bead", tried)
+	for _, sum := range costs {
+		index[sum.Bead].CostUSD = sum.CostUSD
+	}
+	return err
+}
+
+// Waits reads a bead together with what holds it back.
+func (s *Store) Waits(ctx context.Context, id string) (*Bead, []bead.Wait, error) {
+	var b *Bead
+	waits, err := snapshot(ctx, s, func(db *gorm.DB, waits *[]bead.Wait) (err error) {
+		g := newGraph(db)
+		if b, err = g.resolve(id); err != nil {
+			return err
+		}
+		if err := g.surround([]string{b.ID}); err != nil {
+			return err
+		}
+		*waits = g.Waits(b)
+		return nil
+	})
+	return b, waits, err
+}
+
+// Family lists a bead and all below it, parents first.
+func (s *Store) Family(ctx context.Context, id string) ([]*Bead, error) {
+	return snapshot(ctx, s, func(db *gorm.DB, family *[]*Bead) error {
+		g := newGraph(db)
+		root, err := g.resolve(id)
+		if err != nil {
+			return err
+		}
+		below, err := g.descendants(root)
+		*family = append([]*Bead{root}, below...)
+		return err
+	})
+}
+
+// Completions lists ids and titles for a shell, unfinished beads first.
+func (s *Store) Completions(ctx context.Context, prefix string) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
+		return db.Select("id", "title").Where("id >= ? AND id < ?", prefix, prefix+"~").
+			Order("finished_at IS NOT NULL, seq DESC").Limit(200).Find(beads).Error
+	})
+}

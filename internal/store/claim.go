@@ -1,0 +1,156 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
+)
+
+// Claim is an engine's hold on a bead for one run.
+type Claim struct {
+	Bead *Bead
+	Run  *Run
+}
+
+// Offer is the answer to an engine that asks for work.
+type Offer struct {
+	Claim *Claim
+	// Pending is set where there is ready work that cannot start yet, so that
+	// time alone may change the answer. RetryIn says when, if that is known.
+	Pending bool
+	RetryIn time.Duration
+}
+
+// Claim gives this store's engine the first claimable bead of its track.
+func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, error) {
+	return write(ctx, s, func(t *tx) (Offer, error) {
+		e, err := byID[Engine](t.db, "engine", t.actor)
+		switch {
+		case err != nil:
+			return Offer{}, err
+		case !e.Live:
+			return Offer{}, ErrDead
+		case e.Run != "":
+			return t.reclaim(e)
+		case e.Wanted != WantWork || e.Track != track:
+			return Offer{}, nil
+		}
+		for {
+			// Dolt ignores the locking clause: write is what keeps two engines apart.
+			next, err := t.find(inClaimOrder(t.db, track).Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
+				Where("not_before IS NULL OR not_before <= ?", t.now).
+				Where("spent_out = 0 OR ? = 0 OR spent_out < ?", terms.Budget.BeadUSD, terms.Budget.BeadUSD).
+				Where("id NOT IN ?", append(idsOf(t.loaded()), "")).Limit(1))
+			if err != nil {
+				return Offer{}, err
+			}
+			if len(next) == 0 {
+				return t.nothingYet(track)
+			}
+			left, ok, err := t.beadLeft(next[0], terms.Budget.BeadUSD)
+			if err != nil {
+				return Offer{}, err
+			}
+			if ok {
+				return t.claim(e, next[0], terms, left)
+			}
+		}
+	})
+}
+
+func (t *tx) loaded() []*Bead {
+	beads := make([]*Bead, 0, len(t.Beads))
+	for _, b := range t.Beads {
+		beads = append(beads, b)
+	}
+	return beads
+}
+
+func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, error) {
+	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: b.Phase}
+	closed, err := t.admit(r, terms, beadLeft)
+	if err != nil {
+		return Offer{}, err
+	}
+	if closed != nil {
+		return Offer{Pending: true, RetryIn: closed.RetryAt}, nil
+	}
+	b.Claims++
+	b.Token, b.Assignee, b.NotBefore, b.Split = r.ID, e.ID, nil, false
+	if err := t.move(b, bead.Claimed, ""); err != nil {
+		return Offer{}, err
+	}
+	return Offer{Claim: &Claim{b, r}}, edit(t, e, func() { e.Bead, e.Run = b.ID, r.ID })
+}
+
+// reclaim hands an engine the claim whose answer it never heard.
+func (t *tx) reclaim(e *Engine) (Offer, error) {
+	r, err := byID[Run](t.db, "run", e.Run)
+	if err != nil {
+		return Offer{}, err
+	}
+	b, err := t.bead(e.Bead)
+	return Offer{Claim: &Claim{b, r}}, err
+}
+
+func (t *tx) nothingYet(track string) (Offer, error) {
+	var waiting []*Bead
+	if err := t.db.Select("not_before").Where("ready = 1 AND track = ?", track).Find(&waiting).Error; err != nil {
+		return Offer{}, err
+	}
+	offer := Offer{Pending: len(waiting) > 0}
+	for _, b := range waiting {
+		if b.NotBefore != nil && b.NotBefore.After(t.now) && (offer.RetryIn == 0 || b.NotBefore.Sub(t.now) < offer.RetryIn) {
+			offer.RetryIn = b.NotBefore.Sub(t.now)
+		}
+	}
+	return offer, nil
+}
+
+// held is the token check: it returns a run's bead only while the run holds it.
+func (t *tx) held(r *Run) (*Bead, error) {
+	b, err := t.bead(r.Bead)
+	if err == nil && !holds(b, r) {
+		return nil, ErrClaimLost
+	}
+	return b, err
+}
+
+// Launch says that a run's agent is about to start with these messages in its prompt.
+func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message) error {
+	return s.do(ctx, func(t *tx) error {
+		b, err := t.held(r)
+		if err != nil {
+			return err
+		}
+		if err := t.deliver(delivered); err != nil {
+			return err
+		}
+		if r.Probing {
+			if err := t.clearWhere(func(a Alert) bool { return a.Probe == r.ID && a.Scope == TrackScope(r.Track) }); err != nil {
+				return err
+			}
+		}
+		if err := t.db.Model(&Run{ID: r.ID}).Update("launched", true).Error; err != nil {
+			return err
+		}
+		b.Completed = false
+		return t.move(b, bead.InProgress, "")
+	})
+}
+
+// Complete accepts a run's `ry complete`. The bead moves on when the run is settled.
+func (s *Store) Complete(ctx context.Context, r *Run, summary string) (*Bead, error) {
+	return write(ctx, s, func(t *tx) (*Bead, error) {
+		b, err := t.held(r)
+		if err != nil {
+			return nil, err
+		}
+		b.Summary, b.Completed = summary, true
+		t.log(BeadCompleted, b.ID, "%s", summary)
+		return b, bead.CheckText("summary", summary)
+	})
+}

@@ -1,0 +1,154 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
+)
+
+// AddDep makes a bead wait for another, or relate to it. Adding it twice is harmless.
+func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepType) error {
+	return s.changeDep(ctx, id, otherID, func(t *tx, b, other *Bead) error {
+		if b == other {
+			return fmt.Errorf("%s cannot depend on itself: that makes a cycle (%[1]s → %[1]s)", b.ID)
+		}
+		t.log(DepChanged, b.ID, "added: %s %s", kind, other.ID)
+		dep := BeadDep{b.ID, other.ID, kind}
+		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&dep).Error; err != nil || kind != bead.Blocks {
+			return err
+		}
+		cycle, err := t.cycleFrom(b.ID)
+		if cycle != nil {
+			return fmt.Errorf("%s cannot be blocked by %s: that makes a cycle (%s)", b.ID, other.ID, strings.Join(cycle, " → "))
+		}
+		return err
+	})
+}
+
+// RemoveDep removes the link from a bead to another.
+func (s *Store) RemoveDep(ctx context.Context, id, otherID string) error {
+	return s.changeDep(ctx, id, otherID, func(t *tx, b, other *Bead) error {
+		t.log(DepChanged, b.ID, "removed: %s", other.ID)
+		removed := t.db.Delete(&BeadDep{Bead: b.ID, BlockedBy: other.ID})
+		if removed.Error == nil && removed.RowsAffected == 0 {
+			return fmt.Errorf("%s does not depend on %s; `ry bead dep list %[1]s` shows its dependencies", b.ID, other.ID)
+		}
+		return removed.Error
+	})
+}
+
+func (s *Store) changeDep(ctx context.Context, id, otherID string, change func(t *tx, b, other *Bead) error) error {
+	return s.do(ctx, func(t *tx) error {
+		b, err := t.resolve(id)
+		if err != nil {
+			return err
+		}
+		other, err := t.resolve(otherID)
+		if err != nil {
+			return err
+		}
+		t.stale[b.ID], t.moved = true, append(t.moved, b)
+		return change(t, b, other)
+	})
+}
+
+// cycleFrom searches all unfinished beads for a cycle through these.
+func (t *tx) cycleFrom(ids ...string) ([]string, error) {
+	var outlines []*Bead
+	if err := t.db.Select("id", "parent", "container", "status").Where("status IN ?", bead.Unfinished).Find(&outlines).Error; err != nil {
+		return nil, err
+	}
+	g := bead.Graph{Beads: map[string]*Bead{}, Blockers: map[string][]string{}}
+	for _, b := range outlines {
+		g.Beads[b.ID] = b
+	}
+	unfinished := idsOf(outlines)
+	for id, b := range t.Beads {
+		if g.Beads[id] == nil {
+			unfinished = append(unfinished, id)
+		}
+		g.Beads[id] = b
+	}
+	deps, err := findIn[BeadDep](t.db.Where("type = ?", bead.Blocks), "bead", unfinished)
+	for _, d := range deps {
+		g.Blockers[d.Bead] = append(g.Blockers[d.Bead], d.BlockedBy)
+	}
+	return g.Cycle(ids...), err
+}
+
+// refuseCycles checks new beads. Stored beads wait for new ones only as their
+// parents, so the rest of the yard matters only where there is a stored parent.
+func (c *creation) refuseCycles() (err error) {
+	var parent, reopened bool
+	for _, b := range c.beads {
+		was, stored := c.stored[b.Parent]
+		parent, reopened = parent || stored, reopened || was.Status.Finished()
+	}
+	cycle := c.Cycle(idsOf(c.beads)...)
+	if cycle == nil && (reopened || parent && len(c.deps) > 0) {
+		cycle, err = c.cycleFrom(idsOf(c.beads)...)
+	}
+	if cycle == nil {
+		return err
+	}
+	var culprit bead.Spec
+	for at, id := range cycle {
+		if i := slices.IndexFunc(c.beads, func(b *Bead) bool { return b.ID == id }); i >= 0 {
+			culprit = c.specs[i]
+			cycle[at] = cmp.Or(culprit.Key, fmt.Sprintf("%q", culprit.Title))
+		}
+	}
+	return locate(culprit, fmt.Errorf("these dependencies make a cycle (%s); remove one of them", strings.Join(cycle, " → ")))
+}
+
+// Link is a bead at the other end of a dependency.
+type Link struct {
+	ID     string      `json:"id"`
+	Title  string      `json:"title"`
+	Status bead.Status `json:"status"`
+	Track  string      `json:"track"`
+	// Direction is seen from the bead that was asked about.
+	Direction Direction    `json:"direction"`
+	Type      bead.DepType `json:"type"`
+}
+
+// Direction says which end of a dependency a bead is at.
+type Direction string
+
+// The two ends.
+const (
+	Upstream   Direction = "blocked_by"
+	Downstream Direction = "blocks"
+)
+
+// Links lists a bead's dependencies in both directions.
+func (s *Store) Links(ctx context.Context, id string) ([]Link, error) {
+	return snapshot(ctx, s, func(db *gorm.DB, links *[]Link) error {
+		g := newGraph(db)
+		b, err := g.resolve(id)
+		if err != nil {
+			return err
+		}
+		*links = []Link{}
+		for _, end := range []struct {
+			Direction
+			here, there string
+		}{{Upstream, "bead", "blocked_by"}, {Downstream, "blocked_by", "bead"}} {
+			var found []Link
+			err := db.Raw("SELECT /*+ LOOKUP_JOIN(d,b) JOIN_ORDER(d,b) */ b.id, b.title, b.status, b.track, d.type, ? AS direction FROM bead_deps d JOIN beads b ON b.id = d."+
+				end.there+" WHERE d."+end.here+" = ? ORDER BY b.seq", end.Direction, b.ID).Scan(&found).Error
+			if err != nil {
+				return err
+			}
+			*links = append(*links, found...)
+		}
+		return nil
+	})
+}

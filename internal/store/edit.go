@@ -1,0 +1,182 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"railyard/internal/bead"
+)
+
+// Edit is a person's change to a bead. Nil fields stay as they are.
+type Edit struct {
+	Title, Description, Acceptance, DesignNotes *string
+	Assignee, Track                             *string
+	Priority                                    *int
+	Type                                        *bead.Type
+	Status                                      bead.Status
+	Reason                                      string
+	Cascade                                     bool // with Cancelled: cancel dependents too
+}
+
+// Edited is a bead after a change, with what a cancellation did to others.
+type Edited struct {
+	*Bead
+	Freed     []string `json:"freed,omitempty"`
+	Cancelled []string `json:"cancelled,omitempty"`
+}
+
+// Update applies an edit. It cannot make a bead done: Finish does, as it knows of unlanded work.
+func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited, error) {
+	return write(ctx, s, func(t *tx) (result Edited, err error) {
+		b, err := t.resolve(id)
+		if err != nil {
+			return result, err
+		}
+		result.Bead = b
+		if err := t.rewrite(b, n, e); err != nil {
+			return result, err
+		}
+		if e.Status != "" {
+			if err := t.moveByHand(&result, e); err != nil {
+				return result, err
+			}
+		}
+		if e.Assignee != nil {
+			b.Assignee = *e.Assignee
+		}
+		return result, b.Check()
+	})
+}
+
+func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
+	var changed []string
+	for _, field := range []struct {
+		name     string
+		into, to *string
+	}{
+		{"title", &b.Title, e.Title}, {"description", &b.Description, e.Description},
+		{"acceptance", &b.Acceptance, e.Acceptance}, {"design notes", &b.DesignNotes, e.DesignNotes},
+	} {
+		if field.to != nil {
+			*field.into, changed = *field.to, append(changed, field.name)
+		}
+	}
+	if e.Priority != nil {
+		b.Priority, changed = *e.Priority, append(changed, fmt.Sprint("priority ", *e.Priority))
+	}
+	if e.Assignee != nil {
+		if b.Token != "" {
+			return heldError(b)
+		}
+		changed = append(changed, "assignee "+*e.Assignee)
+	}
+	if e.Type != nil && *e.Type != b.Type {
+		if *e.Type == bead.Epic && b.Claims > 0 {
+			return fmt.Errorf("%s has been worked on and cannot become an epic; give it children instead", b.ID)
+		}
+		b.Type, changed = *e.Type, append(changed, "type "+string(*e.Type))
+		b.Container = b.Type == bead.Epic || b.Container && b.OpenChildren+b.DoneChildren > 0
+		t.stale[b.ID] = true
+	}
+	if e.Track != nil {
+		if b.Status.Taken() {
+			return fmt.Errorf("%s is held by %s; `ry bead reassign %[1]s` before changing its track", b.ID, b.Assignee)
+		}
+		if b.Track, err = n.track(*e.Track); err != nil {
+			return err
+		}
+		if changed = append(changed, "track "+b.Track); b.Claims == 0 {
+			b.Branch = bead.Branch(n.BranchPrefix, b.Track, b.ID)
+		}
+	}
+	if e.Reason != "" && e.Status == "" {
+		b.Reason, changed = e.Reason, append(changed, "reason")
+	}
+	if changed != nil {
+		t.log(BeadEdited, b.ID, "%s", strings.Join(changed, ", "))
+	}
+	return nil
+}
+
+func (t *tx) moveByHand(result *Edited, e Edit) error {
+	b := result.Bead
+	if err := cmp.Or(b.CheckMove(e.Status), checkNotLanding(b), t.surround([]string{b.ID})); err != nil {
+		return err
+	}
+	switch e.Status {
+	case bead.Cancelled:
+		return t.cancel(result, e)
+	case bead.Blocked:
+		snoozed := t.HasBlockers(b) && b.Status != bead.Draft
+		err := t.move(b, bead.Blocked, cmp.Or(e.Reason, "blocked by "+t.actor))
+		b.Snoozed, b.Completed = snoozed, false
+		return err
+	case bead.Open:
+		return t.retry(b, "")
+	case bead.Ready, bead.Claimed:
+		if !t.Ready(b) {
+			return fmt.Errorf("%s cannot be %s while it waits for a blocker or has children; `ry why %[1]s` explains", b.ID, e.Status)
+		}
+		if e.Status == bead.Claimed {
+			b.Claims++
+			b.Assignee = cmp.Or(b.Assignee, t.actor)
+		}
+	case bead.Done:
+		return fmt.Errorf("%s is finished with `ry complete`", b.ID)
+	}
+	return t.move(b, e.Status, e.Reason)
+}
+
+// cancel drops a bead with all below it, and with Cascade all that wait for those.
+func (t *tx) cancel(result *Edited, e Edit) error {
+	var dependents []*Bead
+	for doomed := []*Bead{result.Bead}; len(doomed) > 0; {
+		below, err := t.descendants(doomed...)
+		if err != nil {
+			return err
+		}
+		doomed = slices.Concat(doomed, below)
+		if err := t.drop(result, doomed, e.Reason); err != nil {
+			return err
+		}
+		if dependents, err = t.dependents(idsOf(doomed)...); err != nil {
+			return err
+		}
+		dependents = slices.DeleteFunc(dependents, func(b *Bead) bool { return b.Status.Finished() })
+		if doomed = nil; e.Cascade {
+			doomed = dependents
+		}
+	}
+	if err := t.ripple(); err != nil {
+		return err
+	}
+	for id, b := range t.Beads {
+		if b.Ready && !t.stored[id].Ready {
+			result.Freed = append(result.Freed, id)
+		}
+	}
+	slices.Sort(result.Freed)
+	return nil
+}
+
+func (t *tx) drop(result *Edited, doomed []*Bead, reason string) error {
+	for _, b := range doomed {
+		if b.Status.Finished() {
+			continue
+		}
+		why := reason
+		if b != result.Bead {
+			why, result.Cancelled = "cancelled with "+result.ID, append(result.Cancelled, b.ID)
+		}
+		if err := checkNotLanding(b); err != nil {
+			return err
+		}
+		if err := t.move(b, bead.Cancelled, why); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// Errors that callers act on.
+var (
+	ErrClaimLost = errors.New("this run no longer holds its bead: it was reassigned, blocked or cancelled, or the run has ended")
+	ErrDeposed   = errors.New("another yardmaster has taken over this yard")
+	ErrDead      = errors.New("this engine was declared dead, and its bead was given back")
+	ErrNotDolt   = errors.New("the server is not Dolt; point `dolt:` at a Dolt server, or remove the section to use the embedded one")
+	ErrDenied    = errors.New("the database refused the login; check `dolt.user` and RY_DOLT_PASSWORD")
+	ErrNotFound  = errors.New("not found")
+)
+
+// MySQL error numbers.
+const (
+	codeDenied     = 1045
+	codeNoDatabase = 1049
+	codeNoTable    = 1146
+	codeConflict   = 1213
+)
+
+// Unavailable means that the database did not answer. Trying again may work.
+type Unavailable struct{ Cause error }
+
+func (e *Unavailable) Error() string {
+	return "the database does not answer (" + e.Cause.Error() + "); check that it is running and not frozen, or run `ry doctor`"
+}
+
+func (e *Unavailable) Unwrap() error { return e.Cause }
+
+// IsUnavailable reports whether an error is the database's absence.
+func IsUnavailable(err error) bool {
+	var u *Unavailable
+	return errors.As(err, &u)
+}
+
+// explain turns the driver's errors into ones that a person can act on.
+func explain(err error) error {
+	var op *net.OpError
+	switch {
+	case err == nil || IsUnavailable(err):
+		return err
+	case hasCode(err, codeDenied):
+		return ErrDenied
+	case errors.Is(err, mysql.ErrInvalidConn), errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF), errors.As(err, &op):
+		return &Unavailable{errors.New("the connection timed out or was lost")}
+	}
+	return err
+}
+
+func hasCode(err error, code uint16) bool {
+	var e *mysql.MySQLError
+	return errors.As(err, &e) && e.Number == code
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"slices"
+
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+)
+
+// Bead is the model of the beads table.
+type Bead = bead.Bead
+
+// BeadDep says that Bead waits for BlockedBy, or merely relates to it.
+type BeadDep struct {
+	Bead      string `gorm:"primaryKey"`
+	BlockedBy string `gorm:"primaryKey"`
+	Type      bead.DepType
+}
+
+// graph loads beads on demand and holds one copy of each.
+type graph struct {
+	bead.Graph
+	db     *gorm.DB
+	stored map[string]Bead // each bead as it was read; a new one is absent
+}
+
+func newGraph(db *gorm.DB) *graph {
+	return &graph{
+		Graph: bead.Graph{Beads: map[string]*Bead{}, Blockers: map[string][]string{}},
+		db:    db, stored: map[string]Bead{},
+	}
+}
+
+// resolve finds a bead by its id or a unique prefix.
+func (g *graph) resolve(typed string) (*Bead, error) {
+	id := bead.NormalID(typed)
+	if err := g.load(clip(id, 32)); err != nil || g.Beads[id] != nil {
+		return g.Beads[id], err
+	}
+	id, err := resolve(g.db, "beads", "bead", typed, id, "ry bead list")
+	if err != nil {
+		return nil, err
+	}
+	return g.bead(id)
+}
+
+// bead returns a bead that is known to exist.
+func (g *graph) bead(id string) (*Bead, error) {
+	if err := g.load(id); err != nil {
+		return nil, err
+	}
+	if g.Beads[id] == nil {
+		return byID[Bead](g.db, "bead", id)
+	}
+	return g.Beads[id], nil
+}
+
+func (g *graph) load(ids ...string) error {
+	missing := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" || g.Beads[id] != nil })
+	slices.Sort(missing)
+	rows, err := findIn[*Bead](g.db, "id", slices.Compact(missing))
+	g.adopt(rows)
+	return err
+}
+
+// find runs a query for beads and returns the graph's copies of them.
+func (g *graph) find(query *gorm.DB) ([]*Bead, error) {
+	var rows []*Bead
+	err := query.Find(&rows).Error
+	return g.adopt(rows), err
+}
+
+func (g *graph) adopt(rows []*Bead) []*Bead {
+	for i, b := range rows {
+		if g.Beads[b.ID] == nil {
+			g.Beads[b.ID], g.stored[b.ID] = b, *b
+		}
+		rows[i] = g.Beads[b.ID]
+	}
+	return rows
+}
+
+// surround loads what the rules need to judge these beads: their ancestors,
+// and the blockers of all of them.
+func (g *graph) surround(ids []string) error {
+	for len(ids) > 0 {
+		if err := g.load(ids...); err != nil {
+			return err
+		}
+		var unknown, next []string
+		for _, id := range ids {
+			if _, known := g.Blockers[id]; !known {
+				g.Blockers[id], unknown = nil, append(unknown, id)
+			}
+			if parent := g.Beads[id].Parent; parent != "" {
+				next = append(next, parent)
+			}
+		}
+		deps, err := findIn[BeadDep](g.db.Where("type = ?", bead.Blocks), "bead", unknown)
+		if err != nil {
+			return err
+		}
+		for _, d := range deps {
+			g.Blockers[d.Bead] = append(g.Blockers[d.Bead], d.BlockedBy)
+		}
+		var blockers []string
+		for _, id := range ids {
+			blockers = append(blockers, g.Blockers[id]...)
+		}
+		if err := g.load(blockers...); err != nil {
+			return err
+		}
+		slices.Sort(next)
+		ids = slices.Compact(next)
+	}
+	return nil
+}
+
+// dependents lists the beads that any of these block.
+func (g *graph) dependents(ids ...string) ([]*Bead, error) {
+	deps, err := findIn[BeadDep](g.db.Where("type = ?", bead.Blocks), "blocked_by", ids)
+	if err != nil {
+		return nil, err
+	}
+	waiting := make([]string, len(deps))
+	for i, d := range deps {
+		waiting[i] = d.Bead
+	}
+	slices.Sort(waiting)
+	return g.all(slices.Compact(waiting))
+}
+
+// all returns the beads with these ids, in the same order.
+func (g *graph) all(ids []string) ([]*Bead, error) {
+	if err := g.load(ids...); err != nil {
+		return nil, err
+	}
+	beads := make([]*Bead, 0, len(ids))
+	for _, id := range ids {
+		if b := g.Beads[id]; b != nil {
+			beads = append(beads, b)
+		}
+	}
+	return beads, nil
+}
+
+// descendants lists the stored beads below these, parents first.
+func (g *graph) descendants(roots ...*Bead) ([]*Bead, error) {
+	var below []*Bead
+	for level := roots; len(level) > 0; {
+		rows, err := findIn[*Bead](g.db, "parent", idsOf(level))
+		if err != nil {
+			return nil, err
+		}
+		level = g.adopt(rows)
+		below = append(below, level...)
+	}
+	return below, nil
+}
+
+func idsOf(beads []*Bead) []string {
+	ids := make([]string, len(beads))
+	for i, b := range beads {
+		ids[i] = b.ID
+	}
+	return ids
+}

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+)
+
+// A released migration never changes. Each can be repeated, because Dolt
+// commits DDL statement by statement and a process may die half way.
+//
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// migrations lists the scripts in order; the first makes version 1.
+func migrations() []string {
+	entries, _ := migrationFiles.ReadDir("migrations")
+	scripts := make([]string, len(entries))
+	for i, entry := range entries {
+		script, _ := migrationFiles.ReadFile("migrations/" + entry.Name())
+		scripts[i] = string(script)
+	}
+	return scripts
+}
+
+// SchemaVersion is the version of the schema that this program writes.
+func SchemaVersion() int { return len(migrations()) }
+
+func (s *Store) ensureSchema(ctx context.Context, scripts []string) (Yard, error) {
+	// Only Dolt knows active_branch, so this one query checks the server too.
+	var y Yard
+	err := s.db.WithContext(ctx).Raw("SELECT *, active_branch() FROM yard").Scan(&y).Error
+	if err = explain(err); IsUnavailable(err) || errors.Is(err, ErrDenied) {
+		return y, err
+	}
+	if err != nil || y.SchemaVersion < len(scripts) {
+		if y, err = s.migrate(ctx, scripts); err != nil {
+			return y, explain(err)
+		}
+	}
+	if y.SchemaVersion > len(scripts) {
+		return y, fmt.Errorf("database %s has schema version %d, newer than the %d that this program knows; upgrade Railyard",
+			s.opts.Database, y.SchemaVersion, len(scripts))
+	}
+	return y, nil
+}
+
+func (s *Store) migrate(ctx context.Context, scripts []string) (y Yard, err error) {
+	admin, err := connect(s.opts, "", 0)
+	if err != nil {
+		return y, err
+	}
+	defer admin.Close()
+	defer s.gate.enter(ctx)()
+	// The lock lasts until admin closes its connection.
+	err = admin.db.WithContext(ctx).Connection(func(conn *gorm.DB) error {
+		db := conn.Session(&gorm.Session{NewDB: true})
+		if err := useDatabase(db, s.opts.Database); err != nil {
+			return err
+		}
+		if err := db.Raw("SELECT * FROM yard").Scan(&y).Error; err != nil && !hasCode(err, codeNoTable) {
+			return err
+		}
+		if from := y.SchemaVersion; from > 0 && from < len(scripts) && s.opts.BeforeMigration != nil {
+			if err := s.opts.BeforeMigration(ctx, s, from); err != nil {
+				return fmt.Errorf("back up before migrating, so nothing was migrated: %w", err)
+			}
+		}
+		for version := y.SchemaVersion + 1; version <= len(scripts); version++ {
+			if err := apply(db, scripts[version-1], version); err != nil {
+				return fmt.Errorf("migrate %s to version %d: %w", s.opts.Database, version, err)
+			}
+		}
+		return db.Raw("SELECT * FROM yard").Scan(&y).Error
+	})
+	return y, err
+}
+
+func useDatabase(db *gorm.DB, name string) error {
+	if err := db.Exec("SELECT dolt_version()").Error; err != nil {
+		if err := explain(err); IsUnavailable(err) {
+			return err
+		}
+		return ErrNotDolt
+	}
+	var locked int
+	if err := db.Raw("SELECT GET_LOCK(?, 600)", clip("migrate "+name, 64)).Scan(&locked).Error; err != nil {
+		return err
+	}
+	if locked != 1 {
+		return fmt.Errorf("another process has been migrating %s for ten minutes; end it and try again", name)
+	}
+	if err := db.Exec("USE " + quoted(name)).Error; !hasCode(err, codeNoDatabase) {
+		return err
+	}
+	if err := db.Exec("CREATE DATABASE " + quoted(name)).Error; err != nil {
+		return err
+	}
+	return db.Exec("USE " + quoted(name)).Error
+}
+
+func apply(db *gorm.DB, script string, version int) error {
+	for statement := range strings.SplitSeq(strings.TrimSpace(script), ";\n") {
+		if err := db.Exec(statement).Error; err != nil {
+			return err
+		}
+	}
+	if err := db.Exec("UPDATE yard SET schema_version = ?", version).Error; err != nil {
+		return err
+	}
+	return commitHistory(db, fmt.Sprintf("Migrate to schema version %d", version))
+}
+
+func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

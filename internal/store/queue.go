@@ -1,0 +1,152 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
+)
+
+// ErrQueueChanged means that a bead left the merge queue while it was being tested.
+var ErrQueueChanged = errors.New("a bead left the merge queue")
+
+// JobStatus is the state of a reindex job.
+type JobStatus string
+
+// Pending is the status of a job that nothing has taken yet.
+const Pending JobStatus = "pending"
+
+// ReindexJob tells a code indexer that a track changed on the base branch.
+type ReindexJob struct {
+	Bead      string `gorm:"primaryKey"`
+	Commit    string `gorm:"primaryKey"`
+	Track     string
+	Status    JobStatus
+	CreatedAt time.Time
+}
+
+// Queue lists the beads that wait to be merged, first come first.
+func (s *Store) Queue(ctx context.Context) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, queue *[]*Bead) error {
+		return db.Where("status = ?", bead.Merging).Order("queue_seq").Find(queue).Error
+	})
+}
+
+// queued applies a change to beads that must still be in the queue as they were seen.
+func (s *Store) queued(ctx context.Context, seen []*Bead, change func(t *tx, i int, b *Bead) error) error {
+	return s.do(ctx, func(t *tx) error {
+		beads, err := t.all(idsOf(seen))
+		if err != nil {
+			return err
+		}
+		for i, b := range beads {
+			if b.Status != bead.Merging || b.QueueSeq != seen[i].QueueSeq {
+				return ErrQueueChanged
+			}
+			if err := change(t, i, b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Nominate stores each bead's merge commit before it is pushed, so that a
+// successor can tell whether it landed. Until Landed or Withdraw, the beads cannot be taken away.
+func (s *Store) Nominate(ctx context.Context, beads []*Bead, commits []string) error {
+	return s.queued(ctx, beads, func(t *tx, i int, b *Bead) error {
+		if b.Candidate = commits[i]; i == len(beads)-1 {
+			t.log(BeadLanding, b.ID, "pushing %s", b.Candidate)
+		}
+		return nil
+	})
+}
+
+// Withdraw says that the beads' candidates did not reach the base branch.
+func (s *Store) Withdraw(ctx context.Context, beads []*Bead) error {
+	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
+		b.Candidate = ""
+		t.log(BeadLanding, b.ID, "not pushed")
+		return nil
+	})
+}
+
+// Landed makes beads done with the commits that landed them.
+func (s *Store) Landed(ctx context.Context, beads []*Bead, commits []string) error {
+	var jobs []ReindexJob
+	return s.queued(ctx, beads, func(t *tx, i int, b *Bead) error {
+		b.MergeCommit = commits[i]
+		jobs = append(jobs[:i], ReindexJob{b.ID, b.MergeCommit, b.Track, Pending, t.now})
+		if err := t.move(b, bead.Done, ""); err != nil {
+			return err
+		}
+		if err := t.reopenReverted(b); err != nil || i < len(beads)-1 {
+			return err
+		}
+		return t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).Create(jobs).Error
+	})
+}
+
+// Bounce sends a bead back from the queue, at the cost of one attempt.
+func (s *Store) Bounce(ctx context.Context, seen *Bead, p bead.Policy, why, evidence string) error {
+	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
+		return t.charge(b, p, why, evidence)
+	})
+}
+
+// Delay says why beads stay in the queue. held means that only a person can move them.
+func (s *Store) Delay(ctx context.Context, beads []*Bead, why string, held bool) error {
+	why = clip(why, 8<<10)
+	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
+		if b.Reason != why || b.Held != held {
+			b.Reason, b.Held = why, held
+			t.log(BeadLanding, b.ID, "waits: %s", why)
+		}
+		return nil
+	})
+}
+
+// AskReview takes a bead out of the queue until a person approves its commit.
+func (s *Store) AskReview(ctx context.Context, seen *Bead, why string) error {
+	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
+		body := fmt.Sprintf("%s (%s) waits for you: %s\n\nIts commit is %s on %s. `ry approve %[1]s` lands it; `ry reject %[1]s --reason \"…\"` sends it back.",
+			b.ID, b.Title, why, b.Commit, b.Branch)
+		if _, err := t.send(Message{To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1}); err != nil {
+			return err
+		}
+		return t.move(b, bead.Review, why)
+	})
+}
+
+// Approve lets the commit that is in review go on to the merge tests.
+func (s *Store) Approve(ctx context.Context, id string) ([]*Bead, error) {
+	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
+		b.Approved = b.Commit
+		return t.move(b, bead.Merging, "")
+	})
+}
+
+// Reject reopens a bead in review with the reason in its next prompt. It costs no attempt.
+func (s *Store) Reject(ctx context.Context, id, reason string) ([]*Bead, error) {
+	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
+		if err := bead.CheckText("reason", reason); err != nil {
+			return err
+		}
+		b.Evidence = "A person reviewed the change and rejected it: " + reason
+		return t.move(b, bead.Open, "rejected: "+reason)
+	})
+}
+
+func (s *Store) endReview(ctx context.Context, id string, verdict func(*tx, *Bead) error) ([]*Bead, error) {
+	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
+		if b.Status != bead.Review {
+			return fmt.Errorf("%s is %s, not in review; `ry bead list --status review` shows those that are", b.ID, b.Status)
+		}
+		return verdict(t, b)
+	})
+}

@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"railyard/internal/bead"
+)
+
+// Reversion is a bead that undoes another, and the landed beads that built on what it undoes.
+type Reversion struct {
+	*Bead
+	Reverts    string   `json:"reverts"`
+	Dependents []string `json:"dependents"`
+}
+
+// Revert queues commit, which undoes a bead and all that landed below it.
+func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Reversion, error) {
+	return write(ctx, s, func(t *tx) (Reversion, error) {
+		target, undone, err := t.landedFamily(id)
+		if err != nil {
+			return Reversion{}, err
+		}
+		if twice, err := exists(t.db.Model(&Bead{}).Where("status IN ? AND reverts = ?", bead.Unfinished, id)); twice || err != nil {
+			return Reversion{}, orError(err, "%s is being reverted already; `ry queue` shows it", id)
+		}
+		first := 0
+		created, err := t.create(n, []bead.Spec{{
+			Title: clip("Revert: "+target.Title, bead.MaxTitle), Track: target.Track, Priority: &first,
+			Description: fmt.Sprintf("Undo %s. The branch holds the inverse of what it landed; make that merge and pass the tests.", id),
+			RelatesTo:   []string{id},
+		}})
+		if err != nil {
+			return Reversion{}, err
+		}
+		b := created[0]
+		b.Reverts, b.Summary, b.Claims = id, "This reverts "+id+".", 1
+		dependents, err := t.landedAfter(undone)
+		if err != nil {
+			return Reversion{}, err
+		}
+		return Reversion{b, id, dependents}, t.handIn(b, commit)
+	})
+}
+
+func orError(err error, format string, args ...any) error {
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf(format, args...)
+}
+
+// landedFamily returns a bead, and those among it and its descendants that are done.
+func (t *tx) landedFamily(id string) (*Bead, []*Bead, error) {
+	root, err := t.bead(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	below, err := t.descendants(root)
+	return root, slices.DeleteFunc(append(below, root), func(b *Bead) bool { return b.Status != bead.Done }), err
+}
+
+// landedAfter lists the done beads that depended on these, directly or through others.
+func (t *tx) landedAfter(undone []*Bead) ([]string, error) {
+	found := []string{}
+	seen := slices.Clone(undone)
+	for level := undone; len(level) > 0; {
+		next, err := t.dependents(idsOf(level)...)
+		if err != nil {
+			return nil, err
+		}
+		level = slices.DeleteFunc(next, func(b *Bead) bool { return b.Status != bead.Done || slices.Contains(seen, b) })
+		seen, found = append(seen, level...), append(found, idsOf(level)...)
+	}
+	return found, nil
+}
+
+// reopenReverted makes drafts, on fresh branches, of what a landed revert has undone.
+func (t *tx) reopenReverted(revert *Bead) error {
+	if revert.Reverts == "" {
+		return nil
+	}
+	_, undone, err := t.landedFamily(revert.Reverts)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(undone)
+	for _, b := range undone {
+		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
+		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
+		b.Attempts, b.Cycles, b.Triage = 0, 0, ""
+		if err := t.move(b, bead.Draft, "reverted by "+revert.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}

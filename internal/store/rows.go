@@ -1,0 +1,118 @@
+package store
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+)
+
+// One statement carries at most this many rows or ids, and about this much text.
+const (
+	batchRows  = 500
+	batchBytes = 8 << 20
+)
+
+// update writes the columns in which two versions of a row differ.
+func (t *tx) update(before, after any) error {
+	stmt := &gorm.Statement{DB: t.db}
+	if err := stmt.Parse(after); err != nil {
+		return err
+	}
+	var columns []string
+	was, is := reflect.ValueOf(before).Elem(), reflect.ValueOf(after).Elem()
+	ctx := t.db.Statement.Context
+	for _, f := range stmt.Schema.Fields {
+		if f.Updatable && !reflect.DeepEqual(f.ReflectValueOf(ctx, was).Interface(), f.ReflectValueOf(ctx, is).Interface()) {
+			columns = append(columns, f.DBName)
+		}
+	}
+	if len(columns) == 0 {
+		return nil
+	}
+	return t.db.Model(after).Select(columns).Updates(after).Error
+}
+
+// edit changes a row that was read in this transaction.
+func edit[R any](t *tx, row *R, change func()) error {
+	before := *row
+	change()
+	return t.update(&before, row)
+}
+
+// byID reads one row by its id column.
+func byID[R any](db *gorm.DB, what, id string) (*R, error) {
+	var rows []*R
+	if err := db.Where("id = ?", id).Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%s %s %w", what, id, ErrNotFound)
+	}
+	return rows[0], nil
+}
+
+// findIn reads the rows whose column holds one of the ids.
+func findIn[R any](db *gorm.DB, column string, ids []string) ([]R, error) {
+	var all []R
+	db = db.Session(&gorm.Session{})
+	for chunk := range slices.Chunk(ids, batchRows) {
+		var rows []R
+		if err := db.Where(column+" IN ?", chunk).Find(&rows).Error; err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	return all, nil
+}
+
+// insertSized inserts rows of very different sizes in statements that the server accepts.
+func insertSized[R any](db *gorm.DB, rows []R, size func(R) int) error {
+	db = db.Session(&gorm.Session{})
+	for len(rows) > 0 {
+		n, bytes := 0, 0
+		for n < len(rows) && n < batchRows && bytes < batchBytes {
+			bytes += size(rows[n])
+			n++
+		}
+		if err := db.Create(rows[:n]).Error; err != nil {
+			return err
+		}
+		rows = rows[n:]
+	}
+	return nil
+}
+
+// resolve finds the one id in a table that starts with prefix.
+func resolve(db *gorm.DB, table, what, typed, prefix, lister string) (string, error) {
+	var ids []string
+	// Ids are ASCII, so this range is a prefix match that needs no escaping.
+	err := db.Table(table).Where("id >= ? AND id < ?", clip(prefix, 32), clip(prefix, 31)+"~").Order("id").Limit(6).Pluck("id", &ids).Error
+	switch {
+	case err != nil:
+		return "", err
+	case len(ids) == 0 || strings.TrimSpace(typed) == "":
+		return "", fmt.Errorf("%s %q %w; `%s` shows what there is", what, typed, ErrNotFound, lister)
+	case len(ids) == 1 || ids[0] == prefix:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("%s %q is ambiguous (%s …); type more of the id", what, typed, strings.Join(ids, ", "))
+}
+
+// clip makes text that the yard did not check fit a column of that many bytes.
+func clip(text string, bytes int) string {
+	if len(text) > bytes {
+		text = text[:bytes]
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// orEmpty keeps an empty list from reaching JSON as null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -1,0 +1,222 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+)
+
+// RunStatus says how a run ended, or that it has not.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	Running     RunStatus = "running"
+	Completed   RunStatus = "completed"
+	Unfinished  RunStatus = "unfinished" // ended well, without `ry complete`
+	Failed      RunStatus = "failed"
+	RunStalled  RunStatus = "stalled"
+	Interrupted RunStatus = "interrupted" // by the provider, a budget, a person or the machine
+	Lost        RunStatus = "lost"        // its owner died
+)
+
+// Run is one start of an agent. Its id is also the token of its claim.
+type Run struct {
+	ID      string     `json:"id"`
+	Bead    string     `json:"bead"`
+	Engine  string     `json:"engine"`
+	Track   string     `json:"track"`
+	Role    string     `json:"role"`
+	Phase   bead.Phase `json:"phase"`
+	Runtime string     `json:"runtime"`
+	Result  `gorm:"embedded"`
+	// Charged is what counts against budgets: the reservation until the run ends,
+	// and afterwards too if its real cost was never learned.
+	ChargedUSD     float64    `json:"-"`
+	ChargedMinutes float64    `json:"-"`
+	Launched       bool       `json:"-"` // its agent was started
+	Probing        bool       `json:"-" gorm:"-"`
+	Day            string     `json:"day"`
+	StartedAt      time.Time  `json:"started_at"`
+	EndedAt        *time.Time `json:"ended_at"`
+	Seq            int64      `json:"-"`
+}
+
+// Result is how a run ended and what it used.
+type Result struct {
+	Status       RunStatus `json:"status"`
+	Cause        string    `json:"cause"`
+	ExitCode     *int      `json:"exit_code"`
+	SessionID    string    `json:"session_id"`
+	Model        string    `json:"model"`
+	InputTokens  int64     `json:"input_tokens"`
+	OutputTokens int64     `json:"output_tokens"`
+	CachedTokens int64     `json:"cached_tokens"`
+	CostUSD      *float64  `json:"cost_usd"` // nil is unknown
+	Minutes      float64   `json:"minutes"`
+	// Unbilled is set where a model answered and its cost could not be learned.
+	Unbilled bool     `json:"-" gorm:"-"`
+	Trouble  *Trouble `json:"-" gorm:"-"`
+}
+
+// Begin passes the gate for a run that holds no claim, a planner's or a
+// supervisor's. The error is a *Closed if the gate is.
+func (s *Store) Begin(ctx context.Context, phase bead.Phase, beadID string, terms Terms) (*Run, error) {
+	var closed *Closed
+	r, err := write(ctx, s, func(t *tx) (r *Run, err error) {
+		r = &Run{Bead: beadID, Engine: t.actor, Phase: phase}
+		var left float64
+		if beadID != "" {
+			b, err := t.bead(beadID)
+			if err != nil {
+				return nil, err
+			}
+			var ok bool
+			if left, ok, err = t.beadLeft(b, terms.Budget.BeadUSD); !ok {
+				closed = &Closed{Why: beadID + " has spent its budget"}
+				return nil, err
+			}
+		}
+		r.Launched = true
+		closed, err = t.admit(r, terms, left)
+		return r, err
+	})
+	if err == nil && closed != nil {
+		return nil, closed
+	}
+	return r, err
+}
+
+// During returns a store that acts as someone only while a run lasts and, if it has a claim, holds it.
+func (s *Store) During(r *Run, actor string) *Store {
+	return s.fenced(actor, func(t *tx) error {
+		if r.Phase == bead.Implement {
+			_, err := t.held(r)
+			return err
+		}
+		now, err := byID[Run](t.db, "run", r.ID)
+		if err == nil && now.Status != Running {
+			return ErrClaimLost
+		}
+		return err
+	})
+}
+
+// End records the end of a run that holds no claim.
+func (s *Store) End(ctx context.Context, id string, result Result) error {
+	return s.do(ctx, func(t *tx) error { return t.endRun(id, result) })
+}
+
+// endRun also corrects a run that was given up as lost, since its cost is now known.
+func (t *tx) endRun(id string, result Result) error {
+	r, err := byID[Run](t.db, "run", id)
+	if err != nil || r.Status != Running && r.Status != Lost {
+		return err
+	}
+	t.log(RunEnded, r.Bead, "%s %s%s", id, result.Status, after(": ", result.Cause))
+	if err := t.endProbe(r, result); err != nil {
+		return err
+	}
+	return edit(t, r, func() {
+		result.Cause, result.SessionID = clip(result.Cause, 8<<10), clip(result.SessionID, 255)
+		result.Model = clip(cmp.Or(result.Model, r.Model), 255)
+		r.Result, r.EndedAt, r.ChargedMinutes = result, &t.now, result.Minutes
+		if result.CostUSD != nil {
+			r.ChargedUSD = *result.CostUSD
+		} else if !result.Unbilled {
+			r.ChargedUSD = 0
+		}
+	})
+}
+
+// endProbe holds runs after trouble, and otherwise lets the holds that this run probed go.
+func (t *tx) endProbe(r *Run, result Result) error {
+	if result.Trouble != nil {
+		if _, err := t.hold(*result.Trouble, r.ID); err != nil {
+			return err
+		}
+	}
+	standing, err := t.alerts()
+	if err != nil {
+		return err
+	}
+	if result.Status != Interrupted && result.Status != Lost {
+		return t.clearWhere(func(a Alert) bool { return a.Probe == r.ID })
+	}
+	for _, a := range standing {
+		if a.Probe == r.ID {
+			a.Probe, t.change.AllEngines = "", true
+			if err := t.raise(a); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Answered says that a probing run's model has answered, so that the rest may go.
+func (s *Store) Answered(ctx context.Context, runID string) error {
+	return s.do(ctx, func(t *tx) error {
+		return t.clearWhere(func(a Alert) bool { return a.Probe == runID })
+	})
+}
+
+// loseRuns ends the runs of an owner that died. What a launched one had reserved stays charged.
+func (t *tx) loseRuns(owned *gorm.DB, why string) error {
+	var runs []Run
+	if err := owned.Where("status = ?", Running).Find(&runs).Error; err != nil {
+		return err
+	}
+	for _, r := range runs {
+		result := Result{Status: Lost, Cause: why, SessionID: r.SessionID, Unbilled: r.Launched}
+		if r.Launched {
+			result.Minutes = min(t.now.Sub(r.StartedAt).Minutes(), r.ChargedMinutes)
+		}
+		if err := t.endRun(r.ID, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LosePlanners ends planners' runs whose process has been silent for longer than stale.
+func (s *Store) LosePlanners(ctx context.Context, stale time.Duration) error {
+	return s.do(ctx, func(t *tx) error {
+		since := t.now.Add(-stale)
+		beating := t.db.Model(&Heartbeat{}).Select("id").Where("beat_at > ?", since)
+		return t.loseRuns(t.db.Where("phase = ? AND started_at < ? AND engine NOT IN (?)", bead.Dispatch, since, beating), "its planner ended")
+	})
+}
+
+// RunFilter selects runs. Zero fields select everything.
+type RunFilter struct {
+	Bead  string
+	Since time.Time
+}
+
+// Runs lists runs, oldest first.
+func (s *Store) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
+	return read(ctx, s, func(db *gorm.DB, runs *[]Run) error {
+		query := db.Where(&Run{Bead: f.Bead})
+		if !f.Since.IsZero() {
+			query = query.Where("started_at >= ? OR ended_at >= ?", f.Since, f.Since)
+		}
+		return query.Order("seq").Find(runs).Error
+	})
+}
+
+// Run reads one run by its id or a unique prefix.
+func (s *Store) Run(ctx context.Context, typed string) (*Run, error) {
+	return read(ctx, s, func(db *gorm.DB, r **Run) error {
+		id, err := resolve(db, "runs", "run", typed, strings.ToLower(typed), "ry runs")
+		if err == nil {
+			*r, err = byID[Run](db, "run", id)
+		}
+		return err
+	})
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"railyard/internal/bead"
+)
+
+// Settlement is everything that an engine knows when a run is over.
+type Settlement struct {
+	Result
+	Commit   string // the saved work; empty if there is none to land
+	Files    []string
+	Evidence string // for the next prompt, after a failure
+	// Unfit says why completed work cannot be merged after all.
+	Unfit  string
+	Policy bead.Policy
+}
+
+// Settle ends a run, frees its engine and moves its bead on. A run that has
+// lost its claim still has its cost recorded, and changes nothing else.
+func (s *Store) Settle(ctx context.Context, r *Run, end Settlement) (*Bead, error) {
+	return write(ctx, s, func(t *tx) (*Bead, error) {
+		end := end
+		b, err := t.bead(r.Bead)
+		if err != nil {
+			return nil, err
+		}
+		if holds(b, r) {
+			if err := t.moveOn(b, r, &end); err != nil {
+				return nil, err
+			}
+		}
+		if err := t.db.Exec("UPDATE engines SET bead = '', run = '' WHERE id = ? AND run = ?", r.Engine, r.ID).Error; err != nil {
+			return nil, err
+		}
+		return b, t.endRun(r.ID, end.Result)
+	})
+}
+
+func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
+	if end.Commit != "" {
+		b.Commit = end.Commit
+	}
+	b.Session = ""
+	switch {
+	case end.Trouble != nil && end.Trouble.Scope == TrackScope(r.Track):
+		// The fault may lie with this bead's workspace, so the probe tries another first.
+		hold, err := t.hold(*end.Trouble, r.ID)
+		if err != nil {
+			return err
+		}
+		later := hold.RetryAt.Add(200 * time.Millisecond)
+		b.NotBefore = &later
+		return t.move(b, bead.Open, "")
+	case b.Completed && end.Unfit != "":
+		end.Status, end.Cause = Failed, end.Unfit
+		return t.charge(b, end.Policy, end.Unfit, end.Unfit)
+	case b.Completed && !b.Split && b.OpenChildren == 0:
+		end.Status = Completed
+		return t.handIn(b, end.Commit)
+	case b.Completed || end.Status == Unfinished:
+		return t.anotherCycle(b, r, end)
+	case end.Status == Interrupted:
+		b.Session = clip(end.SessionID, 255)
+		return t.move(b, bead.Open, "")
+	}
+	return t.fail(b, r, end)
+}
+
+func (t *tx) anotherCycle(b *Bead, r *Run, end *Settlement) error {
+	note := "The run ended without `ry complete`."
+	if b.Completed {
+		note = "Split into children: " + clip(b.Summary, 8<<10)
+	}
+	if err := t.note(b, BeadProgress{Note: note, FilesChanged: end.Files, Commit: end.Commit}); err != nil {
+		return err
+	}
+	if b.Completed = false; b.Cycle(end.Policy) || b.Split && b.Cycles == end.Policy.Cycles {
+		return t.move(b, bead.Open, "")
+	}
+	end.Status, end.Cause = RunStalled, fmt.Sprintf("%d cycles ended without `ry complete` (limits.cycles)", b.Cycles)
+	return t.fail(b, r, end)
+}
+
+// fail charges a bead for its run, and makes it wait before the next.
+func (t *tx) fail(b *Bead, r *Run, end *Settlement) error {
+	why := fmt.Sprintf("%s: %s", end.Status, end.Cause)
+	if end.Status == RunStalled {
+		if _, err := t.send(Message{To: Yardmaster, Subject: "stall", Body: r.ID + " " + why, Bead: b.ID, Priority: 1}); err != nil {
+			return err
+		}
+	}
+	if err := t.note(b, BeadProgress{Note: clip("The run "+why, 8<<10), FilesChanged: end.Files, Commit: end.Commit}); err != nil {
+		return err
+	}
+	later := t.now.Add(bead.Backoff(b.Attempts+1, time.Second, longestWait))
+	b.NotBefore = &later
+	return t.charge(b, end.Policy, "the run "+why, "The run "+why+after("\n\n", end.Evidence))
+}
+
+// charge spends an attempt and reopens the bead with the evidence, or blocks it and tells someone.
+func (t *tx) charge(b *Bead, p bead.Policy, why, evidence string) error {
+	b.Evidence, b.Completed = clip(evidence, 64<<10), false
+	if b.Charge(p) == bead.Open {
+		return t.move(b, bead.Open, why)
+	}
+	b.NotBefore = nil
+	if err := t.move(b, bead.Blocked, fmt.Sprintf("out of attempts (%d): %s", b.Attempts, why)); err != nil {
+		return err
+	}
+	if b.Triage == bead.TriageDue {
+		t.change.Yardmaster = true
+		return nil
+	}
+	return t.escalate(b, b.Evidence)
+}
+
+func (t *tx) escalate(b *Bead, diagnosis string) error {
+	body := fmt.Sprintf("%s (%s) is blocked: %s\n\n%s\n\n`ry bead retry %[1]s --note \"…\"` tries again.", b.ID, b.Title, b.Reason, diagnosis)
+	_, err := t.send(Message{From: Yardmaster, To: Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
+	return err
+}
+
+// NextTriage reads the oldest bead that waits for the supervisor, if any.
+func (s *Store) NextTriage(ctx context.Context) (*Bead, error) {
+	due, err := newGraph(nil).find(s.db.WithContext(ctx).Where("status = ? AND triage = ?", bead.Blocked, bead.TriageDue).Order("seq").Limit(1))
+	if len(due) == 0 {
+		return nil, explain(err)
+	}
+	return due[0], nil
+}
+
+// EndTriage closes the supervisor's one look at a bead. If that left it blocked,
+// it reopens to wait for new children, or else a person is told, unless one was.
+func (s *Store) EndTriage(ctx context.Context, id, diagnosis string, told bool) error {
+	_, err := s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
+		if b.Triage != bead.TriageDue {
+			return nil
+		}
+		b.Triage = bead.TriageDone
+		t.log(BeadEdited, b.ID, "triaged")
+		switch {
+		case b.Status != bead.Blocked:
+			return nil
+		case b.OpenChildren > 0:
+			return t.retry(b, "")
+		case told:
+			return nil
+		}
+		return t.escalate(b, diagnosis)
+	})
+	return err
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// Track is a track as last configured, with the number of engines wanted on it.
+type Track struct {
+	Name         string `gorm:"primaryKey"`
+	Language     string
+	FilePatterns []string `gorm:"serializer:json"`
+	EngineSlots  int
+	Wanted       int
+}
+
+// RailyardConfig is the yard's config as last seeded, for people who query the database.
+type RailyardConfig struct {
+	ID           int
+	Owner        string
+	Repo         string
+	BranchPrefix string
+}
+
+// TableName names RailyardConfig's table for GORM.
+func (RailyardConfig) TableName() string { return "railyard_config" }
+
+// Seed stores the config and its tracks. Wanted counts are kept.
+func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) error {
+	return s.do(ctx, func(t *tx) error {
+		c.ID = 1
+		t.log(YardChanged, "", "config stored")
+		t.change.Keeper = true
+		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&c).Error; err != nil {
+			return err
+		}
+		names := make([]string, len(tracks))
+		for i, track := range tracks {
+			names[i] = track.Name
+		}
+		if err := t.db.Where("name NOT IN ?", names).Delete(&Track{}).Error; err != nil {
+			return err
+		}
+		described := clause.AssignmentColumns([]string{"language", "file_patterns", "engine_slots"})
+		return t.db.Clauses(clause.OnConflict{DoUpdates: described}).Create(&tracks).Error
+	})
+}
+
+// Wanted reads how many engines each track should have.
+func (s *Store) Wanted(ctx context.Context) (map[string]int, error) {
+	return read(ctx, s, func(db *gorm.DB, wanted *map[string]int) error {
+		var tracks []Track
+		err := db.Select("name", "wanted").Find(&tracks).Error
+		*wanted = map[string]int{}
+		for _, track := range tracks {
+			(*wanted)[track.Name] = track.Wanted
+		}
+		return err
+	})
+}
+
+// Scale stores how many engines the given tracks should have.
+func (s *Store) Scale(ctx context.Context, engines map[string]int, roaming bool) error {
+	return s.do(ctx, func(t *tx) error { return t.scale(engines, roaming) })
+}
+
+func (t *tx) scale(engines map[string]int, roaming bool) error {
+	t.yard.Roaming, t.change.Keeper = roaming, true
+	for _, track := range slices.Sorted(maps.Keys(engines)) {
+		t.log(YardChanged, "", "%d engines wanted on %s", engines[track], track)
+		if err := t.db.Model(&Track{Name: track}).Update("wanted", engines[track]).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// shiftWanted keeps the keeper from undoing an order to one of its engines.
+func (t *tx) shiftWanted(e *Engine, track string, by int) error {
+	if !e.Managed {
+		return nil
+	}
+	t.change.Keeper = true
+	return t.db.Exec("UPDATE tracks SET wanted = GREATEST(wanted + ?, 0) WHERE name = ?", by, track).Error
+}
