@@ -1,0 +1,119 @@
+// Package agent runs a coding agent and turns its output into common events
+// and one outcome. A runtime is an entry in adapters and a dialect; processes,
+// line limits, stalls and stopping are shared.
+package agent
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Runtime names a kind of agent, as in the config.
+type Runtime string
+
+// The runtimes.
+const (
+	Claude  Runtime = "claude"
+	Command Runtime = "command"
+)
+
+// Spec describes one run.
+type Spec struct {
+	Runtime Runtime
+	// Command is the program, or for the command runtime a line for `sh -c`.
+	Command, Model, Prompt, Dir string
+	// Env is the whole environment; nil means this process's own.
+	Env []string
+	// Record optionally names a file for proc.Sweep.
+	Record string
+	// Resume is the id of a session to continue.
+	Resume string
+	// ReadOnly lets the agent read files and run `ry`, and no more. The command
+	// runtime cannot enforce it.
+	ReadOnly bool
+	// MaxUSD caps this run's cost; 0 is no cap.
+	MaxUSD float64
+	Limits Limits
+	// OnEvent is never called concurrently, nor after Wait returns. While it
+	// blocks, the agent's output waits and no stall clock runs.
+	OnEvent func(Event)
+}
+
+// Limits say when a run has stalled. Zero is no limit.
+type Limits struct {
+	// Silence applies while no tool call is open, and Tool to each call.
+	Silence, Tool time.Duration
+}
+
+// adapter is everything that differs between runtimes.
+type adapter struct {
+	capped       bool
+	keyVariables []string
+	program      func(command string) string
+	// headless prepares a run that reports to p.
+	headless func(spec Spec, p *progress) (invocation, dialect)
+	// interactive prepares a conversation, whose system prompt is in promptFile.
+	interactive func(spec Spec, promptFile, request string) invocation
+}
+
+var adapters = map[Runtime]adapter{
+	Claude:  claudeAdapter,
+	Command: commandAdapter,
+}
+
+// invocation is how to start an agent's program.
+type invocation struct {
+	argv, env []string
+	input     *input
+}
+
+// dialect is one run's conversation with its program. Calls never overlap and
+// must not block.
+type dialect interface {
+	// decode interprets one line of output.
+	decode(l line) []Event
+	// guide delivers text to the running agent, if it can.
+	guide(text string) bool
+	// interrupt asks the program to report and exit, if it can.
+	interrupt() bool
+	// conclude judges a run that ended by itself.
+	conclude(exitCode int) verdict
+}
+
+func adapterFor(r Runtime) (adapter, error) {
+	a, ok := adapters[r]
+	if !ok {
+		return a, fmt.Errorf("agent runtime %q is not supported; set agent.runtime to %s or %s", r, Claude, Command)
+	}
+	return a, nil
+}
+
+// Capped reports whether the runtime itself keeps to MaxUSD, within one model
+// request. A command is stopped only if it reports its cost.
+func Capped(r Runtime) bool { return adapters[r].capped }
+
+// KeyVariables lists the variables that switch billing to an API key.
+func KeyVariables(r Runtime) []string { return slices.Clone(adapters[r].keyVariables) }
+
+// Program names what must be installed for the runtime to run command.
+func Program(r Runtime, command string) string {
+	if a, ok := adapters[r]; ok {
+		return a.program(command)
+	}
+	return string(r)
+}
+
+// environment returns a copy of the spec's environment without the named variables.
+func (s Spec) environment(without ...string) []string {
+	env := slices.Clone(s.Env)
+	if env == nil {
+		env = os.Environ()
+	}
+	return slices.DeleteFunc(env, func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains(without, name)
+	})
+}

@@ -1,0 +1,142 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// outageAttempts is how often the CLI may retry a failing server, a few
+// seconds' worth, before the yard's own back-off takes over.
+const outageAttempts = 4
+
+// claudeEnding classes an API error by the CLI's name for it or by its status.
+func claudeEnding(name string, status int) Ending {
+	switch {
+	case name == "authentication_failed", name == "billing_error",
+		status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
+		return LoggedOut
+	case name == "server_error", name == "overloaded", status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		return ProviderDown
+	case name == "rate_limit", status == http.StatusTooManyRequests:
+		return RateLimited
+	}
+	return Failed
+}
+
+// retry ends the run where the CLI would go on retrying for three minutes.
+func (c *claude) retry(in *claudeLine) Event {
+	wait := time.Duration(min(max(in.DelayMS, 0), float64(time.Hour.Milliseconds()))) * time.Millisecond
+	what := fmt.Sprintf("the provider answered %d (%s)", in.ErrorStatus, in.Error)
+	if in.ErrorStatus == 0 {
+		what = fmt.Sprintf("no answer from the provider (%s)", in.Error)
+	}
+	ending := claudeEnding(in.Error, in.ErrorStatus)
+	if ending == Failed {
+		ending = ProviderDown // the CLI retries only what is not the request's fault
+	}
+	c.trouble = because(ending, "%s", what)
+	c.excuse(wait)
+	// A wait under a second is the CLI's own first back-off, not a stated reset.
+	if ending == RateLimited && wait >= time.Second && c.ResetAt.IsZero() {
+		c.ResetAt = time.Now().Add(wait)
+	}
+	if ending != ProviderDown || in.Attempt >= outageAttempts {
+		c.halt(c.trouble)
+	}
+	return Event{Kind: Retry, Failed: true, Text: fmt.Sprintf("%s; retry %d in %s", what, in.Attempt, wait)}
+}
+
+// noticeLimit looks for a subscription's limit in the CLI's own words.
+func (c *claude) noticeLimit(text string) bool {
+	if !isLimitNotice(text) {
+		return false
+	}
+	c.trouble = because(RateLimited, "%s", text)
+	c.noteReset(text)
+	return true
+}
+
+func (c *claude) noteReset(text string) {
+	if at, ok := parseReset(text, time.Now()); ok {
+		c.ResetAt = at
+	}
+}
+
+// settle takes a result. The CLI lives until its input closes, which waits
+// for one more turn if guidance came too late for this one.
+func (c *claude) settle(in *claudeLine) []Event {
+	c.account(in)
+	c.result, c.tools = c.judgeResult(in), nil
+	if c.result.ending == Finished {
+		c.Final = cmp.Or(in.Result, c.Final)
+		if len(c.unseen) > 0 {
+			c.result = verdict{}
+			return nil
+		}
+	}
+	c.over = true
+	c.input.close()
+	if c.result.ending == Finished || c.halted != (verdict{}) || c.result == c.trouble {
+		return nil // the transcript has the cause already
+	}
+	return []Event{{Kind: Other, Text: c.result.cause, Failed: true}}
+}
+
+// judgeResult does not trust the subtype, which is "success" for API errors.
+func (c *claude) judgeResult(in *claudeLine) verdict {
+	text := cmp.Or(in.Result, strings.Join(in.Errors, "; "), in.TerminalReason, in.Subtype)
+	switch {
+	case c.noticeLimit(in.Result):
+		return c.trouble
+	case !in.IsError:
+		return verdict{ending: Finished}
+	case in.StartupFailure == "resume_target_not_found", c.resumed && c.Session == "" && in.APIStatus == 0:
+		return because(SessionGone, "%s", text)
+	case in.TerminalReason == "budget_exhausted", in.Subtype == "error_max_budget_usd":
+		return because(OverBudget, "%s", text)
+	}
+	c.noteReset(text)
+	ending := claudeEnding("", in.APIStatus)
+	if ending == Failed && in.APIStatus == 0 && in.TerminalReason == "api_error" && c.trouble.ending == "" {
+		ending = ProviderDown
+	}
+	if ending == Failed && (in.APIStatus == 0 || c.trouble.ending == LoggedOut) {
+		ending = cmp.Or(c.trouble.ending, Failed)
+	}
+	return because(ending, "%s", text)
+}
+
+// account adds a result's own share. Its totals include a resumed session's
+// earlier runs, so they serve only a new session on a CLI that reports no share.
+func (c *claude) account(in *claudeLine) {
+	if in.Spent == nil {
+		u := in.Usage
+		c.Usage.add(Usage{Input: u.Input + u.CacheWrite, Output: u.Output, Cached: u.CacheRead})
+		if !c.resumed {
+			c.Usage.CostUSD = in.TotalCostUSD
+		}
+	}
+	for _, s := range in.Spent {
+		c.Usage.add(Usage{Input: s.Input + s.CacheWrite, Output: s.Output, Cached: s.CacheRead, CostUSD: s.CostUSD})
+	}
+}
+
+func (c *claude) conclude(code int) verdict {
+	if !c.Answered && c.Usage.CostUSD == nil {
+		c.Usage.CostUSD = new(0.0)
+	}
+	switch {
+	case c.result != verdict{}:
+		return c.result
+	case c.trouble != verdict{}:
+		return c.trouble
+	case c.Session == "" && (code == exitNotFound || code == exitNotExecutable):
+		return exited(Missing, code, c.lastWords) // a wrapper whose interpreter is absent
+	case code == 0:
+		return because(Failed, "the agent exited without a result: %s", cmp.Or(c.lastWords, "it gave no reason"))
+	}
+	return exited(Failed, code, c.lastWords)
+}

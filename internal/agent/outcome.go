@@ -1,0 +1,86 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+)
+
+// Ending classes how a run ended.
+type Ending string
+
+// The endings.
+const (
+	Finished     Ending = "finished"
+	Failed       Ending = "failed"
+	Stalled      Ending = "stalled"
+	RateLimited  Ending = "rate_limited"
+	LoggedOut    Ending = "logged_out"    // authentication or billing
+	ProviderDown Ending = "provider_down" // a server error, or no connection
+	Missing      Ending = "missing"       // the program is absent
+	OverBudget   Ending = "over_budget"
+	Stopped      Ending = "stopped"      // the context ended
+	SessionGone  Ending = "session_gone" // Resume was refused
+)
+
+// Outcome is the account of an ended run.
+type Outcome struct {
+	Ending Ending
+	// Cause is one line that quotes the cause. It is empty for Finished.
+	Cause string
+	// Tail is the last 4 KB of the transcript.
+	Tail           string
+	ExitCode       int
+	Session, Model string
+	// Final is the model's last message, or the end of a command's stdout.
+	Final string
+	// ResetAt is when a rate limit lifts, if the provider said.
+	ResetAt time.Time
+	Usage   Usage
+	// Answered is whether the model answered at least once. A command has if it
+	// printed to stdout or finished.
+	Answered bool
+}
+
+// Usage covers this invocation only, never a resumed session's earlier runs.
+type Usage struct {
+	// Cached counts tokens read from the provider's cache; Input, all others.
+	Input, Output, Cached int64
+	// CostUSD is nil when the cost is unknown.
+	CostUSD *float64
+}
+
+func (u *Usage) add(more Usage) {
+	u.Input += max(0, more.Input)
+	u.Output += max(0, more.Output)
+	u.Cached += max(0, more.Cached)
+	if more.CostUSD == nil || *more.CostUSD < 0 {
+		return
+	}
+	sum := *more.CostUSD
+	if u.CostUSD != nil {
+		sum += *u.CostUSD
+	}
+	u.CostUSD = &sum
+}
+
+// verdict is an ending with its cause. The zero value is no verdict yet.
+type verdict struct {
+	ending Ending
+	cause  string
+}
+
+func because(ending Ending, format string, args ...any) verdict {
+	return verdict{ending, summary(fmt.Sprintf(format, args...))}
+}
+
+// exited words an exit status with the program's last line.
+func exited(ending Ending, code int, lastWords string) verdict {
+	if lastWords == "" {
+		return because(ending, "the agent exited with status %d", code)
+	}
+	return because(ending, "the agent exited with status %d: %s", code, lastWords)
+}
+
+func notFound(program string, err error) verdict {
+	return because(Missing, "cannot run %s (%v); install it, or correct agent.command", program, err)
+}

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"cmp"
+	"time"
+)
+
+const (
+	// repeatLimit is how many identical errors in a row make a stall.
+	repeatLimit = 3
+	// lingerLimit is how long a program may live on after its last result.
+	lingerLimit = 3 * time.Second
+	// maxOpenTools bounds the memory for calls that are never closed.
+	maxOpenTools = 1000
+)
+
+// progress is what a dialect has learnt about its run, and the judge of stalls.
+// Its clocks advance only by tick, never by the wall clock, so time that the
+// machine or this process spent suspended counts toward nothing.
+type progress struct {
+	Outcome
+	limits Limits
+	// halted is the first reason found to end the run from outside.
+	halted verdict
+	// over means that the agent has given its last result.
+	over bool
+
+	quiet, excused, lingered time.Duration
+	tools                    []openTool // oldest first
+	lastError                string
+	repeats                  int
+}
+
+type openTool struct {
+	id, name, summary string
+	age               time.Duration
+}
+
+func (p *progress) halt(v verdict) { p.halted = cmp.Or(p.halted, v) }
+
+// mustEnd reports whether the program should be stopped now.
+func (p *progress) mustEnd() bool { return p.halted != verdict{} || p.lingered > lingerLimit }
+
+// active notes any sign of life.
+func (p *progress) active() { p.quiet = 0 }
+
+// excuse keeps an announced wait from counting as silence.
+func (p *progress) excuse(wait time.Duration) { p.excused = wait }
+
+// answered notes that the model spoke, which ends any announced wait.
+func (p *progress) answered() { p.Answered, p.excused = true, 0 }
+
+func (p *progress) openTool(tool openTool) {
+	if len(p.tools) < maxOpenTools {
+		p.tools = append(p.tools, tool)
+	}
+}
+
+// closeTool closes the newest call with that id and returns it.
+func (p *progress) closeTool(id string) openTool {
+	for i := len(p.tools) - 1; i >= 0; i-- {
+		if tool := p.tools[i]; tool.id == id {
+			p.tools = append(p.tools[:i], p.tools[i+1:]...)
+			return tool
+		}
+	}
+	return openTool{}
+}
+
+// succeeded breaks a series of errors.
+func (p *progress) succeeded() { p.lastError, p.repeats = "", 0 }
+
+// failed counts an error toward a series of the same.
+func (p *progress) failed(text string) {
+	if text != p.lastError {
+		p.lastError, p.repeats = text, 0
+	}
+	if p.repeats++; p.repeats >= repeatLimit {
+		p.halt(because(Stalled, "the same error %d times running: %s", repeatLimit, text))
+	}
+}
+
+func (p *progress) tick(d time.Duration) {
+	switch {
+	case p.over:
+		p.lingered += d
+	case len(p.tools) > 0:
+		p.tickTools(d)
+	case p.excused > 0:
+		p.excused -= d
+	default:
+		if p.quiet += d; exceeds(p.quiet, p.limits.Silence) {
+			p.halt(because(Stalled, "silent for more than %s with no tool call open (limits.silence)", p.limits.Silence))
+		}
+	}
+}
+
+func (p *progress) tickTools(d time.Duration) {
+	for i := range p.tools {
+		p.tools[i].age += d
+	}
+	if oldest := p.tools[0]; exceeds(oldest.age, p.limits.Tool) {
+		p.halt(because(Stalled, "a tool call ran for more than %s (limits.tool): %s %s", p.limits.Tool, oldest.name, oldest.summary))
+	}
+}
+
+func exceeds(spent, limit time.Duration) bool { return limit > 0 && spent > limit }
+
+// tick is the clocks' step: fine enough for the limits, and rare when they are long.
+func (l Limits) tick() time.Duration {
+	step := 500 * time.Millisecond
+	for _, limit := range []time.Duration{l.Silence, l.Tool} {
+		if limit > 0 {
+			step = min(step, limit/10)
+		}
+	}
+	return max(step, time.Millisecond)
+}

@@ -1,0 +1,108 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"railyard/internal/proc"
+)
+
+// supervise runs the clocks until the agent exits or has to be stopped.
+func (r *Run) supervise(ctx context.Context, exited <-chan proc.Exit) proc.Exit {
+	step := r.progress.limits.tick()
+	ticker := time.NewTicker(step)
+	defer ticker.Stop()
+	for !r.update(func(*progress) {}) {
+		select {
+		case exit := <-exited:
+			return exit
+		case <-ctx.Done():
+			r.update(func(p *progress) {
+				if !p.over {
+					p.halt(stopped(ctx))
+				}
+			})
+			return r.stop(exited)
+		case <-ticker.C:
+			r.tick(step)
+		case <-r.wake:
+		}
+	}
+	return r.stop(exited)
+}
+
+// update changes the progress and reports whether the run must end.
+func (r *Run) update(change func(*progress)) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.progress)
+	return r.progress.mustEnd()
+}
+
+// tick counts nothing while OnEvent holds up the output: the agent may have
+// plenty to say.
+func (r *Run) tick(step time.Duration) {
+	if !r.emitting.TryLock() {
+		return
+	}
+	defer r.emitting.Unlock()
+	r.update(func(p *progress) {
+		if !r.frozen {
+			p.tick(step)
+		}
+	})
+}
+
+// stop asks before it signals, because a signalled CLI reports no cost.
+func (r *Run) stop(exited <-chan proc.Exit) proc.Exit {
+	r.pausing.Lock()
+	r.mu.Lock()
+	r.stopping = true
+	frozen, asked := r.frozen, r.dialect.interrupt()
+	r.mu.Unlock()
+	r.pausing.Unlock()
+	if asked {
+		if frozen {
+			r.tree.Thaw()
+		}
+		select {
+		case exit := <-exited:
+			return exit
+		case <-time.After(interruptGrace):
+		}
+	}
+	r.tree.Stop()
+	return <-exited
+}
+
+// reader turns one of the agent's streams into events.
+func (r *Run) reader(stderr bool) *lineWriter {
+	return &lineWriter{
+		onWrite: func() { r.update((*progress).active) },
+		onLine:  func(text string) { r.emit(line{text: text, stderr: stderr}) },
+	}
+}
+
+func (r *Run) emit(l line) {
+	r.emitting.Lock()
+	defer r.emitting.Unlock()
+	var events []Event
+	if r.update(func(*progress) { events = r.dialect.decode(l) }) {
+		select {
+		case r.wake <- struct{}{}:
+		default:
+		}
+	}
+	for i, e := range events {
+		e.Text, e.Tool = cut(e.Text, maxEventText), cut(e.Tool, maxSummary)
+		if i == 0 {
+			e.Raw = cut(l.text, maxEventText)
+		}
+		if text := e.Line(); text != "" {
+			r.transcript.addLine(text)
+		}
+		if r.onEvent != nil {
+			r.onEvent(e)
+		}
+	}
+}
