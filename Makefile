@@ -1,0 +1,55 @@
+PREFIX  ?= /usr/local
+PKGS    ?= ./...
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+# Without this tag, Dolt needs ICU's headers.
+TAGS    := -tags gms_pure_go
+LDFLAGS  = -ldflags '-s -w -X railyard/internal/programs.version=$(VERSION)'
+PURE_GO := $(filter-out ./cmd/ry-dolt,$(wildcard ./cmd/*))
+
+LINTER         := .tools/bin/golangci-lint
+LINTER_VERSION := v2.15.0
+
+.PHONY: build install demo docs lint test test-quick bench chaos clean
+
+# go build leaves a program alone when it is up to date.
+build:
+	$(if $(PURE_GO),CGO_ENABLED=0 go build -buildvcs=false $(LDFLAGS) -o bin/ $(PURE_GO))
+	CGO_ENABLED=1 go build -buildvcs=false $(TAGS) $(LDFLAGS) -o bin/ ./cmd/ry-dolt
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(patsubst cmd/%,bin/%,$(wildcard cmd/*)) "$(DESTDIR)$(PREFIX)/bin"
+
+demo: build
+	bin/ry demo
+
+docs:
+	go run ./scripts/gendocs
+
+# Dolt needs cgo, so what links it cannot be checked for macOS from elsewhere.
+lint: $(LINTER)
+	$(LINTER) run --allow-parallel-runners $(PKGS)
+	go vet $(TAGS) $(PKGS)
+	pure=$$(scripts/packages.sh pure $(PKGS)) && { [ -z "$$pure" ] || CGO_ENABLED=0 GOOS=darwin go vet $$pure; }
+
+$(LINTER):
+	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+# RACE=1 adds the race detector, PKGS narrows the packages, TESTFLAGS go to go test.
+test:
+	scripts/install-agents.sh
+	RACE="$(RACE)" TESTFLAGS="$(TESTFLAGS)" scripts/test.sh $(PKGS)
+
+# The test cache cannot see that a program in bin/ has changed, hence -count=1.
+test-quick: build
+	go test $(TAGS) -short -count=1 $(TESTFLAGS) $(PKGS)
+
+bench: build
+	go run ./test/bench
+
+chaos: build
+	RY_CHAOS_SEED=$(SEED) RY_CHAOS_FULL=1 go test ./test/chaos -count=1 -v -timeout 30m
+
+clean:
+	rm -rf bin .cover
