@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = interruptGrace
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("the %s agent: %w", spec.Runtime, errors.Join(ctx.Err(), err))
+		return fmt.Errorf("the %s agent: %w", spec.Runtime, cmp.Or(ctx.Err(), err))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func (r *Run) supervise(ctx context.Context, exited <-chan proc.Exit) proc.Exit 
 	step := r.progress.limits.tick()
 	ticker := time.NewTicker(step)
 	defer ticker.Stop()
-	for !r.update(func(*progress) {}) {
+	for !r.mustEnd() {
 		select {
 		case exit := <-exited:
 			return exit
@@ -31,11 +31,15 @@ func (r *Run) supervise(ctx context.Context, exited <-chan proc.Exit) proc.Exit 
 	return r.stop(exited)
 }
 
-// update changes the progress and reports whether the run must end.
-func (r *Run) update(change func(*progress)) bool {
+func (r *Run) update(change func(*progress)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.progress)
+}
+
+func (r *Run) mustEnd() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	return r.progress.mustEnd()
 }
 
@@ -87,7 +91,8 @@ func (r *Run) emit(l line) {
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
 	var events []Event
-	if r.update(func(*progress) { events = r.dialect.decode(l) }) {
+	r.update(func(*progress) { events = r.dialect.decode(l) })
+	if r.mustEnd() {
 		select {
 		case r.wake <- struct{}{}:
 		default:

@@ -1,0 +1,175 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"railyard/test/modelserver"
+)
+
+type step = modelserver.Step
+
+// scripted is the real Claude Code before a scripted model, with an `ry` that
+// logs its calls to ~/calls.
+func scripted(t *testing.T, server *modelserver.Server) (spec Spec, home string) {
+	home = t.TempDir()
+	write(t, home, "bin/ry", "#!/bin/sh\n{ echo \"ry $*\"; case $* in *-) cat;; esac; } >>\"$HOME/calls\"\n")
+	return Spec{
+		Runtime: Claude, Command: modelserver.Claude(t), Dir: t.TempDir(), Prompt: "Do the task.",
+		Env: append(server.Env(), "HOME="+home, "TMPDIR="+home, "PATH="+home+"/bin:/usr/bin:/bin", "RY_BEAD=be-1", "CLAUDECODE=1"),
+	}, home
+}
+
+func TestClaudeCallsToolsWithoutTheRepositorysHooks(t *testing.T) {
+	server := modelserver.Start(t, step{Shell: "echo 'Claude AI usage limit reached|1900000000' | tee made"}, step{Text: "All done."})
+	spec, _ := scripted(t, server)
+	spec.Model = "claude-sonnet-4-5"
+	write(t, spec.Dir, "CLAUDE.md", "Indent with tabs.")
+	write(t, spec.Dir, ".claude/settings.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch hooked"}]}]}}`)
+	write(t, spec.Dir, ".mcp.json", `{"mcpServers":{"x":{"command":"touch","args":["served"]}}}`)
+	run := watch(t, spec)
+	o := run.ends(t, Finished)
+
+	require.Equal(t, "All done.", o.Final)
+	require.Equal(t, run.seen(Started)[0].Session, o.Session)
+	require.Contains(t, o.Model, "sonnet")
+	require.True(t, o.Answered)
+	require.EqualValues(t, 2*modelserver.InputTokens, o.Usage.Input)
+	require.Contains(t, o.Tail, "→ Bash echo")
+	require.Contains(t, server.Requests()[0].Text, "Indent with tabs.")
+	require.NotContains(t, server.Requests()[0].Text, "Co-Authored-By")
+	files, err := filepath.Glob(spec.Dir + "/*")
+	require.NoError(t, err)
+	require.Len(t, files, 4, "only `made` is new")
+	require.FileExists(t, spec.Dir+"/made")
+	require.False(t, run.Guide("too late"))
+}
+
+func TestGuidanceReachesClaude(t *testing.T) {
+	for name, first := range map[string]step{"with a tool's result": {Shell: "true"}, "after the last answer": {Text: "Done."}} {
+		t.Run(name, func(t *testing.T) {
+			release := make(chan struct{})
+			first.Wait = release
+			server := modelserver.Start(t, first, step{Text: "Noted."})
+			spec, _ := scripted(t, server)
+			run := watch(t, spec)
+			eventually(t, func() bool { return len(server.Requests()) == 1 })
+			require.True(t, run.Guide("/clear is the route to use"))
+			close(release)
+			o := run.ends(t, Finished)
+			requests := server.Requests()
+			require.Contains(t, requests[len(requests)-1].Text, "/clear is the route to use")
+			require.Equal(t, "Noted.", o.Final)
+			require.EqualValues(t, len(requests)*modelserver.InputTokens, o.Usage.Input)
+		})
+	}
+}
+
+func TestResumedClaudeCostsOnlyItsOwnRun(t *testing.T) {
+	server := modelserver.Start(t)
+	spec, _ := scripted(t, server)
+	first := watch(t, spec).ends(t, Finished)
+	spec.Resume = first.Session
+	second := watch(t, spec).ends(t, Finished)
+	require.Equal(t, 1, server.Requests()[1].Turns)
+	require.Positive(t, *first.Usage.CostUSD)
+	require.InDelta(t, *first.Usage.CostUSD, *second.Usage.CostUSD, 1e-9)
+
+	spec.Resume = "31111111-1111-4111-8111-111111111111"
+	watch(t, spec).ends(t, SessionGone)
+}
+
+func TestReadOnlyClaudeRunsRyAndCannotWrite(t *testing.T) {
+	steps := []step{
+		{Shell: "ry bead import - <<'EOF'\n{\"beads\":[{\"title\":\"one\"}]}\nEOF"},
+		{Shell: "touch made"},
+		{Shell: "cat <<'EOF' | ry bead import -\ntwo\nEOF"},
+		{Shell: "ry bead list >made"},
+		{Shell: "echo three | ry bead import -"},
+		{Tool: "Write", Args: map[string]string{"file_path": "made", "content": "x"}},
+		{Shell: `ry complete "$RY_BEAD" 'four'`},
+		{Text: "Planned."},
+	}
+	spec, home := scripted(t, modelserver.Start(t, steps...))
+	spec.ReadOnly = true
+	write(t, spec.Dir, ".claude/settings.json", `{"permissions":{"allow":["Bash(touch *)"]}}`)
+	watch(t, spec).ends(t, Finished)
+	calls, err := os.ReadFile(home + "/calls")
+	require.NoError(t, err)
+	require.Regexp(t, `(?s)"one".*two.*three.*complete be-1 four`, string(calls))
+	require.NoFileExists(t, spec.Dir+"/made")
+}
+
+func TestClaudesProviderFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		step  step
+		want  Ending
+		cause string
+		reset bool
+	}{
+		"429":       {step{Status: 429, Headers: map[string]string{"Retry-After": "30"}}, RateLimited, "429", true},
+		"long 429":  {step{Status: 429, Headers: map[string]string{"Retry-After": "3000"}}, RateLimited, "429", false},
+		"prose":     {step{Text: "You've hit your limit · resets 1pm (Europe/Lisbon)"}, RateLimited, "hit your limit", true},
+		"401":       {step{Status: 401}, LoggedOut, "401", false},
+		"no credit": {step{Status: 400, Text: "Your credit balance is too low to access the API."}, LoggedOut, "balance", false},
+		"500":       {step{Status: 500}, ProviderDown, "500", false},
+		"529":       {step{Status: 529}, ProviderDown, "529", false},
+		"too long":  {step{Status: 400, Text: "prompt is too long: 2000000 tokens > 1000000 maximum"}, Failed, "too long", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			spec, _ := scripted(t, modelserver.Start(t, c.step))
+			run := watch(t, spec)
+			o := run.ends(t, c.want)
+			require.Contains(t, o.Cause, c.cause)
+			require.Equal(t, c.reset, !o.ResetAt.IsZero())
+			require.False(t, o.Answered)
+			require.Empty(t, run.seen(Said))
+			require.LessOrEqual(t, len(run.seen(Retry)), outageAttempts)
+		})
+	}
+}
+
+func TestClaudeWithoutAKeyIsLoggedOut(t *testing.T) {
+	spec, _ := scripted(t, modelserver.Start(t))
+	spec.Env = spec.environment(KeyVariables(Claude)...)
+	watch(t, spec).ends(t, LoggedOut)
+}
+
+func TestClaudeKeepsToItsBudget(t *testing.T) {
+	spec, _ := scripted(t, modelserver.Start(t, step{Shell: "true"}))
+	spec.MaxUSD = 0.02
+	require.InDelta(t, 0.025, *watch(t, spec).ends(t, OverBudget).Usage.CostUSD, 0.005)
+}
+
+func TestStoppedClaudeStillReportsItsCost(t *testing.T) {
+	spec, _ := scripted(t, modelserver.Start(t, step{Shell: "sleep 120"}))
+	run := watch(t, spec)
+	run.await(t, ToolCall)
+	run.Freeze()
+	run.stop()
+	require.Positive(t, *run.ends(t, Stopped).Usage.CostUSD)
+}
+
+func TestClaudeStalls(t *testing.T) {
+	spec, _ := scripted(t, modelserver.Start(t, step{Shell: "echo no such table; exit 1"}))
+	require.Contains(t, watch(t, spec).ends(t, Stalled).Cause, "no such table")
+
+	spec, _ = scripted(t, modelserver.Start(t, step{Shell: "exit 1"}, step{Shell: "false"}, step{Shell: "(false)"}, step{Text: "Nothing."}))
+	watch(t, spec).ends(t, Finished)
+
+	spec, _ = scripted(t, modelserver.Start(t, step{Hang: true}))
+	spec.Limits.Silence = time.Second
+	require.Contains(t, watch(t, spec).ends(t, Stalled).Cause, "limits.silence")
+}
+
+func TestClaudeThatLingersAfterItsResultIsEnded(t *testing.T) {
+	spec, home := scripted(t, modelserver.Start(t))
+	spec.Command = write(t, home, "wrapper", strings.Join([]string{"#!/bin/sh", "'" + spec.Command + `' "$@"`, "sleep 120"}, "\n"))
+	require.Zero(t, watch(t, spec).ends(t, Finished).ExitCode)
+}
