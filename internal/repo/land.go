@@ -10,7 +10,10 @@ import (
 	"time"
 )
 
-const landingWait = 2 * time.Minute
+const (
+	landingTimeout = 5 * time.Minute // for the push, whose bulk went ahead with the branches
+	landingWait    = 2 * time.Minute // for a dead yardmaster's push
+)
 
 // ErrBaseMoved means that the base is no longer where the candidate was built.
 var ErrBaseMoved = errors.New("the base branch has moved")
@@ -58,7 +61,7 @@ func (r *Repo) landByPush(ctx context.Context, base string, expected, tip Commit
 	if err != nil {
 		return err
 	}
-	g.log = log
+	g.log, g.timeout = log, landingTimeout
 	refused, err := push(ctx, g, swap(base, expected, tip)...)
 	switch {
 	case refused:
