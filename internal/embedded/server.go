@@ -12,6 +12,7 @@
 package embedded
 
 import (
+	"os"
 	"path/filepath"
 )
 
@@ -81,3 +82,16 @@ func (s Server) passwordFile() string { return s.path("password") }
 func (s Server) stderrFile() string   { return s.path("stderr.log") }
 
 func (s Server) path(name string) string { return filepath.Join(s.Dir, name) }
+
+// Alive reports whether a server holds the folder, in whichever phase.
+func (s Server) Alive() bool { return s.status().Phase != "" }
+
+// SetAside moves the databases of a server that is not running to another folder.
+func (s Server) SetAside(to string) error {
+	hold, err := s.Hold()
+	if err != nil {
+		return err
+	}
+	defer hold.Release()
+	return os.Rename(s.DataDir(), to)
+}

@@ -1,0 +1,61 @@
+package ops
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"railyard/internal/agent"
+	"railyard/internal/config"
+)
+
+// Billing says who pays for an agent's runs, given this process's environment.
+type Billing struct {
+	Runtime      config.Runtime `json:"runtime"`
+	Subscription bool           `json:"subscription"`
+	Message      string         `json:"message"`
+	// Unpayable is set where the config asks for an API key and there is none.
+	Unpayable bool `json:"unpayable"`
+}
+
+// BillingOf works out who pays for an agent's runs.
+func BillingOf(a config.Agent) Billing {
+	keys := agent.KeyVariables(agent.Runtime(a.Runtime))
+	set := slices.IndexFunc(keys, func(name string) bool { return os.Getenv(name) != "" })
+	b := Billing{Runtime: a.Runtime}
+	switch {
+	case len(keys) == 0:
+		b.Message = "A command agent's cost is unknown unless it reports it; budget.day_minutes limits it either way."
+	case set >= 0 && a.Billing == config.BillingSubscription:
+		b.Subscription, b.Message = true, fmt.Sprintf("%s runs use its login: %s is withheld from them.", a.Runtime, keys[set])
+	case set >= 0:
+		b.Message = fmt.Sprintf("%s runs will be billed per token to the API key in %s; `agent.billing: subscription` withholds it.", a.Runtime, keys[set])
+	case a.Billing == config.BillingAPI:
+		b.Unpayable, b.Message = true, fmt.Sprintf("agent.billing is api, but %s is not set, so %s will use its own login.", keys[0], a.Runtime)
+	default:
+		b.Subscription, b.Message = true, fmt.Sprintf("%s runs use its login: no API key is set.", a.Runtime)
+	}
+	return b
+}
+
+// Agents lists the agents of all tracks and roles that the config would start.
+func Agents(c *config.Config) []config.Agent {
+	agents := []config.Agent{c.AgentFor(config.RoleDispatch, "")}
+	if c.Supervises() {
+		agents = append(agents, c.AgentFor(config.RoleSupervisor, ""))
+	}
+	for _, t := range c.Tracks {
+		agents = append(agents, c.AgentFor(config.RoleDeveloper, t.Name))
+	}
+	return agents
+}
+
+// Billings lists the different ways in which the config's agents are paid for.
+func Billings(c *config.Config) (billings []Billing) {
+	for _, a := range Agents(c) {
+		if b := BillingOf(a); !slices.Contains(billings, b) {
+			billings = append(billings, b)
+		}
+	}
+	return billings
+}

@@ -1,0 +1,157 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"railyard/internal/bead"
+	"railyard/internal/store"
+)
+
+func (d *Desk) create(ctx context.Context, specs []bead.Spec) ([]*bead.Bead, error) {
+	if err := d.confine(ctx, specs); err != nil {
+		return nil, err
+	}
+	created, err := d.Store.Create(ctx, d.Yard.Naming(), specs...)
+	if err != nil || d.Scope == nil {
+		return created, err
+	}
+	d.Scope.created += len(created)
+	if d.Scope.planning() {
+		err = d.supersede(ctx, created)
+	}
+	return created, err
+}
+
+// UpdateArgs are an edit and the bead that it is for.
+type UpdateArgs struct {
+	ID string
+	store.Edit
+}
+
+func (d *Desk) update(ctx context.Context, in UpdateArgs) (result store.Edited, err error) {
+	b, err := d.own(ctx, in.ID)
+	if err != nil {
+		return result, err
+	}
+	if err := d.checkEdit(b, in.Edit); err != nil {
+		return result, err
+	}
+	finish := in.Status == bead.Done
+	if finish {
+		if err := b.CheckMove(bead.Done); err != nil {
+			return result, err
+		}
+		in.Status = ""
+	}
+	if result, err = d.Store.Update(ctx, d.Yard.Naming(), b.ID, in.Edit); err != nil {
+		return result, err
+	}
+	if finish {
+		result.Bead, err = d.finishByHand(ctx, Completion{ID: b.ID})
+		return result, err
+	}
+	if d.Scope != nil && in.Status == bead.Blocked && d.Scope.Run.Phase == bead.Implement {
+		// The claim is gone now, so the yard tells a person on the run's behalf.
+		body := fmt.Sprintf("The agent of %s (%s) needs help: %s\n\n`ry bead retry %[1]s --note \"…\"` answers it.", b.ID, b.Title, result.Reason)
+		help := store.Message{From: b.ID, To: store.Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1}
+		if _, err := d.Yard.Store.As(d.Store.Actor()).Send(ctx, help); err != nil {
+			return result, err
+		}
+	}
+	result.Bead, err = d.Store.Bead(ctx, b.ID)
+	return result, err
+}
+
+// DependArgs add the dependency of ID on Other, or remove it.
+type DependArgs struct {
+	ID, Other string
+	Type      bead.DepType
+	Remove    bool
+}
+
+func (d *Desk) depend(ctx context.Context, in DependArgs) (*bead.Bead, error) {
+	b, err := d.own(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if in.Remove {
+		err = d.Store.RemoveDep(ctx, b.ID, in.Other)
+	} else {
+		err = d.Store.AddDep(ctx, b.ID, in.Other, in.Type)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.Store.Bead(ctx, b.ID)
+}
+
+// RetryArgs name blocked beads, and a note for their next run.
+type RetryArgs struct {
+	IDs  []string
+	Note string
+}
+
+func (d *Desk) retry(ctx context.Context, in RetryArgs) ([]*bead.Bead, error) {
+	if d.Scope != nil && d.Scope.Run.Phase != bead.Supervise {
+		return nil, errors.New("only a person or the supervisor may retry a bead")
+	}
+	for _, id := range in.IDs {
+		if _, err := d.own(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	beads, err := d.Store.Retry(ctx, in.Note, in.IDs...)
+	return d.reread(ctx, beads, err)
+}
+
+// Note is a progress note for a bead.
+type Note struct{ ID, Text string }
+
+func (d *Desk) progress(ctx context.Context, in Note) (*bead.Bead, error) {
+	b, err := d.own(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if b.Token != "" && d.Scope == nil {
+		if _, err := d.Yard.Reap(ctx, d.Store); err != nil {
+			return nil, err
+		}
+	}
+	_, err = d.Store.Note(ctx, b.ID, d.Yard.Mask(in.Text))
+	return b, err
+}
+
+// Reassign takes a bead from its engine or person and reopens it.
+func (d *Desk) Reassign(ctx context.Context, id, reason string) (*bead.Bead, error) {
+	beads, err := d.Store.Reassign(ctx, id, reason)
+	return d.rereadOne(ctx, beads, err)
+}
+
+// Approve lets a bead in review go on to land.
+func (d *Desk) Approve(ctx context.Context, id string) (*bead.Bead, error) {
+	beads, err := d.Store.Approve(ctx, id)
+	return d.rereadOne(ctx, beads, err)
+}
+
+// Reject sends a bead in review back to an agent.
+func (d *Desk) Reject(ctx context.Context, id, reason string) (*bead.Bead, error) {
+	beads, err := d.Store.Reject(ctx, id, reason)
+	return d.rereadOne(ctx, beads, err)
+}
+
+// reread gives the beads that a change returned their links and costs.
+func (d *Desk) reread(ctx context.Context, changed []*bead.Bead, err error) ([]*bead.Bead, error) {
+	if err != nil {
+		return nil, err
+	}
+	return changed, d.Store.Annotate(ctx, changed)
+}
+
+func (d *Desk) rereadOne(ctx context.Context, changed []*bead.Bead, err error) (*bead.Bead, error) {
+	if changed, err = d.reread(ctx, changed, err); err != nil {
+		return nil, err
+	}
+	return changed[0], nil
+}

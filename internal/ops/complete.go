@@ -1,0 +1,67 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"railyard/internal/bead"
+	"railyard/internal/proc"
+	"railyard/internal/store"
+)
+
+// Completion is a call of `ry complete`.
+type Completion struct {
+	ID, Summary string
+	NoChange    bool
+	Verdict     string
+}
+
+func (d *Desk) complete(ctx context.Context, in Completion) (*bead.Bead, error) {
+	in.Summary = d.Yard.Mask(in.Summary)
+	switch {
+	case d.Scope != nil && d.Scope.Complete == nil:
+		return nil, errors.New("this run has no bead to complete; just end it")
+	case in.Verdict != "":
+		return nil, bead.Invalid("the implement phase takes no verdict; leave out --verdict")
+	case strings.TrimSpace(in.Summary) == "":
+		return nil, bead.Invalid("the summary is empty; say what was done, since it becomes the commit's message")
+	case d.Scope == nil:
+		return d.finishByHand(ctx, in)
+	}
+	own := d.Scope.Run.Bead
+	if bead.NormalID(in.ID) != own {
+		if id, err := d.fullID(ctx, in.ID); err != nil || id != own {
+			return nil, fmt.Errorf("this run may complete only its own bead, %s", own)
+		}
+	}
+	return d.Scope.Complete(ctx, in)
+}
+
+// finishByHand queues whatever unlanded work a bead has, or else makes it done.
+func (d *Desk) finishByHand(ctx context.Context, in Completion) (*bead.Bead, error) {
+	if _, err := d.Yard.Reap(ctx, d.Store); err != nil {
+		return nil, err
+	}
+	b, err := d.Store.Bead(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.CheckFinishable(b); err != nil {
+		return nil, err
+	}
+	base, err := d.Yard.CurrentBase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := proc.Sweep(d.Yard.Repo.Workspace(b.ID).Record()); err != nil {
+		return nil, err
+	}
+	commit, err := d.Yard.Repo.Unlanded(ctx, base, b.Branch, b.ID)
+	if err != nil {
+		return nil, fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
+	}
+	finished, err := d.Store.Finish(ctx, b, in.Summary, string(commit))
+	return d.rereadOne(ctx, finished, err)
+}

@@ -1,0 +1,117 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/store"
+	"railyard/internal/suggest"
+)
+
+// Grouping is what costs are summed by.
+type Grouping string
+
+// The groupings.
+const (
+	ByBead  Grouping = "bead"
+	ByEpic  Grouping = "epic"
+	ByTrack Grouping = "track"
+	ByRole  Grouping = "role"
+	ByPhase Grouping = "phase"
+	ByModel Grouping = "model"
+	ByDay   Grouping = "day"
+)
+
+// Groupings lists them as they are typed.
+var Groupings = []string{string(ByBead), string(ByEpic), string(ByTrack), string(ByRole), string(ByPhase), string(ByModel), string(ByDay)}
+
+// Cost is the sum of some runs.
+type Cost struct {
+	Key          string   `json:"key"`
+	Title        string   `json:"title,omitempty"`
+	Runs         int      `json:"runs"`
+	Minutes      float64  `json:"minutes"`
+	InputTokens  int64    `json:"input_tokens"`
+	OutputTokens int64    `json:"output_tokens"`
+	CachedTokens int64    `json:"cached_tokens"`
+	CostUSD      *float64 `json:"cost_usd"`     // of the runs whose cost is known; nil if none is
+	Unknown      int      `json:"unknown_runs"` // runs whose cost is not
+	// APIEquivalent means that a subscription pays, and the dollars are what the API would have cost.
+	APIEquivalent bool `json:"api_equivalent"`
+}
+
+func (c *Cost) add(r store.Run, apiEquivalent bool) {
+	c.Runs++
+	c.Minutes += r.Minutes
+	c.InputTokens += r.InputTokens
+	c.OutputTokens += r.OutputTokens
+	c.CachedTokens += r.CachedTokens
+	if r.CostUSD == nil {
+		c.Unknown++
+		return
+	}
+	c.CostUSD = new(*r.CostUSD + *cmp.Or(c.CostUSD, new(0.0)))
+	c.APIEquivalent = c.APIEquivalent || apiEquivalent
+}
+
+// Costs sums the runs since a time, or all, by one of Groupings. It also returns their total.
+func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups []Cost, total Cost, err error) {
+	if !slices.Contains(Groupings, string(by)) {
+		return nil, total, bead.Invalidf("costs cannot be grouped by %q; %s", by, suggest.Hint(string(by), Groupings))
+	}
+	runs, err := d.Store.Runs(ctx, store.RunFilter{Since: since})
+	if err != nil {
+		return nil, total, err
+	}
+	beads := map[string]*bead.Bead{}
+	if by == ByBead || by == ByEpic {
+		all, err := d.Store.Beads(ctx, store.Filter{})
+		if err != nil {
+			return nil, total, err
+		}
+		for _, b := range all {
+			beads[b.ID] = b
+		}
+	}
+	groups, index := []Cost{}, map[string]int{}
+	for _, r := range runs {
+		if !r.Launched {
+			continue
+		}
+		key := by.key(r, beads)
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, Cost{Key: key, Title: cmp.Or(beads[key], &bead.Bead{}).Title})
+		}
+		subscribed := BillingOf(d.Yard.Config().AgentFor(config.Role(r.Role), r.Track)).Subscription
+		groups[index[key]].add(r, subscribed)
+		total.add(r, subscribed)
+	}
+	return groups, total, nil
+}
+
+// key is the group of a run; "" if it belongs to none.
+func (g Grouping) key(r store.Run, beads map[string]*bead.Bead) string {
+	switch g {
+	case ByBead:
+		return r.Bead
+	case ByEpic:
+		b := beads[r.Bead]
+		for b != nil && b.Type != bead.Epic {
+			b = beads[b.Parent]
+		}
+		return cmp.Or(b, &bead.Bead{}).ID
+	case ByTrack:
+		return r.Track
+	case ByRole:
+		return r.Role
+	case ByPhase:
+		return string(r.Phase)
+	case ByModel:
+		return cmp.Or(r.Model, r.Runtime)
+	}
+	return r.Day
+}

@@ -1,0 +1,81 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"railyard/internal/bead"
+	"railyard/internal/store"
+)
+
+// maxMessages bounds what one run may send.
+const maxMessages = 50
+
+// send stores a message; one whose Thread names a message is a reply to it.
+func (d *Desk) send(ctx context.Context, m store.Message) (store.Message, error) {
+	if m.Thread == "" {
+		if err := d.checkOrder(&m); err != nil {
+			return m, err
+		}
+	}
+	if d.Scope == nil {
+		return d.Store.Send(ctx, m)
+	}
+	if len(d.Scope.Sent) == maxMessages {
+		return m, fmt.Errorf("one run may send at most %d messages", maxMessages)
+	}
+	m.From, m.Bead, m.Body = d.Scope.address(), cmp.Or(m.Bead, d.Scope.Run.Bead), d.Yard.Mask(m.Body)
+	m, err := d.Store.Send(ctx, m)
+	if err == nil {
+		d.Scope.Sent = append(d.Scope.Sent, m)
+	}
+	return m, err
+}
+
+// checkOrder refuses an order that no engine could obey, or that a run has no right to give.
+func (d *Desk) checkOrder(m *store.Message) error {
+	to := strings.ToLower(strings.TrimSpace(m.To))
+	switch {
+	case to != store.Broadcast && !store.IsEngine(to):
+		return nil
+	case d.Scope != nil:
+		return errors.New("a run may not address engines; write to human, yardmaster or a bead")
+	case m.Order() == store.SwitchTrack:
+		track, err := d.Yard.Config().Track(strings.TrimSpace(m.Body))
+		if err != nil {
+			return bead.Invalidf("the body of switch-track names the track: %v", err)
+		}
+		m.Body = track.Name
+	}
+	return nil
+}
+
+// AckArgs name a message and, if it is not its recipient, the reader.
+type AckArgs struct{ ID, Reader string }
+
+func (d *Desk) ack(ctx context.Context, in AckArgs) (*store.Message, error) {
+	if d.Scope != nil {
+		in.Reader = d.Scope.address()
+	}
+	return d.Store.Ack(ctx, in.ID, in.Reader)
+}
+
+func (d *Desk) thread(ctx context.Context, id string) ([]store.Message, error) {
+	return d.Store.Thread(ctx, id)
+}
+
+// InboxArgs name a reader; by default the person, or the run that asks.
+type InboxArgs struct {
+	Reader string
+	All    bool
+}
+
+func (d *Desk) inbox(ctx context.Context, in InboxArgs) ([]store.Message, error) {
+	if d.Scope != nil {
+		in.Reader = cmp.Or(in.Reader, d.Scope.address())
+	}
+	return d.Store.Inbox(ctx, cmp.Or(in.Reader, store.Human), in.All)
+}

@@ -1,0 +1,118 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+)
+
+// Report is the morning's read.
+type Report struct {
+	Since    time.Time     `json:"since"`
+	NeedsYou []Reason      `json:"needs_you"`
+	Landed   []Landing     `json:"landed"`
+	Pauses   []store.Event `json:"pauses"` // alerts as they were raised and cleared
+	Flakes   []store.Event `json:"flakes"`
+	Spend    Cost          `json:"spend"`
+}
+
+// Landing is what one bead did to the base branch.
+type Landing struct {
+	ID           string   `json:"id"`
+	Title        string   `json:"title"`
+	Summary      string   `json:"summary"`
+	Commit       string   `json:"commit"`
+	CostUSD      *float64 `json:"cost_usd"`
+	Files        int      `json:"files"`
+	Added        int      `json:"added"`
+	Removed      int      `json:"removed"`
+	DeletedTests []string `json:"deleted_tests"`
+}
+
+// Report says what needs a person now, and what has happened since a time.
+func (d *Desk) Report(ctx context.Context, since time.Time) (r Report, err error) {
+	r.Since = since
+	if r.NeedsYou, err = d.needsPerson(ctx); err != nil {
+		return r, err
+	}
+	if r.Landed, err = d.landings(ctx, since); err != nil {
+		return r, err
+	}
+	if r.Pauses, err = d.Store.Events(ctx, store.EventFilter{Since: since, Kinds: []store.EventKind{store.AlertRaised, store.AlertCleared}}); err != nil {
+		return r, err
+	}
+	if r.Flakes, err = d.Store.Events(ctx, store.EventFilter{Since: since, Kinds: []store.EventKind{store.TestFlaked}}); err != nil {
+		return r, err
+	}
+	_, r.Spend, err = d.Costs(ctx, ByDay, since)
+	return r, err
+}
+
+func (d *Desk) needsPerson(ctx context.Context) ([]Reason, error) {
+	yard, err := d.status(ctx, None{})
+	if err != nil {
+		return nil, err
+	}
+	needs := []Reason{}
+	for _, a := range yard.Alerts {
+		if a.NeedsPerson() {
+			needs = append(needs, Reason{Message: a.Message, Remedy: Remedy(a)})
+		}
+	}
+	stopped, err := d.Store.Beads(ctx, store.Filter{Statuses: []bead.Status{bead.Review, bead.Blocked}})
+	for _, b := range stopped {
+		own := ownReasons(b)[0]
+		needs = append(needs, Reason{fmt.Sprintf("%s (%s): %s", b.ID, b.Title, own.Message), own.Remedy, b.ID})
+	}
+	if yard.Paused {
+		needs = append(needs, Reason{Message: "the yard is paused", Remedy: "`ry resume`"})
+	}
+	if n := yard.Beads[bead.Draft]; n > 0 {
+		needs = append(needs, Reason{Message: fmt.Sprintf("drafts wait to be published (%d)", n), Remedy: "`ry bead drafts`, then `ry bead publish --all`"})
+	}
+	if n := yard.Messages[store.Human]; n > 0 {
+		needs = append(needs, Reason{Message: fmt.Sprintf("you have unread messages (%d)", n), Remedy: "`ry inbox`"})
+	}
+	return needs, err
+}
+
+func (d *Desk) landings(ctx context.Context, since time.Time) ([]Landing, error) {
+	done, err := d.Store.Beads(ctx, store.Filter{Statuses: []bead.Status{bead.Done}, Since: &since})
+	if err != nil {
+		return nil, err
+	}
+	landings := []Landing{}
+	for _, b := range done {
+		if b.MergeCommit == "" {
+			continue
+		}
+		change, err := d.changeOf(ctx, b)
+		if err != nil {
+			return nil, fmt.Errorf("read what %s changed: %w", b.ID, err)
+		}
+		landings = append(landings, Landing{
+			ID: b.ID, Title: b.Title, Summary: b.Summary, Commit: b.MergeCommit, CostUSD: b.CostUSD,
+			Files: len(change.Files), Added: change.Added, Removed: change.Removed, DeletedTests: append([]string{}, change.DeletedTests...),
+		})
+	}
+	return landings, nil
+}
+
+// changeOf fetches only if this machine's mirror has not seen the landing.
+func (d *Desk) changeOf(ctx context.Context, b *bead.Bead) (repo.Change, error) {
+	if change, err := d.Yard.Repo.Change(ctx, repo.Commit(b.MergeCommit)); err == nil {
+		return change, nil
+	}
+	base, err := d.Yard.CurrentBase(ctx)
+	if err != nil {
+		return repo.Change{}, err
+	}
+	if _, err := d.Yard.Repo.Fetch(ctx, base); err != nil {
+		return repo.Change{}, err
+	}
+	return d.Yard.Repo.Change(ctx, repo.Commit(b.MergeCommit))
+}

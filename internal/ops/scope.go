@@ -1,0 +1,128 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"railyard/internal/bead"
+	"railyard/internal/store"
+)
+
+// An agent that splits work for ever would never finish any.
+const (
+	maxSplit      = 50 // children that one run may create
+	maxSplitDepth = 3  // generations of beads made by agents
+)
+
+// Scope is what one run may change: its own bead, if it has one, and the beads that it created.
+type Scope struct {
+	Run *store.Run
+	// Complete takes an implementing run's `ry complete`.
+	Complete func(context.Context, Completion) (*bead.Bead, error)
+	// MayPublish lets a planner that talks to a person publish its own drafts.
+	MayPublish bool
+	// Sent holds the messages that the run has sent.
+	Sent []store.Message
+
+	created int
+}
+
+func (s *Scope) planning() bool { return s != nil && s.Run.Phase == bead.Dispatch }
+
+// address is who a run is in messages.
+func (s *Scope) address() string {
+	switch s.Run.Phase {
+	case bead.Dispatch:
+		return store.Dispatch
+	case bead.Supervise:
+		return store.Yardmaster
+	}
+	return s.Run.Bead
+}
+
+// own reads a bead, and refuses it unless the desk may change it.
+func (d *Desk) own(ctx context.Context, id string) (*bead.Bead, error) {
+	b, err := d.Store.Bead(ctx, id)
+	switch {
+	case err != nil || d.Scope == nil:
+		return b, err
+	case d.Scope.planning() && (b.CreatedBy != d.Store.Actor() || b.Status != bead.Draft):
+		return nil, fmt.Errorf("a planner may change only its own drafts, and %s is not one", b.ID)
+	case b.ID != d.Scope.Run.Bead && b.CreatedBy != d.Store.Actor():
+		return nil, fmt.Errorf("this run may change only its own bead and the children that it creates, not %s", b.ID)
+	}
+	return b, nil
+}
+
+// confine makes a planner's new beads drafts, and any other run's the children of its bead.
+func (d *Desk) confine(ctx context.Context, specs []bead.Spec) error {
+	if d.Scope == nil {
+		return nil
+	}
+	if !d.Scope.planning() {
+		if err := d.checkSplit(ctx, len(specs)); err != nil {
+			return err
+		}
+	}
+	for i := range specs {
+		spec := &specs[i]
+		if spec.Status = bead.Open; d.Scope.planning() {
+			spec.Status = bead.Draft
+		}
+		if spec.Parent == "" {
+			spec.Parent = d.Scope.Run.Bead
+		} else if !slices.ContainsFunc(specs, func(s bead.Spec) bool { return s.Key == spec.Parent }) {
+			if err := d.checkParent(ctx, spec.Parent); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Desk) checkParent(ctx context.Context, id string) error {
+	if parent, err := d.Store.Bead(ctx, id); err != nil || d.Scope.planning() && parent.Container {
+		return err
+	}
+	_, err := d.own(ctx, id)
+	return err
+}
+
+func (d *Desk) checkSplit(ctx context.Context, n int) error {
+	if d.Scope.Run.Bead == "" {
+		return fmt.Errorf("this run has no bead, so it cannot create any; suggest the work in your answer")
+	}
+	if d.Scope.created+n > maxSplit {
+		return fmt.Errorf("one run may create at most %d beads; make them larger", maxSplit)
+	}
+	id := d.Scope.Run.Bead
+	for range maxSplitDepth {
+		b, err := d.Store.Bead(ctx, id)
+		if err != nil || b.Parent == "" || !store.IsRun(b.CreatedBy) {
+			return err
+		}
+		id = b.Parent
+	}
+	return fmt.Errorf("%s comes from %d splits in a row and cannot be split again; do the work, or ask for help", d.Scope.Run.Bead, maxSplitDepth)
+}
+
+// checkEdit leaves a run the words of its beads, blocking its own, and cancelling those it created.
+func (d *Desk) checkEdit(b *bead.Bead, e store.Edit) error {
+	if d.Scope == nil {
+		return nil
+	}
+	allowed := bead.Cancelled
+	if b.ID == d.Scope.Run.Bead {
+		allowed = bead.Blocked
+	}
+	switch {
+	case e.Assignee != nil || e.Cascade:
+		return fmt.Errorf("only a person may use --assignee or --cascade")
+	case e.Status != "" && e.Status != allowed:
+		return fmt.Errorf("this run may set %s to %s, and to nothing else; `ry complete` finishes a bead", b.ID, allowed)
+	case b.ID == d.Scope.Run.Bead && e.Type != nil:
+		return fmt.Errorf("a run may not change the type of its own bead")
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"railyard/internal/config"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+// ErrWorkLeft means that beads are unfinished, and that nothing more can move without a person or more budget.
+var ErrWorkLeft = errors.New("work is left waiting; `ry report` says what needs you, and `ry why ID` explains one bead")
+
+// Prospect is whether work can go on unaided.
+type Prospect int
+
+// The prospects.
+const (
+	Moving   Prospect = iota
+	Finished          // no published bead, containers aside, is unfinished
+	Stuck
+)
+
+// Prospect judges the given beads, or with nil all of them. With mayClaim
+// false, no further bead will be claimed.
+func (d *Desk) Prospect(ctx context.Context, ids []string, mayClaim bool) (Prospect, error) {
+	d.Yard.Reload()
+	o, err := d.Store.Outlook(ctx, ids, d.Yard.Budget().BeadUSD)
+	switch {
+	case err != nil:
+		return Moving, err
+	case !o.Unfinished:
+		return Finished, nil
+	case o.Yard.Paused:
+		return Stuck, nil
+	case o.Busy || mayClaim && slices.ContainsFunc(o.Claimable, func(track string) bool { return d.open(track, o.Alerts) }):
+		return Moving, nil
+	}
+	return Stuck, nil
+}
+
+// open reports whether a track's runs can start now or after a wait.
+func (d *Desk) open(track string, alerts []store.Alert) bool {
+	c := d.Yard.Config()
+	runtime := c.AgentFor(config.RoleDeveloper, track).Runtime
+	scopes := []store.Scope{store.DiskScope, store.DayScope, store.RuntimeScope(string(runtime)), store.TrackScope(track)}
+	_, unknown := c.Track(track)
+	return unknown == nil && !slices.ContainsFunc(alerts, func(a store.Alert) bool { return slices.Contains(scopes, a.Scope) && a.NeedsPerson() })
+}
+
+// notRunningGrace lets a yard that is starting, or restarting a process, show itself.
+const notRunningGrace = 5 * time.Second
+
+// Wait returns nil once the named beads (all, if none) are finished, and
+// ErrWorkLeft once they cannot move or ctx reaches its deadline. It calls
+// changed at first and whenever something has happened.
+func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
+	var ids []string
+	for _, id := range typed {
+		id, err := d.fullID(ctx, id)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, id)
+	}
+	w := Watch{Desk: d, IDs: ids, Changed: changed}
+	for lastRunning := time.Now(); ; time.Sleep(WatchInterval) {
+		prospect, err := w.Look(ctx, true)
+		if running, runErr := d.Yard.Running(ctx); running || runErr != nil {
+			lastRunning = time.Now()
+		}
+		switch {
+		case err == nil && prospect == Finished:
+			return nil
+		case errors.Is(ctx.Err(), context.DeadlineExceeded), err == nil && prospect == Stuck:
+			return ErrWorkLeft
+		case time.Since(lastRunning) > notRunningGrace:
+			return errors.Join(errors.New("the yard is not running; `ry start` or `ry work` runs it"), ErrWorkLeft)
+		case ctx.Err() != nil || err != nil && !store.IsUnavailable(err):
+			return errors.Join(err, ctx.Err())
+		}
+	}
+}
+
+// WatchInterval is how often a Watch should look.
+const WatchInterval = 150 * time.Millisecond
+
+// Watch follows the prospect of some beads at little cost to the database.
+type Watch struct {
+	Desk    *Desk
+	IDs     []string
+	Changed func()
+
+	seq      int64
+	day      string
+	prospect Prospect
+	next     time.Time
+}
+
+// Look judges the prospect again if anything has happened. In a large yard
+// that takes a while, so it spends at most a twentieth of its time on it.
+func (w *Watch) Look(ctx context.Context, mayClaim bool) (Prospect, error) {
+	started := time.Now()
+	if started.Before(w.next) {
+		return w.prospect, nil
+	}
+	seq, err := w.Desk.Store.Seq(ctx)
+	if err != nil || seq == w.seq && w.day == yard.Today() {
+		return w.prospect, err
+	}
+	if w.prospect, err = w.Desk.Prospect(ctx, w.IDs, mayClaim); err != nil {
+		return Moving, err
+	}
+	w.seq, w.day = seq, yard.Today()
+	if w.Changed != nil {
+		w.Changed()
+	}
+	w.next = started.Add(min(20*time.Since(started), time.Second))
+	return w.prospect, nil
+}

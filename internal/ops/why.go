@@ -1,0 +1,174 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/store"
+)
+
+// Explanation says why a bead is where it is, and what would move it.
+type Explanation struct {
+	ID      string      `json:"id"`
+	Title   string      `json:"title"`
+	Status  bead.Status `json:"status"`
+	Ready   bool        `json:"ready"`
+	Reasons []Reason    `json:"reasons"`
+}
+
+// Reason is one cause of a wait.
+type Reason struct {
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"` // empty where waiting is enough
+	Bead    string `json:"bead"`   // the other bead that it concerns, if any
+}
+
+const startRemedy = "`ry start` or `ry work`"
+
+func (d *Desk) why(ctx context.Context, id string) (Explanation, error) {
+	b, waits, err := d.Store.Waits(ctx, id)
+	if err != nil {
+		return Explanation{}, err
+	}
+	yard, err := d.status(ctx, None{})
+	if err != nil {
+		return Explanation{}, err
+	}
+	reasons := ownReasons(b)
+	if !b.Status.Finished() {
+		for _, w := range waits {
+			reasons = append(reasons, waitReason(b, w))
+		}
+	}
+	switch {
+	case b.Ready:
+		reasons = append(reasons, d.readyReasons(b, yard)...)
+	case b.Status == bead.Merging:
+		reasons = append(reasons, queueReasons(b, yard)...)
+	}
+	if yard.Paused && !b.Status.Finished() {
+		reasons = append(reasons, Reason{Message: "the yard is paused", Remedy: "`ry resume`"})
+	}
+	return Explanation{b.ID, b.Title, b.Status, b.Ready, reasons}, nil
+}
+
+// ownReasons are those that follow from the bead alone.
+func ownReasons(b *bead.Bead) []Reason {
+	one := func(remedy, format string, args ...any) []Reason {
+		return []Reason{{Message: fmt.Sprintf(format, args...), Remedy: remedy}}
+	}
+	switch {
+	case b.Status == bead.Draft:
+		return one("`ry bead publish "+b.ID+"`", "it is a draft")
+	case b.Status == bead.Done && b.MergeCommit != "":
+		return one("", "it is done: it landed as %s", b.MergeCommit)
+	case b.Status.Finished():
+		return one("", "it is %s: %s", b.Status, cmp.Or(b.Reason, "nothing of its own landed"))
+	case b.Status == bead.Blocked && b.Triage == bead.TriageDue:
+		return one("wait for the supervisor, or `ry bead retry "+b.ID+"`", "it is blocked: %s", b.Reason)
+	case b.Status == bead.Blocked:
+		return one("`ry bead retry "+b.ID+" --note \"…\"`", "it is blocked: %s", b.Reason)
+	case b.Status == bead.Review:
+		return one("`ry approve "+b.ID+"` or `ry reject "+b.ID+" --reason \"…\"`", "it waits for a person's approval: %s", b.Reason)
+	case b.Token != "":
+		return one("", "engine %s is working on it; `ry logs %s -f` follows the run", b.Assignee, b.ID)
+	case b.Status.Taken():
+		return one("`ry complete "+b.ID+" \"summary\"` or `ry bead reassign "+b.ID+"`", "%s has claimed it by hand", b.Assignee)
+	case b.Container && b.OpenChildren == 0:
+		return one("`ry bead create --parent "+b.ID+" --title …`", "it is an epic without children, and an epic is never claimed")
+	case b.Status.Waiting() && b.Reason != "":
+		return one("", "it was reopened: %s", b.Reason)
+	}
+	return nil
+}
+
+func waitReason(b *bead.Bead, w bead.Wait) Reason {
+	other := fmt.Sprintf("%s (%s), which is %s", w.On.ID, w.On.Title, w.On.Counted())
+	r := Reason{Bead: w.On.ID, Remedy: "`ry why " + w.On.ID + "`"}
+	switch {
+	case w.Kind == bead.ForChildren:
+		r = Reason{Message: fmt.Sprintf("it waits for its unfinished children (%d)", b.OpenChildren), Remedy: "`ry bead children " + b.ID + "`"}
+	case w.Kind == bead.ForParent:
+		r.Message = "it belongs to " + other
+	case w.Via.ID != b.ID:
+		r.Message = fmt.Sprintf("it belongs to %s, which is blocked by %s", w.Via.ID, other)
+	default:
+		r.Message = "it is blocked by " + other
+	}
+	return r
+}
+
+// readyReasons say why no engine has taken a claimable bead.
+func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
+	c := d.Yard.Config()
+	if b.NotBefore != nil && b.NotBefore.After(time.Now()) {
+		reasons = append(reasons, Reason{Message: "it backs off until " + b.NotBefore.Local().Format(time.TimeOnly)})
+	}
+	runtime := c.AgentFor(config.RoleDeveloper, b.Track).Runtime
+	reasons = append(reasons, alertReasons(yard.Alerts,
+		store.DiskScope, store.DayScope, store.BeadBudgetScope(b.ID), store.RuntimeScope(string(runtime)), store.TrackScope(b.Track))...)
+	var engines, idle int
+	for _, e := range yard.Engines {
+		if e.Track == b.Track {
+			if engines++; e.Status == store.Idle {
+				idle++
+			}
+		}
+	}
+	switch _, unknown := c.Track(b.Track); {
+	case unknown != nil:
+		return append(reasons, Reason{Message: "its track " + b.Track + " is no longer in the config", Remedy: "`ry bead update " + b.ID + " --track …`"})
+	case !yard.Running:
+		return append(reasons, Reason{Message: "it is ready, but the yard is not running", Remedy: startRemedy})
+	case engines == 0:
+		return append(reasons, Reason{Message: "it is ready, but no engine is on track " + b.Track, Remedy: "`ry engine scale --count 1 --track " + b.Track + "`"})
+	case idle == 0:
+		return append(reasons, Reason{Message: "it is ready, but no engine on track " + b.Track + " is idle", Remedy: "wait, or `ry engine scale`"})
+	case len(reasons) == 0:
+		return []Reason{{Message: "it is ready; an idle engine takes it in order of priority and age, when the budget has room"}}
+	}
+	return reasons
+}
+
+func queueReasons(b *bead.Bead, yard YardStatus) []Reason {
+	reasons := []Reason{{Message: fmt.Sprintf("it is in the merge queue, which holds %d; `ry queue` shows it", yard.Queue)}}
+	if b.Reason != "" {
+		reasons = append(reasons, Reason{Message: b.Reason, Remedy: "remove the cause; the yardmaster keeps trying"})
+	} else {
+		reasons = append(reasons, alertReasons(yard.Alerts, store.DiskScope, store.BaseScope, store.LandingScope)...)
+	}
+	if yard.Yardmaster.PID == 0 {
+		reasons = append(reasons, Reason{Message: "no yardmaster is running", Remedy: startRemedy + ", or `ry switch " + b.ID + "`"})
+	}
+	return reasons
+}
+
+func alertReasons(alerts []store.Alert, scopes ...store.Scope) (reasons []Reason) {
+	for _, a := range alerts {
+		if slices.Contains(scopes, a.Scope) {
+			reasons = append(reasons, Reason{Message: a.Message, Remedy: Remedy(a)})
+		}
+	}
+	return reasons
+}
+
+// Remedy says what ends an alert, with any time as a local one.
+func Remedy(a store.Alert) string {
+	if a.RetryAt == nil {
+		return "the alert clears itself once its cause is gone"
+	}
+	layout := time.TimeOnly
+	if time.Until(*a.RetryAt) > 12*time.Hour {
+		layout = time.DateTime
+	}
+	at := a.RetryAt.Local().Format(layout + " MST")
+	if a.Kind == store.RateLimit || a.Kind == store.ProviderDown {
+		return "none needed: work resumes at " + at
+	}
+	return "remove the cause; it is tried again at " + at + ", or at once after `ry resume`"
+}

@@ -1,0 +1,33 @@
+package yard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"railyard/internal/embedded"
+	"railyard/internal/link"
+	"railyard/internal/programs"
+)
+
+// dropped are the variables that agents and tests get only if `agent.env` names them.
+var dropped = []string{"TMUX", "TMUX_PANE", "CLAUDECODE", "SSH_AUTH_SOCK", "GH_TOKEN", "GITHUB_TOKEN"}
+
+// Environ is this process's environment as agents, setup and tests may see it,
+// with `ry` on PATH. keep lets dropped variables through, but never the database's password.
+func Environ(keep []string, withhold ...string) []string {
+	withhold = append(withhold, embedded.EnvPassword, link.EnvDir, "PATH")
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(withhold, name) || slices.Contains(dropped, name) && !slices.Contains(keep, name)
+	})
+	path := os.Getenv("PATH")
+	if ry, err := programs.Find("ry"); err == nil {
+		path = filepath.Dir(ry) + string(filepath.ListSeparator) + path
+	}
+	return append(env, "PATH="+path)
+}
+
+// Mask hides the secrets that this process knows of.
+func (y *Yard) Mask(text string) string { return y.masker().Replace(text) }

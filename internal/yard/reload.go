@@ -1,0 +1,83 @@
+package yard
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"time"
+
+	"railyard/internal/config"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+)
+
+const lastGoodFile = "last-good.yaml"
+
+type fileStamp struct {
+	size     int64
+	modified time.Time
+}
+
+func stamp(path string) fileStamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return fileStamp{}
+	}
+	return fileStamp{info.Size(), info.ModTime()}
+}
+
+// Reload picks up edits to the config file, and reports whether there were
+// any. A broken edit leaves the last good config in force.
+func (y *Yard) Reload() (changed bool) {
+	y.reload.Lock()
+	defer y.reload.Unlock()
+	now := stamp(y.first.Path)
+	if now == y.loaded {
+		return false
+	}
+	c, err := config.Load(y.first.Path)
+	if y.loaded, y.fault = now, err; err == nil {
+		y.config.Store(c)
+	}
+	return true
+}
+
+// ConfigTrouble says why the config file, as it is now, is not fully in force.
+func (y *Yard) ConfigTrouble() string {
+	y.reload.Lock()
+	defer y.reload.Unlock()
+	if y.fault != nil {
+		return fmt.Sprintf("%v (the yard carries on with the last good config)", y.fault)
+	}
+	was, is := y.first, y.Config()
+	if was.Repo != is.Repo || was.BaseBranch != is.BaseBranch || was.Database() != is.Database() || !reflect.DeepEqual(was.Dolt, is.Dolt) {
+		return "a change to repo, base_branch, owner or dolt needs a restart: `ry stop`, then `ry start`"
+	}
+	return ""
+}
+
+// Seed stores the config in the database, and keeps it as the last good one.
+func (y *Yard) Seed(ctx context.Context) error {
+	c := y.Config()
+	tracks := make([]store.Track, len(c.Tracks))
+	for i, t := range c.Tracks {
+		tracks[i] = store.Track{Name: t.Name, Language: t.Language, FilePatterns: t.FilePatterns, EngineSlots: t.EngineSlots}
+	}
+	text, err := c.YAML()
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(y.Path(lastGoodFile), text); err != nil {
+		return err
+	}
+	return y.Store.Seed(ctx, store.RailyardConfig{Owner: c.Owner, Repo: repo.Redact(c.Repo), BranchPrefix: c.BranchPrefix}, tracks)
+}
+
+func (y *Yard) lastGoodConfig(path string) (*config.Config, error) {
+	text, err := os.ReadFile(y.Path(lastGoodFile))
+	if err != nil {
+		return nil, err
+	}
+	return config.Parse(path, text)
+}

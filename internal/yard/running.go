@@ -1,0 +1,90 @@
+package yard
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"railyard/internal/store"
+	"railyard/internal/wake"
+)
+
+// Engines lists live engines, or all. One whose process is known to be gone is
+// dead here even before the yardmaster has noticed.
+func (y *Yard) Engines(ctx context.Context, all bool) ([]*store.Engine, error) {
+	engines, err := y.Store.Engines(ctx, all, y.Config().Heartbeat.Stale.Duration)
+	for _, e := range engines {
+		if e.Live && y.Gone(e.Process) {
+			e.Status = store.Dead
+		}
+	}
+	return slices.DeleteFunc(engines, func(e *store.Engine) bool { return !all && e.Status == store.Dead }), err
+}
+
+// Kept reports whether a keeper, of `ry start` or `ry work`, runs on this machine.
+func (y *Yard) Kept() bool { return wake.Send(y.Wake.Keeper()) }
+
+// Running reports whether any of the yard's processes runs.
+func (y *Yard) Running(ctx context.Context) (bool, error) {
+	row, err := y.Store.Yard(ctx)
+	if err != nil {
+		return false, err
+	}
+	engines, err := y.Engines(ctx, false)
+	return len(engines) > 0 || !y.Gone(row.Master) || y.Kept(), err
+}
+
+// Reap retires the engines of this machine whose processes are gone.
+func (y *Yard) Reap(ctx context.Context, s *store.Store) ([]*store.Engine, error) {
+	engines, err := s.Engines(ctx, false, y.Config().Heartbeat.Stale.Duration)
+	if err != nil {
+		return nil, err
+	}
+	var alive []*store.Engine
+	for _, e := range engines {
+		if !y.Gone(e.Process) {
+			alive = append(alive, e)
+			continue
+		}
+		if err := s.Retire(ctx, e.ID, "ended without warning"); err != nil {
+			return nil, err
+		}
+		_ = os.Remove(y.Wake.Engine(e.ID))
+	}
+	return alive, nil
+}
+
+// Persist repeats a step for as long as it fails because the database is away.
+func Persist(ctx context.Context, step func() error) error {
+	for {
+		err := step()
+		if !store.IsUnavailable(err) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}
+
+// Pulse keeps up someone's heartbeat until stop is called. quiet says how long ago it was last active.
+func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(y.Config().Heartbeat.Interval.Duration):
+				// Whoever judges heartbeats allows for a database that was away.
+				_ = y.Store.As(id).Beat(ctx, quiet())
+			}
+		}
+	}()
+	return func() { cancel(); <-done }
+}

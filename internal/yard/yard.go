@@ -1,0 +1,194 @@
+// Package yard opens a yard: its config, its state folder, its database and its repository.
+package yard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/plain"
+	"railyard/internal/proc"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+	"railyard/internal/wake"
+)
+
+// Yard is one repository with its database and state.
+type Yard struct {
+	ID    string
+	Dir   string // the state folder
+	Repo  *repo.Repo
+	Store *store.Store // nil until Connect
+	Wake  wake.Board
+
+	config   atomic.Pointer[config.Config]
+	first    *config.Config // as it was when this process started
+	reload   sync.Mutex
+	loaded   fileStamp
+	fault    error // in the config file as it is now
+	password string
+	machine  func() string
+	masker   func() *strings.Replacer
+}
+
+// Open locates a yard and connects to its database.
+func Open(ctx context.Context, configPath string) (*Yard, error) {
+	y, err := Locate(configPath)
+	if err != nil {
+		return nil, err
+	}
+	return y, y.Connect(ctx)
+}
+
+// Locate loads the config, found as config.Find does, and makes the state folder. It starts nothing.
+func Locate(configPath string) (*Yard, error) {
+	return locate(configPath, false)
+}
+
+// LocateRunning is Locate for what serves or stops a yard that runs already:
+// while the config is broken, it makes do with the last good one.
+func LocateRunning(configPath string) (*Yard, error) {
+	return locate(configPath, true)
+}
+
+func locate(configPath string, lenient bool) (*Yard, error) {
+	path, err := config.Find(configPath)
+	if err != nil {
+		return nil, err
+	}
+	y := &Yard{loaded: stamp(path)}
+	c, fault := config.Load(path)
+	if fault != nil && !lenient {
+		return nil, fault
+	}
+	if y.ID, y.Dir, err = stateFolder(filepath.Dir(path)); err != nil {
+		return nil, cmp.Or(fault, err)
+	}
+	if fault != nil {
+		if c, err = y.lastGoodConfig(path); err != nil {
+			return nil, fault
+		}
+	}
+	y.config.Store(c)
+	y.first, y.fault = c, fault
+	y.Wake = wake.Board(y.Path("wake"))
+	y.Repo = repo.Open(repo.Options{Location: c.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: c.Owner})
+	y.masker = sync.OnceValue(func() *strings.Replacer { return plain.Masker(os.Environ(), y.password) })
+	y.machine = sync.OnceValue(y.machineID)
+	return y, nil
+}
+
+// Close disconnects from the database.
+func (y *Yard) Close() {
+	if y.Store != nil {
+		y.Store.Close()
+	}
+}
+
+// Config is the last good config.
+func (y *Yard) Config() *config.Config { return y.config.Load() }
+
+// Path names a file in the state folder.
+func (y *Yard) Path(parts ...string) string {
+	return filepath.Join(append([]string{y.Dir}, parts...)...)
+}
+
+// Base names the branch that work lands on, given the yard's row.
+func (y *Yard) Base(row store.Yard) string {
+	return cmp.Or(row.BaseOverride, y.first.BaseBranch, row.DefaultBase)
+}
+
+// CurrentBase reads the yard's row and names the branch that work lands on.
+func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
+	row, err := y.Store.Yard(ctx)
+	if err != nil || y.Base(row) != "" {
+		return y.Base(row), err
+	}
+	return y.DefaultBase(ctx)
+}
+
+// DefaultBase is the base without any `--base`. Where the config names none,
+// the repository's default is asked for once and remembered.
+func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
+	row, err := y.Store.Yard(ctx)
+	if known := cmp.Or(y.first.BaseBranch, row.DefaultBase); err != nil || known != "" {
+		return known, err
+	}
+	origin := row.Origin
+	if origin.DefaultBase, err = y.Repo.DefaultBranch(ctx); err != nil {
+		return "", fmt.Errorf("find the default branch of %s: %w", y.Repo, err)
+	}
+	_, err = y.Store.SetOrigin(ctx, row.Origin, origin)
+	return origin.DefaultBase, err
+}
+
+// Naming is what creating a bead needs from the config.
+func (y *Yard) Naming() store.Naming {
+	c := y.Config()
+	return store.Naming{BranchPrefix: c.BranchPrefix, Tracks: c.TrackNames()}
+}
+
+// Policy is how often the config lets a bead be tried.
+func (y *Yard) Policy() bead.Policy {
+	c := y.Config()
+	return bead.Policy{Attempts: c.Limits.Attempts, Cycles: c.Limits.Cycles, Supervised: c.Supervises()}
+}
+
+// Budget is the config's limits on spending.
+func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
+
+// Terms describe a run in a role, on a track or on none, that would start now.
+func (y *Yard) Terms(role config.Role, track string) store.Terms {
+	a := y.Config().AgentFor(role, track)
+	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: Today()}
+}
+
+// Today is the local date, which is what daily budgets go by.
+func Today() string { return time.Now().Format(time.DateOnly) }
+
+// Self says where this process runs.
+func (y *Yard) Self() store.Process {
+	self := proc.Self()
+	host, _ := os.Hostname()
+	return store.Process{PID: self.PID, PIDStart: self.Start, Host: host, Machine: y.machine()}
+}
+
+// Local identifies a process, if it is one of this machine's.
+func (y *Yard) Local(p store.Process) (proc.Identity, bool) {
+	return proc.Identity{PID: p.PID, Start: p.PIDStart}, p.PID != 0 && p.Machine == y.machine()
+}
+
+// Gone reports whether a process is known to have ended. Of another machine's, only its heartbeat tells.
+func (y *Yard) Gone(p store.Process) bool {
+	id, local := y.Local(p)
+	return p.PID == 0 || local && !id.Alive()
+}
+
+// notify wakes whoever a change concerns.
+func (y *Yard) notify(c store.Change) {
+	for track, n := range c.Ready {
+		if y.Wake.WakeIdle(track, n) == 0 {
+			c.Keeper = true // it may move an engine there
+		}
+	}
+	if c.Yardmaster {
+		wake.Send(y.Wake.Yardmaster())
+	}
+	if c.Keeper {
+		wake.Send(y.Wake.Keeper())
+	}
+	if c.AllEngines {
+		y.Wake.WakeEngines()
+	}
+	for _, id := range c.Engines {
+		wake.Send(y.Wake.Engine(id))
+	}
+}
