@@ -171,7 +171,7 @@ func (d *Desk) logs(ctx context.Context, in LogArgs) (page LogPage, err error) {
 func (d *Desk) latestRun(ctx context.Context, id string) (*store.Run, error) {
 	runs, err := d.runs(ctx, cmp.Or(id, " "))
 	if err != nil || len(runs) == 0 {
-		return nil, cmp.Or(err, notFound(id+" has had no run yet; `ry why "+id+"` says what it waits for"))
+		return nil, cmp.Or[error](err, notFound(id+" has had no run yet; `ry why "+id+"` says what it waits for"))
 	}
 	return &runs[len(runs)-1], nil
 }

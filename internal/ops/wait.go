@@ -24,9 +24,8 @@ const (
 	Stuck
 )
 
-// Prospect judges the given beads, or with nil all of them. With mayClaim
-// false, no further bead will be claimed.
-func (d *Desk) Prospect(ctx context.Context, ids []string, mayClaim bool) (Prospect, error) {
+// Prospect judges the given beads, or with nil all of them.
+func (d *Desk) Prospect(ctx context.Context, ids []string) (Prospect, error) {
 	d.Yard.Reload()
 	o, err := d.Store.Outlook(ctx, ids, d.Yard.Budget().BeadUSD)
 	switch {
@@ -36,10 +35,20 @@ func (d *Desk) Prospect(ctx context.Context, ids []string, mayClaim bool) (Prosp
 		return Finished, nil
 	case o.Yard.Paused:
 		return Stuck, nil
-	case o.Busy || mayClaim && slices.ContainsFunc(o.Claimable, func(track string) bool { return d.open(track, o.Alerts) }):
+	case o.Busy || len(d.workable(o)) > 0:
 		return Moving, nil
 	}
 	return Stuck, nil
+}
+
+// Workable lists the tracks that have a bead which can start, now or after a wait.
+func (d *Desk) Workable(ctx context.Context) ([]string, error) {
+	o, err := d.Store.Outlook(ctx, nil, d.Yard.Budget().BeadUSD)
+	return d.workable(o), err
+}
+
+func (d *Desk) workable(o store.Outlook) []string {
+	return slices.DeleteFunc(o.Claimable, func(track string) bool { return !d.open(track, o.Alerts) })
 }
 
 // open reports whether a track's runs can start now or after a wait.
@@ -47,8 +56,8 @@ func (d *Desk) open(track string, alerts []store.Alert) bool {
 	c := d.Yard.Config()
 	runtime := c.AgentFor(config.RoleDeveloper, track).Runtime
 	scopes := []store.Scope{store.DiskScope, store.DayScope, store.RuntimeScope(string(runtime)), store.TrackScope(track)}
-	_, unknown := c.Track(track)
-	return unknown == nil && !slices.ContainsFunc(alerts, func(a store.Alert) bool { return slices.Contains(scopes, a.Scope) && a.NeedsPerson() })
+	t, unknown := c.Track(track)
+	return unknown == nil && t.EngineSlots > 0 && !slices.ContainsFunc(alerts, func(a store.Alert) bool { return slices.Contains(scopes, a.Scope) && a.NeedsPerson() })
 }
 
 // notRunningGrace lets a yard that is starting, or restarting a process, show itself.
@@ -68,7 +77,7 @@ func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
 	}
 	w := Watch{Desk: d, IDs: ids, Changed: changed}
 	for lastRunning := time.Now(); ; time.Sleep(WatchInterval) {
-		prospect, err := w.Look(ctx, true)
+		prospect, err := w.Look(ctx)
 		if running, runErr := d.Yard.Running(ctx); running || runErr != nil {
 			lastRunning = time.Now()
 		}
@@ -102,7 +111,7 @@ type Watch struct {
 
 // Look judges the prospect again if anything has happened. In a large yard
 // that takes a while, so it spends at most a twentieth of its time on it.
-func (w *Watch) Look(ctx context.Context, mayClaim bool) (Prospect, error) {
+func (w *Watch) Look(ctx context.Context) (Prospect, error) {
 	started := time.Now()
 	if started.Before(w.next) {
 		return w.prospect, nil
@@ -111,7 +120,7 @@ func (w *Watch) Look(ctx context.Context, mayClaim bool) (Prospect, error) {
 	if err != nil || seq == w.seq && w.day == yard.Today() {
 		return w.prospect, err
 	}
-	if w.prospect, err = w.Desk.Prospect(ctx, w.IDs, mayClaim); err != nil {
+	if w.prospect, err = w.Desk.Prospect(ctx, w.IDs); err != nil {
 		return Moving, err
 	}
 	w.seq, w.day = seq, yard.Today()

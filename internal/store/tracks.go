@@ -52,15 +52,17 @@ func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) erro
 
 // Wanted reads how many engines each track should have.
 func (s *Store) Wanted(ctx context.Context) (map[string]int, error) {
-	return read(ctx, s, func(db *gorm.DB, wanted *map[string]int) error {
-		var tracks []Track
-		err := db.Select("name", "wanted").Find(&tracks).Error
-		*wanted = map[string]int{}
-		for _, track := range tracks {
-			(*wanted)[track.Name] = track.Wanted
-		}
-		return err
-	})
+	return read(ctx, s, readWanted)
+}
+
+func readWanted(db *gorm.DB, wanted *map[string]int) error {
+	var tracks []Track
+	err := db.Select("name", "wanted").Find(&tracks).Error
+	*wanted = map[string]int{}
+	for _, track := range tracks {
+		(*wanted)[track.Name] = track.Wanted
+	}
+	return err
 }
 
 // Scale stores how many engines the given tracks should have.

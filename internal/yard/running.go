@@ -88,3 +88,13 @@ func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
 	}()
 	return func() { cancel(); <-done }
 }
+
+// Overdue reports whether someone's heartbeat is older than heartbeat.stale, by the database's clock.
+func (y *Yard) Overdue(ctx context.Context, id string) (bool, error) {
+	row, err := y.Store.Yard(ctx)
+	if err != nil {
+		return false, err
+	}
+	beat, err := y.Store.LastBeat(ctx, id)
+	return row.Now.Sub(beat) > y.Config().Heartbeat.Stale.Duration, err
+}

@@ -1,0 +1,151 @@
+// Package orchestration starts, keeps, scales and stops a yard's processes, in
+// tmux or in the foreground. Either way one keeper makes what runs match the
+// wanted state in the database.
+package orchestration
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"railyard/internal/agent"
+	"railyard/internal/bead"
+	"railyard/internal/ops"
+	"railyard/internal/proc"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+// MaxEngines is the most engines that one machine is asked to run.
+const MaxEngines = 1000
+
+// Options say how a yard is to run. The zero value fills every slot, on the configured base, without end.
+type Options struct {
+	Engines int
+	Base    string    // an integration branch to land on, made if need be
+	Until   time.Time // when to drain
+}
+
+// Started describes a yard that runs.
+type Started struct {
+	Already  bool           `json:"already_running"`
+	Engines  map[string]int `json:"engines"` // by track
+	Repo     string         `json:"repo"`
+	Base     string         `json:"base"`
+	DrainAt  *time.Time     `json:"drain_at"`
+	Tmux     ops.Tmux       `json:"tmux"`
+	Billing  []ops.Billing  `json:"billing"`
+	Warnings []string       `json:"warnings"`
+}
+
+// begin checks what would make a start pointless, and stores the wanted state.
+func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
+	if o.Engines < 0 || o.Engines > MaxEngines {
+		return Started{}, bead.Invalidf("--engines takes 1 to %d", MaxEngines)
+	}
+	if err := prepareBase(ctx, y, o.Base); err != nil {
+		return Started{}, err
+	}
+	if err := y.Seed(ctx); err != nil {
+		return Started{}, err
+	}
+	if _, err := y.Reap(ctx, y.Store); err != nil {
+		return Started{}, err
+	}
+	counts, err := y.Store.Counts(ctx)
+	if err != nil {
+		return Started{}, err
+	}
+	want := store.Start{Base: o.Base}
+	if o.Engines == 0 {
+		o.Engines = y.Config().Slots()
+	}
+	want.Engines, want.Roaming = share(y.Config().Tracks, counts, o.Engines)
+	if !o.Until.IsZero() {
+		want.DrainAt = &o.Until
+	}
+	if err := y.Store.Start(ctx, want); err != nil {
+		return Started{}, err
+	}
+	return describe(ctx, y)
+}
+
+func prepareBase(ctx context.Context, y *yard.Yard, integration string) error {
+	if _, err := repo.CheckGit(ctx); err != nil {
+		return err
+	}
+	base, err := y.DefaultBase(ctx)
+	if err != nil {
+		return err
+	}
+	if integration != "" {
+		if err := y.Repo.EnsureBranch(ctx, integration, base); err != nil {
+			return fmt.Errorf("make the branch %s: %w", integration, err)
+		}
+		base = integration
+	}
+	_, err = y.Repo.Fetch(ctx, base)
+	return err
+}
+
+func describe(ctx context.Context, y *yard.Yard) (Started, error) {
+	c := y.Config()
+	row, err := y.Store.Yard(ctx)
+	if err != nil {
+		return Started{}, err
+	}
+	s := Started{Repo: y.Repo.String(), Base: y.Base(row), DrainAt: row.DrainAt, Billing: ops.Billings(c), Warnings: []string{}}
+	warn := func(format string, args ...any) { s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...)) }
+	if s.Engines, err = y.Store.Wanted(ctx); err != nil {
+		return s, err
+	}
+	if n := sum(s.Engines); n > c.Slots() {
+		warn("%d engines are more than the %d engine_slots in the config", n, c.Slots())
+	}
+	if row.Paused {
+		warn("the yard is paused; `ry resume` lets it work")
+	}
+	checked := map[string]bool{}
+	for _, a := range ops.Agents(c) {
+		program := agent.Program(agent.Runtime(a.Runtime), a.Command)
+		if _, err := proc.LookPath(program, c.Dir(), os.Environ()); err != nil && !checked[program] {
+			warn("the agent's program %q was not found, so no run can start; install it or set agent.command", program)
+		}
+		checked[program] = true
+	}
+	return s, nil
+}
+
+// takeTurn makes starts and stops of one yard wait for each other.
+func takeTurn(ctx context.Context, y *yard.Yard) (done func(), err error) {
+	lock := flock.New(y.Path("start.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for another `ry start` or `ry stop`: %w", err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// until polls a condition, and gives up when ctx ends.
+func until(ctx context.Context, every time.Duration, met func() (bool, error)) error {
+	for {
+		if ok, err := met(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(every):
+		}
+	}
+}
+
+func sum(counts map[string]int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}

@@ -1,0 +1,163 @@
+package orchestration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"railyard/internal/ops"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+// The windows beside those of the yardmaster and the engines.
+const (
+	dispatchName = "dispatch"
+	keeperName   = "keeper"
+)
+
+// startPatience is how long `ry start` waits for everything to register.
+const startPatience = 2 * time.Minute
+
+// Start brings the yard up in tmux, and returns once every engine has
+// registered. Starting a yard that runs already changes nothing.
+func Start(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
+	done, err := takeTurn(ctx, y)
+	if err != nil {
+		return Started{}, err
+	}
+	defer done()
+	t := tmuxOf(y)
+	if _, err := t.run(ctx, "-V"); err != nil {
+		return Started{}, err
+	}
+	var started Started
+	if y.Kept() {
+		started, err = describeRunning(ctx, y, o)
+	} else {
+		started, err = bringUp(ctx, y, t, o)
+	}
+	started.Tmux = ops.Tmux{Socket: t.socket, Session: yard.TmuxSession}
+	return started, err
+}
+
+func describeRunning(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
+	s, err := describe(ctx, y)
+	s.Already = true
+	if err == nil && o.Base != "" && o.Base != s.Base {
+		return s, fmt.Errorf("the yard is running already and lands on %s; `ry stop` it before starting on %s", s.Base, o.Base)
+	}
+	if o.Engines != 0 && o.Engines != sum(s.Engines) || !o.Until.IsZero() {
+		s.Warnings = append(s.Warnings, "--engines and --until do not change a running yard; use `ry engine scale`, or `ry stop` first")
+	}
+	return s, err
+}
+
+func bringUp(ctx context.Context, y *yard.Yard, t tmux, o Options) (Started, error) {
+	// What is left of an earlier start has its environment, not this one's.
+	awaitGone(t.kill(ctx))
+	if err := t.prepare(); err != nil {
+		return Started{}, err
+	}
+	forgetErrors(y)
+	started, err := begin(ctx, y, o)
+	if err != nil {
+		return started, err
+	}
+	if _, err = startProgram(ctx, y, t, dispatchName, "ry-dispatch", "--window"); err == nil {
+		_, err = startProgram(ctx, y, t, keeperName, "ry", "keeper")
+	}
+	if err == nil {
+		err = awaitRegistered(ctx, y)
+	}
+	if err != nil {
+		_, stopErr := stop(context.WithoutCancel(ctx), y, 0, func(string) {})
+		awaitGone(t.kill(context.WithoutCancel(ctx)))
+		return started, errors.Join(err, stopErr)
+	}
+	return started, nil
+}
+
+func errorFiles(y *yard.Yard) []string {
+	entries, _ := os.ReadDir(y.Path("logs"))
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), filepath.Ext(errorFile(y, ""))); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func forgetErrors(y *yard.Yard) {
+	for _, name := range errorFiles(y) {
+		_ = os.Remove(errorFile(y, name))
+	}
+}
+
+// startFailure quotes the first process that has written an error.
+func startFailure(y *yard.Yard) error {
+	for _, name := range errorFiles(y) {
+		if said := lastWords(y, name); said != "" {
+			return fmt.Errorf("%s failed to start: %s", name, said)
+		}
+	}
+	return nil
+}
+
+func awaitRegistered(ctx context.Context, y *yard.Yard) error {
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	err := until(ctx, eagerPoll, func() (bool, error) {
+		fleet, err := y.Store.Fleet(ctx)
+		registered := 0
+		for _, e := range fleet.Engines {
+			if e.Managed && e.Wanted == store.WantWork {
+				registered++
+			}
+		}
+		if err == nil && registered >= sum(fleet.Wanted) && !y.Gone(fleet.Yard.Master) && y.Kept() {
+			return true, nil
+		}
+		return false, errors.Join(err, startFailure(y), crashAlert(ctx, y))
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the yard's processes did not all register within %s; see the logs in %s", startPatience, y.Path("logs"))
+	}
+	return err
+}
+
+// crashAlert is the keeper's word that it cannot get processes to run.
+func crashAlert(ctx context.Context, y *yard.Yard) error {
+	alerts, err := y.Store.Alerts(ctx)
+	for _, a := range alerts {
+		if a.Scope == store.CrashScope {
+			return errors.New(a.Message)
+		}
+	}
+	return err
+}
+
+// Keep is the keeper of a yard in tmux. When the yard's time is up, it drains it and closes the session.
+func Keep(ctx context.Context, y *yard.Yard, terminal io.Writer) error {
+	t := tmuxOf(y)
+	k, err := newKeeper(y, t, terminal)
+	if err != nil {
+		return err
+	}
+	defer k.close()
+	if k.run(ctx); !k.timeIsUp() || ctx.Err() != nil {
+		return nil
+	}
+	k.log.Info("time is up: draining")
+	if _, err := stop(ctx, y, y.Config().Limits.Tool.Duration, func(step string) { k.log.Info(step) }); err != nil {
+		return err
+	}
+	t.kill(ctx)
+	return nil
+}
