@@ -54,7 +54,7 @@ type Inner struct {
 	Evidence     string     // why the last attempt failed, for the next prompt
 	Session      string     // an interrupted agent session to resume
 	Completed    bool       // `ry complete` was accepted, but the commit is not recorded yet
-	Split        bool       // it gained children during the current claim
+	Split        bool       // it has gained children since it was last claimed
 	Snoozed      bool       // blocked by a person while it had blockers: reopens after them
 	SpentOut     float64    // the budget.bead_usd that it used up
 	Triage       Triage

@@ -66,3 +66,12 @@ func (b *Bead) Closing() Status {
 	}
 	return Cancelled
 }
+
+// CountChild adds a child of this status to the bead's counts, or with -1 takes one away.
+func (b *Bead) CountChild(status Status, by int) {
+	if status == Done {
+		b.DoneChildren += by
+	} else if !status.Finished() {
+		b.OpenChildren += by
+	}
+}

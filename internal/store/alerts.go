@@ -51,7 +51,8 @@ func RuntimeScope(runtime string) Scope { return Scope("runtime/" + runtime) }
 // TrackScope is the scope of trouble in preparing a track's workspaces.
 func TrackScope(track string) Scope { return Scope("track/" + track) }
 
-func beadBudgetScope(id string) Scope { return Scope("budget/" + id) }
+// BeadBudgetScope is the scope of a bead that has spent its budget.
+func BeadBudgetScope(id string) Scope { return Scope("budget/" + id) }
 
 // Alert is a condition that lasts until its cause is gone. One on a runtime or
 // a track also holds runs: until RetryAt none starts, then one probes for the rest.
@@ -193,10 +194,20 @@ func (t *tx) hold(tr Trouble, run string) (Alert, error) {
 // retryGivenUp has everything that waits for a person tried again now, since one has acted.
 func (t *tx) retryGivenUp() error {
 	t.change.AllEngines = true
-	err := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
-		t.now, []AlertKind{LoggedOut, NoProgram, SetupFailed, GitFailed}).Error
-	if err != nil {
-		return err
+	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
+		t.now, []AlertKind{LoggedOut, NoProgram, SetupFailed, GitFailed})
+	if holds.Error != nil {
+		return holds.Error
+	}
+	if holds.RowsAffected > 0 {
+		// The bead that met the trouble waits as long as the hold was to last.
+		waiting, err := t.find(t.db.Where("ready = 1 AND not_before > ?", t.now))
+		if err != nil {
+			return err
+		}
+		for _, b := range waiting {
+			b.NotBefore = nil
+		}
 	}
 	if err := t.clearWhere(func(a Alert) bool { return a.Scope == DayScope || a.Scope == CrashScope }); err != nil {
 		return err

@@ -129,7 +129,7 @@ func (s *Store) Waits(ctx context.Context, id string) (*Bead, []bead.Wait, error
 			return err
 		}
 		*waits = g.Waits(b)
-		return nil
+		return annotate(db, []*Bead{b})
 	})
 	return b, waits, err
 }
@@ -143,8 +143,11 @@ func (s *Store) Family(ctx context.Context, id string) ([]*Bead, error) {
 			return err
 		}
 		below, err := g.descendants(root)
+		if err != nil {
+			return err
+		}
 		*family = append([]*Bead{root}, below...)
-		return err
+		return annotate(db, *family)
 	})
 }
 

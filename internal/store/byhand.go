@@ -26,7 +26,7 @@ func (s *Store) each(ctx context.Context, ids []string, change func(*tx, *Bead) 
 			}
 			beads = append(beads, b)
 		}
-		return beads, nil
+		return orEmpty(beads), annotate(t.db, beads)
 	})
 }
 
@@ -99,7 +99,7 @@ func (s *Store) Publish(ctx context.Context, ids ...string) ([]*Bead, error) {
 		if len(ids) > 0 && len(published) == 0 {
 			return nil, fmt.Errorf("%s is %s, not a draft, and has no draft below it", drafts[0].ID, drafts[0].Status)
 		}
-		return published, nil
+		return published, annotate(t.db, published)
 	})
 }
 

@@ -79,6 +79,7 @@ func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, er
 		return Offer{Pending: true, RetryIn: closed.RetryAt}, nil
 	}
 	b.Claims++
+	b.Completed = b.Completed && !b.Split
 	b.Token, b.Assignee, b.NotBefore, b.Split = r.ID, e.ID, nil, false
 	if err := t.move(b, bead.Claimed, ""); err != nil {
 		return Offer{}, err
@@ -90,6 +91,9 @@ func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, er
 func (t *tx) reclaim(e *Engine) (Offer, error) {
 	r, err := byID[Run](t.db, "run", e.Run)
 	if err != nil {
+		return Offer{}, err
+	}
+	if r.Probing, err = exists(t.db.Model(&Alert{}).Where("probe = ?", r.ID)); err != nil {
 		return Offer{}, err
 	}
 	b, err := t.bead(e.Bead)
@@ -151,6 +155,9 @@ func (s *Store) Complete(ctx context.Context, r *Run, summary string) (*Bead, er
 		}
 		b.Summary, b.Completed = summary, true
 		t.log(BeadCompleted, b.ID, "%s", summary)
-		return b, bead.CheckText("summary", summary)
+		if err := bead.CheckText("summary", summary); err != nil {
+			return nil, err
+		}
+		return b, annotate(t.db, []*Bead{b})
 	})
 }

@@ -53,7 +53,7 @@ func (t *tx) create(n Naming, specs []bead.Spec) ([]*Bead, error) {
 	for _, id := range ids {
 		c.beads = append(c.beads, &Bead{ID: id})
 	}
-	for _, step := range []func(*Bead, bead.Spec) error{c.describe, c.link, c.place, c.adoptChild} {
+	for _, step := range []func(*Bead, bead.Spec) error{c.describe, c.link, c.place, c.adoptChild, c.settleParent} {
 		for i, spec := range specs {
 			if err := step(c.beads[i], spec); err != nil {
 				return nil, locate(spec, err)
@@ -204,13 +204,21 @@ func (c *creation) adoptChild(b *Bead, _ bead.Spec) error {
 	}
 	_, stored := c.stored[parent.ID]
 	switch {
-	case parent.Container:
-	case stored && (parent.Status.Finished() || parent.Status == bead.Merging || parent.Status == bead.Review):
+	case stored && parent.Status.Finished() && !parent.Container, parent.Status == bead.Merging, parent.Status == bead.Review:
 		return fmt.Errorf("%s is %s and takes no more children; use --blocked-by to follow it", parent.ID, parent.Status)
-	case parent.Claims == 0:
+	case parent.Container || parent.Claims == 0:
 		parent.Container = true
 	default:
-		parent.Split = parent.Status.Taken()
+		parent.Split = true
 	}
-	return c.tellParent(b, "")
+	parent.CountChild(b.Status, +1)
+	return nil
+}
+
+// settleParent is a step of its own, because a parent that moves must have been counted by its own parent.
+func (c *creation) settleParent(b *Bead, _ bead.Spec) error {
+	if b.Parent == "" {
+		return nil
+	}
+	return c.followChildren(c.Beads[b.Parent])
 }

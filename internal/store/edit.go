@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"railyard/internal/bead"
@@ -47,7 +46,10 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		if e.Assignee != nil {
 			b.Assignee = *e.Assignee
 		}
-		return result, b.Check()
+		if err := cmp.Or(b.Check(), bead.CheckText("reason", e.Reason)); err != nil {
+			return result, err
+		}
+		return result, annotate(t.db, []*Bead{b})
 	})
 }
 
@@ -74,7 +76,7 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 		changed = append(changed, "assignee "+*e.Assignee)
 	}
 	if e.Type != nil && *e.Type != b.Type {
-		if *e.Type == bead.Epic && b.Claims > 0 {
+		if *e.Type == bead.Epic && (b.Claims > 0 || b.Commit != "") {
 			return fmt.Errorf("%s has been worked on and cannot become an epic; give it children instead", b.ID)
 		}
 		b.Type, changed = *e.Type, append(changed, "type "+string(*e.Type))
@@ -128,55 +130,4 @@ func (t *tx) moveByHand(result *Edited, e Edit) error {
 		return fmt.Errorf("%s is finished with `ry complete`", b.ID)
 	}
 	return t.move(b, e.Status, e.Reason)
-}
-
-// cancel drops a bead with all below it, and with Cascade all that wait for those.
-func (t *tx) cancel(result *Edited, e Edit) error {
-	var dependents []*Bead
-	for doomed := []*Bead{result.Bead}; len(doomed) > 0; {
-		below, err := t.descendants(doomed...)
-		if err != nil {
-			return err
-		}
-		doomed = slices.Concat(doomed, below)
-		if err := t.drop(result, doomed, e.Reason); err != nil {
-			return err
-		}
-		if dependents, err = t.dependents(idsOf(doomed)...); err != nil {
-			return err
-		}
-		dependents = slices.DeleteFunc(dependents, func(b *Bead) bool { return b.Status.Finished() })
-		if doomed = nil; e.Cascade {
-			doomed = dependents
-		}
-	}
-	if err := t.ripple(); err != nil {
-		return err
-	}
-	for id, b := range t.Beads {
-		if b.Ready && !t.stored[id].Ready {
-			result.Freed = append(result.Freed, id)
-		}
-	}
-	slices.Sort(result.Freed)
-	return nil
-}
-
-func (t *tx) drop(result *Edited, doomed []*Bead, reason string) error {
-	for _, b := range doomed {
-		if b.Status.Finished() {
-			continue
-		}
-		why := reason
-		if b != result.Bead {
-			why, result.Cancelled = "cancelled with "+result.ID, append(result.Cancelled, b.ID)
-		}
-		if err := checkNotLanding(b); err != nil {
-			return err
-		}
-		if err := t.move(b, bead.Cancelled, why); err != nil {
-			return err
-		}
-	}
-	return nil
 }

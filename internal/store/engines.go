@@ -167,13 +167,17 @@ func (s *Store) Tell(ctx context.Context, order Wanted, ids ...string) ([]string
 				return nil, err
 			}
 		}
-		return slices.Clone(t.change.Engines), nil
+		return orEmpty(slices.Clone(t.change.Engines)), nil
 	})
 }
 
 func (t *tx) tell(e *Engine, order Wanted) error {
 	t.log(EngineChanged, "", "%s told to %s", e.ID, order)
 	t.change.Engines = append(t.change.Engines, e.ID)
+	// A stop is never softened, and an engine that is leaving is never called back.
+	if e.Wanted == WantStop || e.Wanted.Leaving() && !order.Leaving() {
+		return nil
+	}
 	return edit(t, e, func() { e.Wanted = order })
 }
 

@@ -129,7 +129,7 @@ func (t *tx) reserve(r *Run, terms Terms, beadLeft float64) (*Closed, error) {
 		}
 		// Each run may overshoot its cap by a request, so the last scraps go to one run alone.
 		free := left - spend.ReservedUSD
-		if free < min(share, leastUSD)-crumbUSD {
+		if free < max(min(share, leastUSD)-crumbUSD, crumbUSD) {
 			return reserved, nil
 		}
 		r.ChargedUSD = min(share, free)
@@ -153,7 +153,7 @@ func (s Spend) nextSlice(b Budget) float64 {
 func (s *Store) Extend(ctx context.Context, runID string, b Budget) (time.Duration, error) {
 	return write(ctx, s, func(t *tx) (time.Duration, error) {
 		r, err := byID[Run](t.db, "run", runID)
-		if err != nil {
+		if err != nil || r.Status != Running {
 			return 0, err
 		}
 		slice := sliceMinutes
@@ -185,7 +185,7 @@ func (t *tx) beadLeft(b *Bead, limit float64) (left float64, ok bool, err error)
 	b.SpentOut = limit
 	t.log(BeadEdited, b.ID, "out of budget")
 	why := fmt.Sprintf("%s has spent $%.2f of its $%.2f; raise budget.bead_usd or cancel it", b.ID, spent, limit)
-	return 0, false, t.raise(Alert{Scope: beadBudgetScope(b.ID), Kind: OverBudget, Message: why})
+	return 0, false, t.raise(Alert{Scope: BeadBudgetScope(b.ID), Kind: OverBudget, Message: why})
 }
 
 func (t *tx) forgetBudget(b *Bead) error {
@@ -193,5 +193,5 @@ func (t *tx) forgetBudget(b *Bead) error {
 		return nil
 	}
 	b.SpentOut = 0
-	return t.clearWhere(func(a Alert) bool { return a.Scope == beadBudgetScope(b.ID) })
+	return t.clearWhere(func(a Alert) bool { return a.Scope == BeadBudgetScope(b.ID) })
 }

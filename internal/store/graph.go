@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"gorm.io/gorm"
@@ -145,7 +146,7 @@ func (g *graph) all(ids []string) ([]*Bead, error) {
 	return beads, nil
 }
 
-// descendants lists the stored beads below these, parents first.
+// descendants lists the stored beads below these, level by level and oldest first.
 func (g *graph) descendants(roots ...*Bead) ([]*Bead, error) {
 	var below []*Bead
 	for level := roots; len(level) > 0; {
@@ -154,6 +155,7 @@ func (g *graph) descendants(roots ...*Bead) ([]*Bead, error) {
 			return nil, err
 		}
 		level = g.adopt(rows)
+		slices.SortFunc(level, func(a, b *Bead) int { return cmp.Compare(a.Seq, b.Seq) })
 		below = append(below, level...)
 	}
 	return below, nil

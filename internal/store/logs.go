@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -33,6 +35,11 @@ type AgentLog struct {
 
 // AppendLogs stores lines. Storing one again is harmless.
 func (s *Store) AppendLogs(ctx context.Context, lines []AgentLog) error {
+	// Dolt would cut a line short at its first invalid byte.
+	lines = slices.Clone(lines)
+	for i, l := range lines {
+		lines[i].Text, lines[i].Raw = strings.ToValidUTF8(l.Text, "\uFFFD"), strings.ToValidUTF8(l.Raw, "\uFFFD")
+	}
 	db := s.db.WithContext(ctx).Clauses(clause.Insert{Modifier: "IGNORE"})
 	return explain(insertSized(db, lines, func(l AgentLog) int { return len(l.Text) + len(l.Raw) }))
 }

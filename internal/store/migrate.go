@@ -33,7 +33,7 @@ func SchemaVersion() int { return len(migrations()) }
 func (s *Store) ensureSchema(ctx context.Context, scripts []string) (Yard, error) {
 	// Only Dolt knows active_branch, so this one query checks the server too.
 	var y Yard
-	err := s.db.WithContext(ctx).Raw("SELECT *, active_branch() FROM yard").Scan(&y).Error
+	err := s.db.WithContext(ctx).Raw("SELECT *, UTC_TIMESTAMP(6) AS `now`, active_branch() FROM yard").Scan(&y).Error
 	if err = explain(err); IsUnavailable(err) || errors.Is(err, ErrDenied) {
 		return y, err
 	}
@@ -75,7 +75,8 @@ func (s *Store) migrate(ctx context.Context, scripts []string) (y Yard, err erro
 				return fmt.Errorf("migrate %s to version %d: %w", s.opts.Database, version, err)
 			}
 		}
-		return db.Raw("SELECT * FROM yard").Scan(&y).Error
+		y, err = readYard(db)
+		return err
 	})
 	return y, err
 }

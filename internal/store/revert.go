@@ -22,6 +22,9 @@ func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Revers
 		if err != nil {
 			return Reversion{}, err
 		}
+		if len(undone) == 0 {
+			return Reversion{}, fmt.Errorf("%s is %s, so there is nothing to revert; cancel it instead", id, target.Status)
+		}
 		if twice, err := exists(t.db.Model(&Bead{}).Where("status IN ? AND reverts = ?", bead.Unfinished, id)); twice || err != nil {
 			return Reversion{}, orError(err, "%s is being reverted already; `ry queue` shows it", id)
 		}

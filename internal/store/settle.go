@@ -61,7 +61,10 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 	case b.Completed && !b.Split && b.OpenChildren == 0:
 		end.Status = Completed
 		return t.handIn(b, end.Commit)
-	case b.Completed || end.Status == Unfinished:
+	case b.Completed:
+		return t.anotherCycle(b, r, end)
+	case end.Status == Unfinished || end.Status == Completed:
+		end.Status = Unfinished
 		return t.anotherCycle(b, r, end)
 	case end.Status == Interrupted:
 		b.Session = clip(end.SessionID, 255)
@@ -121,36 +124,5 @@ func (t *tx) charge(b *Bead, p bead.Policy, why, evidence string) error {
 func (t *tx) escalate(b *Bead, diagnosis string) error {
 	body := fmt.Sprintf("%s (%s) is blocked: %s\n\n%s\n\n`ry bead retry %[1]s --note \"…\"` tries again.", b.ID, b.Title, b.Reason, diagnosis)
 	_, err := t.send(Message{From: Yardmaster, To: Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
-	return err
-}
-
-// NextTriage reads the oldest bead that waits for the supervisor, if any.
-func (s *Store) NextTriage(ctx context.Context) (*Bead, error) {
-	due, err := newGraph(nil).find(s.db.WithContext(ctx).Where("status = ? AND triage = ?", bead.Blocked, bead.TriageDue).Order("seq").Limit(1))
-	if len(due) == 0 {
-		return nil, explain(err)
-	}
-	return due[0], nil
-}
-
-// EndTriage closes the supervisor's one look at a bead. If that left it blocked,
-// it reopens to wait for new children, or else a person is told, unless one was.
-func (s *Store) EndTriage(ctx context.Context, id, diagnosis string, told bool) error {
-	_, err := s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
-		if b.Triage != bead.TriageDue {
-			return nil
-		}
-		b.Triage = bead.TriageDone
-		t.log(BeadEdited, b.ID, "triaged")
-		switch {
-		case b.Status != bead.Blocked:
-			return nil
-		case b.OpenChildren > 0:
-			return t.retry(b, "")
-		case told:
-			return nil
-		}
-		return t.escalate(b, diagnosis)
-	})
 	return err
 }

@@ -31,6 +31,7 @@ type TestRun struct {
 
 // SaveTestRun stores a test run as it starts, and again as it ends.
 func (s *Store) SaveTestRun(ctx context.Context, r *TestRun) error {
+	r.Beads = orEmpty(r.Beads)
 	return explain(s.db.WithContext(ctx).Clauses(replace).Create(r).Error)
 }
 

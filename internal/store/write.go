@@ -53,6 +53,7 @@ func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, er
 	var doubts []doubt[T]
 	var giveUp time.Time
 	for try := 1; ; try++ {
+		began := time.Now()
 		result, change, err := attempt(ctx, s, fn, &doubts)
 		if err == nil {
 			if s.opts.OnChange != nil {
@@ -60,12 +61,16 @@ func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, er
 			}
 			return result, nil
 		}
-		if try == 1 {
+		again := hasCode(err, codeConflict)
+		switch {
+		case !IsUnavailable(err):
+		case giveUp.IsZero():
+			// A lost connection is worth one more try. A silent server is not, unless it leaves a doubt.
 			giveUp = time.Now().Add(s.opts.Patience)
+			again = len(doubts) > 0 || time.Since(began) < s.opts.Patience
+		default:
+			again = len(doubts) > 0 && time.Now().Before(giveUp)
 		}
-		// A lost connection is worth one more try, and more if it leaves a doubt.
-		again := hasCode(err, codeConflict) ||
-			IsUnavailable(err) && (try == 1 || len(doubts) > 0 && time.Now().Before(giveUp))
 		if !again {
 			if len(doubts) > 0 && IsUnavailable(err) {
 				err = fmt.Errorf("%w; the change may have been stored, so look before repeating it", err)

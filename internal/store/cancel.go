@@ -1,0 +1,66 @@
+package store
+
+import (
+	"slices"
+
+	"railyard/internal/bead"
+)
+
+// cancel drops a bead with all below it, and with Cascade all that wait for those.
+func (t *tx) cancel(result *Edited, e Edit) error {
+	for doomed := []*Bead{result.Bead}; len(doomed) > 0; {
+		if err := t.drop(result.Bead, doomed, e.Reason); err != nil {
+			return err
+		}
+		if !e.Cascade {
+			break
+		}
+		dependents, err := t.dependents(t.became(isCancelled)...)
+		if err != nil {
+			return err
+		}
+		doomed = slices.DeleteFunc(dependents, func(b *Bead) bool { return b.Status.Finished() })
+	}
+	err := t.ripple()
+	result.Cancelled = slices.DeleteFunc(t.became(isCancelled), func(id string) bool { return id == result.ID })
+	result.Freed = t.became(func(b *Bead) bool { return b.Ready })
+	return err
+}
+
+// drop cancels what is unfinished in and below doomed, and closes the containers that this empties.
+func (t *tx) drop(named *Bead, doomed []*Bead, reason string) error {
+	below, err := t.descendants(doomed...)
+	if err != nil {
+		return err
+	}
+	for _, b := range slices.Concat(doomed, below) {
+		if b.Status.Finished() {
+			continue
+		}
+		why := reason
+		if b != named {
+			why = "cancelled with " + named.ID
+		}
+		if err := checkNotLanding(b); err != nil {
+			return err
+		}
+		if err := t.move(b, bead.Cancelled, why); err != nil {
+			return err
+		}
+	}
+	return t.closeContainers()
+}
+
+// became lists the beads that this transaction has brought into a state.
+func (t *tx) became(state func(*Bead) bool) []string {
+	var ids []string
+	for id, was := range t.stored {
+		if state(t.Beads[id]) && !state(&was) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func isCancelled(b *Bead) bool { return b.Status == bead.Cancelled }
