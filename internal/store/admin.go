@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"net/url"
 
 	"gorm.io/gorm"
 )
@@ -25,16 +24,3 @@ func withConnection(ctx context.Context, o Options, database string, fn func(*go
 func (s *Store) GC(ctx context.Context) error {
 	return s.patiently(ctx, func(db *gorm.DB) error { return db.Exec("CALL dolt_gc()").Error })
 }
-
-// Backup copies the database, with its history and logs, to a folder on the server's machine.
-func (s *Store) Backup(ctx context.Context, dir string) error {
-	return s.patiently(ctx, func(db *gorm.DB) error { return db.Exec("CALL dolt_backup('sync-url', ?)", fileURL(dir)).Error })
-}
-
-// Restore replaces the database with a backup.
-func Restore(ctx context.Context, o Options, dir string) error {
-	return withConnection(ctx, o, "", func(db *gorm.DB) error {
-		return db.Exec("CALL dolt_backup('restore', '--force', ?, ?)", fileURL(dir), o.Database).Error
-	})
-}
-func fileURL(dir string) string { return (&url.URL{Scheme: "file", Path: dir}).String() }

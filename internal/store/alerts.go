@@ -7,8 +7,6 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
-
-	"railyard/internal/bead"
 )
 
 // AlertKind is a class of trouble.
@@ -82,15 +80,6 @@ func (a Alert) NeedsPerson() bool {
 	return true
 }
 
-// firstWait is how long a hold lasts at first; it doubles with each strike.
-var firstWait = map[AlertKind]time.Duration{
-	RateLimit: 5 * time.Second, ProviderDown: 2 * time.Second,
-	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second,
-	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond,
-}
-
-const longestWait = 5 * time.Minute
-
 // Alerts lists the standing alerts, oldest first.
 func (s *Store) Alerts(ctx context.Context) ([]Alert, error) {
 	return read(ctx, s, func(db *gorm.DB, alerts *[]Alert) error { return db.Order("since").Find(alerts).Error })
@@ -162,59 +151,4 @@ func (t *tx) clearWhere(over func(Alert) bool) error {
 		}
 	}
 	return nil
-}
-
-// Trouble is a failure that is not the task's fault.
-type Trouble struct {
-	Scope   Scope
-	Kind    AlertKind
-	Message string
-	ResetAt time.Time // zero if the provider named none
-}
-
-// hold starts or prolongs a hold. Runs that were already under way when it began add no strike.
-func (t *tx) hold(tr Trouble, run string) (Alert, error) {
-	standing, err := t.alerts()
-	if err != nil {
-		return Alert{}, err
-	}
-	a, held := standing[tr.Scope]
-	if held && a.Probe != run && a.RetryAt != nil && !tr.ResetAt.After(*a.RetryAt) {
-		return a, nil
-	}
-	strikes := a.Strikes + 1
-	retry := t.now.Add(bead.Backoff(strikes, firstWait[tr.Kind], longestWait))
-	if tr.ResetAt.After(t.now) {
-		retry = tr.ResetAt
-	}
-	a = Alert{Scope: tr.Scope, Kind: tr.Kind, Message: tr.Message, RetryAt: &retry, Strikes: strikes}
-	return a, t.raise(a)
-}
-
-// retryGivenUp has everything that waits for a person tried again now, since one has acted.
-func (t *tx) retryGivenUp() error {
-	t.change.AllEngines = true
-	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
-		t.now, []AlertKind{LoggedOut, NoProgram, SetupFailed, GitFailed})
-	if holds.Error != nil {
-		return holds.Error
-	}
-	if holds.RowsAffected > 0 {
-		// The bead that met the trouble waits as long as the hold was to last.
-		waiting, err := t.find(t.db.Where("ready = 1 AND not_before > ?", t.now))
-		if err != nil {
-			return err
-		}
-		for _, b := range waiting {
-			b.NotBefore = nil
-		}
-	}
-	if err := t.clearWhere(func(a Alert) bool { return a.Scope == DayScope || a.Scope == CrashScope }); err != nil {
-		return err
-	}
-	held, err := t.find(t.db.Where("status = ? AND held", bead.Merging))
-	for _, b := range held {
-		b.Held, t.change.Yardmaster = false, true
-	}
-	return err
 }

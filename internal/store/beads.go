@@ -59,6 +59,8 @@ func hasStatus(db *gorm.DB, statuses []bead.Status) *gorm.DB {
 	switch {
 	case slices.Contains(statuses, bead.Open):
 		return db.Where("status IN ?", append(slices.Clone(statuses), bead.Ready))
+	case slices.Equal(statuses, []bead.Status{bead.Ready}):
+		return db.Where("ready = 1")
 	case slices.Contains(statuses, bead.Ready):
 		return db.Where("status IN ?", statuses).Or("ready = true")
 	}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"gorm.io/gorm/clause"
@@ -40,10 +42,10 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 		}
 		for {
 			// Dolt ignores the locking clause: write is what keeps two engines apart.
-			next, err := t.find(inClaimOrder(t.db, track).Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
+			next, err := t.find(affordable(inClaimOrder(t.db, track), terms.Budget.BeadUSD).
+				Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
 				Where("not_before IS NULL OR not_before <= ?", t.now).
-				Where("spent_out = 0 OR ? = 0 OR spent_out < ?", terms.Budget.BeadUSD, terms.Budget.BeadUSD).
-				Where("id NOT IN ?", append(idsOf(t.loaded()), "")).Limit(1))
+				Where("id NOT IN ?", append(slices.Collect(maps.Keys(t.Beads)), "")).Limit(1))
 			if err != nil {
 				return Offer{}, err
 			}
@@ -59,14 +61,6 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 			}
 		}
 	})
-}
-
-func (t *tx) loaded() []*Bead {
-	beads := make([]*Bead, 0, len(t.Beads))
-	for _, b := range t.Beads {
-		beads = append(beads, b)
-	}
-	return beads
 }
 
 func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, error) {

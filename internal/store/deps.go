@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -24,7 +22,7 @@ func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepTyp
 		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&dep).Error; err != nil || kind != bead.Blocks {
 			return err
 		}
-		cycle, err := t.cycleFrom(b.ID)
+		cycle, err := t.cycleFrom(b)
 		if cycle != nil {
 			return fmt.Errorf("%s cannot be blocked by %s: that makes a cycle (%s)", b.ID, other.ID, strings.Join(cycle, " → "))
 		}
@@ -57,55 +55,6 @@ func (s *Store) changeDep(ctx context.Context, id, otherID string, change func(t
 		t.stale[b.ID], t.moved = true, append(t.moved, b)
 		return change(t, b, other)
 	})
-}
-
-// cycleFrom searches all unfinished beads for a cycle through these.
-func (t *tx) cycleFrom(ids ...string) ([]string, error) {
-	var outlines []*Bead
-	if err := t.db.Select("id", "parent", "container", "status").Where("status IN ?", bead.Unfinished).Find(&outlines).Error; err != nil {
-		return nil, err
-	}
-	g := bead.Graph{Beads: map[string]*Bead{}, Blockers: map[string][]string{}}
-	for _, b := range outlines {
-		g.Beads[b.ID] = b
-	}
-	unfinished := idsOf(outlines)
-	for id, b := range t.Beads {
-		if g.Beads[id] == nil {
-			unfinished = append(unfinished, id)
-		}
-		g.Beads[id] = b
-	}
-	deps, err := findIn[BeadDep](t.db.Where("type = ?", bead.Blocks), "bead", unfinished)
-	for _, d := range deps {
-		g.Blockers[d.Bead] = append(g.Blockers[d.Bead], d.BlockedBy)
-	}
-	return g.Cycle(ids...), err
-}
-
-// refuseCycles checks new beads. Stored beads wait for new ones only as their
-// parents, so the rest of the yard matters only where there is a stored parent.
-func (c *creation) refuseCycles() (err error) {
-	var parent, reopened bool
-	for _, b := range c.beads {
-		was, stored := c.stored[b.Parent]
-		parent, reopened = parent || stored, reopened || was.Status.Finished()
-	}
-	cycle := c.Cycle(idsOf(c.beads)...)
-	if cycle == nil && (reopened || parent && len(c.deps) > 0) {
-		cycle, err = c.cycleFrom(idsOf(c.beads)...)
-	}
-	if cycle == nil {
-		return err
-	}
-	var culprit bead.Spec
-	for at, id := range cycle {
-		if i := slices.IndexFunc(c.beads, func(b *Bead) bool { return b.ID == id }); i >= 0 {
-			culprit = c.specs[i]
-			cycle[at] = cmp.Or(culprit.Key, fmt.Sprintf("%q", culprit.Title))
-		}
-	}
-	return locate(culprit, fmt.Errorf("these dependencies make a cycle (%s); remove one of them", strings.Join(cycle, " → ")))
 }
 
 // Link is a bead at the other end of a dependency.

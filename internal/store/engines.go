@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -152,89 +151,4 @@ func liveEngine(db *gorm.DB, typed string) (*Engine, error) {
 		return nil, fmt.Errorf("engine %s is dead; `ry engine list` shows the live ones", id)
 	}
 	return e, err
-}
-
-// Tell stores an order for engines, and returns their full ids. Unlike a
-// message, it leaves the wanted counts alone, so the keeper may replace them.
-func (s *Store) Tell(ctx context.Context, order Wanted, ids ...string) ([]string, error) {
-	return write(ctx, s, func(t *tx) ([]string, error) {
-		for _, id := range ids {
-			e, err := liveEngine(t.db, id)
-			if err != nil {
-				return nil, err
-			}
-			if err := t.tell(e, order); err != nil {
-				return nil, err
-			}
-		}
-		return orEmpty(slices.Clone(t.change.Engines)), nil
-	})
-}
-
-func (t *tx) tell(e *Engine, order Wanted) error {
-	t.log(EngineChanged, "", "%s told to %s", e.ID, order)
-	t.change.Engines = append(t.change.Engines, e.ID)
-	// A stop is never softened, and an engine that is leaving is never called back.
-	if e.Wanted == WantStop || e.Wanted.Leaving() && !order.Leaving() {
-		return nil
-	}
-	return edit(t, e, func() { e.Wanted = order })
-}
-
-// SwitchTrack moves an engine to another track, from its next claim on.
-func (s *Store) SwitchTrack(ctx context.Context, id, track string) error {
-	return s.do(ctx, func(t *tx) error {
-		e, err := liveEngine(t.db, id)
-		if err != nil {
-			return err
-		}
-		return t.switchTrack(e, track)
-	})
-}
-
-func (t *tx) switchTrack(e *Engine, track string) error {
-	if e.Wanted.Leaving() {
-		return nil
-	}
-	t.log(EngineChanged, "", "%s moved from %s to %s", e.ID, e.Track, track)
-	t.change.Engines = append(t.change.Engines, e.ID)
-	if err := t.shiftWanted(e, e.Track, -1); err != nil {
-		return err
-	}
-	if err := t.shiftWanted(e, track, +1); err != nil {
-		return err
-	}
-	return edit(t, e, func() { e.Track = track })
-}
-
-// Duty is what an engine must know to carry on.
-type Duty struct {
-	Engine
-	Yard   Yard
-	Token  string    // of the bead that it works on; another run's, or none, if it lost the claim
-	Unread []Message // to the engine, to all engines, and to its bead
-}
-
-// Duty reads the state of this store's engine.
-func (s *Store) Duty(ctx context.Context) (Duty, error) {
-	return read(ctx, s, func(db *gorm.DB, d *Duty) (err error) {
-		// The yard comes first, so that its Seq is never newer than the rest.
-		if d.Yard, err = readYard(db); err != nil {
-			return err
-		}
-		e, err := byID[Engine](db, "engine", s.actor)
-		if err != nil {
-			return err
-		}
-		if d.Engine = *e; !e.Live {
-			return ErrDead
-		}
-		if e.Bead != "" {
-			if err := db.Model(&Bead{}).Where("id = ?", e.Bead).Pluck("token", &d.Token).Error; err != nil {
-				return err
-			}
-		}
-		d.Unread, err = unread(db, e.ID, e.Seq, e.Bead)
-		return err
-	})
 }

@@ -161,6 +161,37 @@ func (g *graph) descendants(roots ...*Bead) ([]*Bead, error) {
 	return below, nil
 }
 
+// awaited lists the unfinished among these beads, and all that those wait for.
+// whole is false if that goes deeper than the given number of levels.
+func (g *graph) awaited(level []*Bead, levels int) (all []*Bead, whole bool, err error) {
+	seen := map[*Bead]bool{}
+	for ; len(level) > 0 && levels > 0; levels-- {
+		if err := g.surround(idsOf(level)); err != nil {
+			return nil, false, err
+		}
+		var next, parents []*Bead
+		for _, b := range level {
+			if seen[b] || b.Status.Finished() {
+				continue
+			}
+			seen[b], all = true, append(all, b)
+			for _, w := range g.Waits(b) {
+				if w.Kind == bead.ForBlocker {
+					next = append(next, w.On)
+				} else if w.Kind == bead.ForChildren {
+					parents = append(parents, b)
+				}
+			}
+		}
+		below, err := g.descendants(parents...)
+		if err != nil {
+			return nil, false, err
+		}
+		level = append(next, below...)
+	}
+	return all, len(level) == 0, nil
+}
+
 func idsOf(beads []*Bead) []string {
 	ids := make([]string, len(beads))
 	for i, b := range beads {

@@ -41,10 +41,23 @@ func unread(db *gorm.DB, reader string, born int64, beadID string) ([]Message, e
 	if err != nil {
 		return nil, err
 	}
-	err = addReceipts(db, waiting)
-	return slices.DeleteFunc(waiting, func(m Message) bool {
-		return m.To == Broadcast && slices.Contains(m.ReadBy, reader)
-	}), err
+	// Broadcasts pile up with a receipt for every engine, so those already read go first.
+	var broadcasts []string
+	for _, m := range waiting {
+		if m.To == Broadcast {
+			broadcasts = append(broadcasts, m.ID)
+		}
+	}
+	mine, err := findIn[Receipt](db.Where("reader = ?", reader), "message", broadcasts)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for _, r := range mine {
+		seen[r.Message] = true
+	}
+	waiting = slices.DeleteFunc(waiting, func(m Message) bool { return seen[m.ID] })
+	return waiting, addReceipts(db, waiting)
 }
 
 // Thread lists the conversation that a message belongs to, oldest first.
@@ -76,18 +89,4 @@ func (s *Store) MessageDepth(ctx context.Context) (map[string]int, error) {
 		}
 		return err
 	})
-}
-
-func addReceipts(db *gorm.DB, messages []Message) error {
-	index := map[string]*Message{}
-	ids := make([]string, len(messages))
-	for i := range messages {
-		m := &messages[i]
-		index[m.ID], ids[i], m.ReadBy = m, m.ID, []string{}
-	}
-	receipts, err := findIn[Receipt](db, "message", ids)
-	for _, r := range receipts {
-		index[r.Message].ReadBy = append(index[r.Message].ReadBy, r.Reader)
-	}
-	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"railyard/internal/bead"
@@ -65,4 +66,57 @@ func (t *tx) abort(e *Engine, m Message) error {
 	}
 	b.Completed = false
 	return t.move(b, bead.Blocked, "aborted by "+m.From+after(": ", m.Body))
+}
+
+// Tell stores an order for engines, and returns their full ids. Unlike a
+// message, it leaves the wanted counts alone, so the keeper may replace them.
+func (s *Store) Tell(ctx context.Context, order Wanted, ids ...string) ([]string, error) {
+	return write(ctx, s, func(t *tx) ([]string, error) {
+		for _, id := range ids {
+			e, err := liveEngine(t.db, id)
+			if err != nil {
+				return nil, err
+			}
+			if err := t.tell(e, order); err != nil {
+				return nil, err
+			}
+		}
+		return orEmpty(slices.Clone(t.change.Engines)), nil
+	})
+}
+
+func (t *tx) tell(e *Engine, order Wanted) error {
+	t.log(EngineChanged, "", "%s told to %s", e.ID, order)
+	t.change.Engines = append(t.change.Engines, e.ID)
+	// A stop is never softened, and an engine that is leaving is never called back.
+	if e.Wanted == WantStop || e.Wanted.Leaving() && !order.Leaving() {
+		return nil
+	}
+	return edit(t, e, func() { e.Wanted = order })
+}
+
+// SwitchTrack moves an engine to another track, from its next claim on.
+func (s *Store) SwitchTrack(ctx context.Context, id, track string) error {
+	return s.do(ctx, func(t *tx) error {
+		e, err := liveEngine(t.db, id)
+		if err != nil {
+			return err
+		}
+		return t.switchTrack(e, track)
+	})
+}
+
+func (t *tx) switchTrack(e *Engine, track string) error {
+	if e.Wanted.Leaving() {
+		return nil
+	}
+	t.log(EngineChanged, "", "%s moved from %s to %s", e.ID, e.Track, track)
+	t.change.Engines = append(t.change.Engines, e.ID)
+	if err := t.shiftWanted(e, e.Track, -1); err != nil {
+		return err
+	}
+	if err := t.shiftWanted(e, track, +1); err != nil {
+		return err
+	}
+	return edit(t, e, func() { e.Track = track })
 }

@@ -2,6 +2,9 @@ package store
 
 import (
 	"context"
+	"maps"
+	"math"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -26,7 +29,7 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 		if err := db.Find(&o.Alerts).Error; err != nil {
 			return err
 		}
-		beads, err := o.concerning(db, ids)
+		beads, err := o.concerning(db, ids, beadUSD)
 		tracks := map[string]bool{}
 		for _, b := range beads {
 			o.Busy = o.Busy || b.Token != "" || b.Status == bead.Merging && !b.Held || b.Status == bead.Blocked && b.Triage == bead.TriageDue
@@ -39,14 +42,9 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 }
 
 // concerning sets Unfinished, and returns the beads whose moving would matter.
-func (o *Outlook) concerning(db *gorm.DB, ids []string) (beads []*Bead, err error) {
+func (o *Outlook) concerning(db *gorm.DB, ids []string, beadUSD float64) (beads []*Bead, err error) {
 	if ids == nil {
-		err = db.Distinct("status", "ready", "track", "container", "token", "held", "triage", "spent_out").
-			Where("status IN ?", bead.Unfinished).Find(&beads).Error
-		for _, b := range beads {
-			o.Unfinished = o.Unfinished || !b.Container && b.Status != bead.Draft
-		}
-		return beads, err
+		return o.wholeYard(db, beadUSD)
 	}
 	g := newGraph(db)
 	named, err := g.all(ids)
@@ -56,36 +54,29 @@ func (o *Outlook) concerning(db *gorm.DB, ids []string) (beads []*Bead, err erro
 	for _, b := range named {
 		o.Unfinished = o.Unfinished || !b.Status.Finished() && (!b.Container || b.OpenChildren > 0)
 	}
-	return g.awaited(named)
+	beads, _, err = g.awaited(named, math.MaxInt)
+	return beads, err
 }
 
-// awaited lists the unfinished among these beads, and all that those wait for.
-func (g *graph) awaited(level []*Bead) ([]*Bead, error) {
-	var all []*Bead
-	seen := map[*Bead]bool{}
-	for len(level) > 0 {
-		if err := g.surround(idsOf(level)); err != nil {
-			return nil, err
-		}
-		var next, parents []*Bead
-		for _, b := range level {
-			if seen[b] || b.Status.Finished() {
-				continue
-			}
-			seen[b], all = true, append(all, b)
-			for _, w := range g.Waits(b) {
-				if w.Kind == bead.ForBlocker {
-					next = append(next, w.On)
-				} else if w.Kind == bead.ForChildren {
-					parents = append(parents, b)
-				}
-			}
-		}
-		below, err := g.descendants(parents...)
-		if err != nil {
-			return nil, err
-		}
-		level = append(next, below...)
+// wholeYard is concerning for all beads. Of the ready ones, which may be thousands, it reads one a track.
+func (o *Outlook) wholeYard(db *gorm.DB, beadUSD float64) (beads []*Bead, err error) {
+	published := slices.DeleteFunc(slices.Clone(bead.Unfinished), func(s bead.Status) bool { return s == bead.Draft })
+	if o.Unfinished, err = exists(db.Model(&Bead{}).Where("status IN ? AND container = 0", published)); err != nil {
+		return nil, err
 	}
-	return all, nil
+	var counts Counts
+	if err := readCounts(db, &counts); err != nil {
+		return nil, err
+	}
+	for _, track := range slices.Sorted(maps.Keys(counts)) {
+		var first []*Bead
+		if err := affordable(inClaimOrder(db, track), beadUSD).Select("ready", "track").Limit(1).Find(&first).Error; err != nil {
+			return nil, err
+		}
+		beads = append(beads, first...)
+	}
+	var moving []*Bead
+	err = db.Distinct("status", "token", "held", "triage").
+		Where("status IN ?", []bead.Status{bead.Claimed, bead.InProgress, bead.Merging, bead.Blocked}).Find(&moving).Error
+	return append(beads, moving...), err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 )
 
 // One statement carries at most this many rows or ids, and about this much text.
@@ -15,21 +16,36 @@ const (
 	batchBytes = 8 << 20
 )
 
-// update writes the columns in which two versions of a row differ.
-func (t *tx) update(before, after any) error {
+// model describes a row's columns. Only a type that is no model fails to parse.
+func (t *tx) model(row any) *schema.Schema {
 	stmt := &gorm.Statement{DB: t.db}
-	if err := stmt.Parse(after); err != nil {
-		return err
+	if err := stmt.Parse(row); err != nil {
+		panic(err)
 	}
-	var columns []string
-	was, is := reflect.ValueOf(before).Elem(), reflect.ValueOf(after).Elem()
-	ctx := t.db.Statement.Context
-	for _, f := range stmt.Schema.Fields {
-		if f.Updatable && !reflect.DeepEqual(f.ReflectValueOf(ctx, was).Interface(), f.ReflectValueOf(ctx, is).Interface()) {
+	return stmt.Schema
+}
+
+func (t *tx) cell(f *schema.Field, row any) any {
+	return f.ReflectValueOf(t.db.Statement.Context, reflect.ValueOf(row).Elem()).Interface()
+}
+
+// differences lists the columns in which two versions of a row differ.
+func (t *tx) differences(before, after any) (columns []string) {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	for _, f := range t.model(after).Fields {
+		if f.Updatable && !reflect.DeepEqual(t.cell(f, before), t.cell(f, after)) {
 			columns = append(columns, f.DBName)
 		}
 	}
-	if len(columns) == 0 {
+	return columns
+}
+
+// update writes only what has changed in a row.
+func (t *tx) update(before, after any) error {
+	columns := t.differences(before, after)
+	if columns == nil {
 		return nil
 	}
 	return t.db.Model(after).Select(columns).Updates(after).Error

@@ -134,38 +134,6 @@ func (t *tx) endRun(id string, result Result) error {
 	})
 }
 
-// endProbe holds runs after trouble, and otherwise lets the holds that this run probed go.
-func (t *tx) endProbe(r *Run, result Result) error {
-	if result.Trouble != nil {
-		if _, err := t.hold(*result.Trouble, r.ID); err != nil {
-			return err
-		}
-	}
-	standing, err := t.alerts()
-	if err != nil {
-		return err
-	}
-	if result.Status != Interrupted && result.Status != Lost {
-		return t.clearWhere(func(a Alert) bool { return a.Probe == r.ID })
-	}
-	for _, a := range standing {
-		if a.Probe == r.ID {
-			a.Probe, t.change.AllEngines = "", true
-			if err := t.raise(a); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Answered says that a probing run's model has answered, so that the rest may go.
-func (s *Store) Answered(ctx context.Context, runID string) error {
-	return s.do(ctx, func(t *tx) error {
-		return t.clearWhere(func(a Alert) bool { return a.Probe == runID })
-	})
-}
-
 // loseRuns ends the runs of an owner that died. What a launched one had reserved stays charged.
 func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 	var runs []Run

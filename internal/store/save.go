@@ -1,35 +1,30 @@
 package store
 
 import (
-	"context"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
-
-	"railyard/internal/bead"
 )
 
-// Tally is the number of beads of one status on one track. Counting rows would
-// make `ry status` slower with every bead ever finished. A counter is safe here
-// only because saveBeads is its one writer and transactions are serial.
-type Tally struct {
-	Track  string      `gorm:"primaryKey"`
-	Status bead.Status `gorm:"primaryKey"`
-	N      int
-}
+// updateRows is how many beads one UPDATE changes. Its cost grows with the square where their values differ.
+const updateRows = 100
 
 // saveBeads is the only writer of the beads table.
 func (t *tx) saveBeads() error {
 	var fresh []*Bead
+	changed := map[string][]*Bead{} // by the columns that changed
 	deltas := map[Tally]int{}
 	for _, id := range slices.Sorted(maps.Keys(t.Beads)) {
 		b := t.Beads[id]
 		before, stored := t.stored[id]
-		if stored && reflect.DeepEqual(&before, b) {
-			continue
+		var columns []string
+		if stored {
+			if columns = t.differences(&before, b); columns == nil {
+				continue
+			}
 		}
 		b.Rev, b.UpdatedAt = t.rev, t.now
 		deltas[Tally{Track: b.Track, Status: b.Counted()}]++
@@ -41,8 +36,14 @@ func (t *tx) saveBeads() error {
 			continue
 		}
 		deltas[Tally{Track: before.Track, Status: before.Counted()}]--
-		if err := t.update(&before, b); err != nil {
-			return err
+		key := strings.Join(append(columns, "rev", "updated_at"), ",")
+		changed[key] = append(changed[key], b)
+	}
+	for columns, beads := range changed {
+		for batch := range slices.Chunk(beads, updateRows) {
+			if err := t.updateBeads(batch, strings.Split(columns, ",")); err != nil {
+				return err
+			}
 		}
 	}
 	size := func(b *Bead) int { return len(b.Description) + len(b.Acceptance) + len(b.DesignNotes) + len(b.Reason) }
@@ -52,52 +53,27 @@ func (t *tx) saveBeads() error {
 	return t.tally(deltas)
 }
 
+// updateBeads writes the same columns of several beads in one statement.
+func (t *tx) updateBeads(beads []*Bead, columns []string) error {
+	model := t.model(beads[0])
+	set := map[string]any{}
+	for _, column := range columns {
+		var cases []any
+		uniform := true
+		for _, b := range beads {
+			cases = append(cases, b.ID, t.cell(model.FieldsByDBName[column], b))
+			uniform = uniform && reflect.DeepEqual(cases[1], cases[len(cases)-1])
+		}
+		if set[column] = cases[1]; !uniform {
+			set[column] = gorm.Expr("CASE id"+strings.Repeat(" WHEN ? THEN ?", len(beads))+" END", cases...)
+		}
+	}
+	return t.db.Table("beads").Where("id IN ?", idsOf(beads)).Updates(set).Error
+}
+
 func (c *Change) becameReady(track string) {
 	if c.Ready == nil {
 		c.Ready = map[string]int{}
 	}
 	c.Ready[track]++
-}
-
-func (t *tx) tally(deltas map[Tally]int) error {
-	var rows []Tally
-	for row, n := range deltas {
-		if row.N = n; n != 0 {
-			rows = append(rows, row)
-		}
-	}
-	if len(rows) == 0 {
-		return nil
-	}
-	add := clause.Set{{Column: clause.Column{Name: "n"}, Value: gorm.Expr("n + VALUES(n)")}}
-	return t.db.Clauses(clause.OnConflict{DoUpdates: add}).Create(&rows).Error
-}
-
-// Counts holds the number of beads by track and status. Claimable ones count as ready.
-type Counts map[string]map[bead.Status]int
-
-// Total sums one status over all tracks.
-func (c Counts) Total(status bead.Status) (n int) {
-	for _, track := range c {
-		n += track[status]
-	}
-	return n
-}
-
-// Counts reads the number of beads by track and status.
-func (s *Store) Counts(ctx context.Context) (Counts, error) {
-	return read(ctx, s, readCounts)
-}
-
-func readCounts(db *gorm.DB, counts *Counts) error {
-	var rows []Tally
-	err := db.Where("n > 0").Find(&rows).Error
-	*counts = Counts{}
-	for _, row := range rows {
-		if (*counts)[row.Track] == nil {
-			(*counts)[row.Track] = map[bead.Status]int{}
-		}
-		(*counts)[row.Track][row.Status] = row.N
-	}
-	return err
 }

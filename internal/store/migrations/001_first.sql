@@ -190,7 +190,7 @@ CREATE TABLE IF NOT EXISTS messages (
   priority INT NOT NULL,
   acknowledged BOOL NOT NULL,
   created_at DATETIME(6) NOT NULL,
-  KEY inbox (recipient, acknowledged, seq),
+  KEY inbox (acknowledged, recipient, seq),
   KEY by_thread (thread)
 );
 

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// Duty is what an engine must know to carry on.
+type Duty struct {
+	Engine
+	Yard   Yard
+	Token  string    // of the bead that it works on; another run's, or none, if it lost the claim
+	Unread []Message // to the engine, to all engines, and to its bead
+}
+
+// Duty reads the state of this store's engine.
+func (s *Store) Duty(ctx context.Context) (Duty, error) {
+	return read(ctx, s, func(db *gorm.DB, d *Duty) (err error) {
+		// The yard comes first, so that its Seq is never newer than the rest.
+		if d.Yard, err = readYard(db); err != nil {
+			return err
+		}
+		e, err := byID[Engine](db, "engine", s.actor)
+		if err != nil {
+			return err
+		}
+		if d.Engine = *e; !e.Live {
+			return ErrDead
+		}
+		if e.Bead != "" {
+			if err := db.Model(&Bead{}).Where("id = ?", e.Bead).Pluck("token", &d.Token).Error; err != nil {
+				return err
+			}
+		}
+		d.Unread, err = unread(db, e.ID, e.Seq, e.Bead)
+		return err
+	})
+}
