@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/ops"
+	"railyard/internal/store"
+)
+
+func (a *app) showCmd() *cobra.Command {
+	var o ops.ShowArgs
+	cmd := &cobra.Command{
+		Use:               "show ID",
+		Short:             "Show a bead with its progress notes",
+		Example:           "  ry bead show be-a1b\n  ry bead show be-a1b2c --as-of \"2030-01-31 09:00\"",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.beadIDs(),
+		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+			o.ID = args[0]
+			detail, err := ops.Show.Call(ctx, c, o)
+			if err != nil {
+				return err
+			}
+			return a.show(detail, func() { a.drawDetail(detail) })
+		}),
+	}
+	cmd.Flags().Var(parsed(&o.AsOf, parsePast), "as-of", asOfUsage)
+	return cmd
+}
+
+func (a *app) drawDetail(d ops.Detail) {
+	a.line("%s  %s", bold.of(d.ID), bold.of(d.Title))
+	a.line("%s\n", joined(statusOf(d.Bead), inert(d.Type), markupf("P%d", d.Priority), inert(d.Track)))
+	a.table(factsOf(d))
+	for _, section := range []struct{ title, text string }{
+		{"Reason", d.Reason}, {"Description", d.Description}, {"Design notes", d.DesignNotes}, {"Acceptance", d.Acceptance}, {"Summary", d.Summary},
+	} {
+		if section.text != "" {
+			a.heading(section.title)
+			a.block("  ", section.text)
+		}
+	}
+	if len(d.Progress) > 0 {
+		a.heading("Progress")
+	}
+	for _, note := range d.Progress {
+		a.drawNote(note)
+	}
+}
+
+func factsOf(d ops.Detail) *table {
+	t := &table{}
+	t.field("Assignee", d.Assignee)
+	t.field("Parent", d.Parent)
+	t.field("Children", tally(d.Children))
+	t.field("Blocked by", listed(d.BlockedBy))
+	t.field("Relates to", listed(d.RelatesTo))
+	t.field("Branch", d.Branch)
+	t.field("Landed as", shortCommit(d.MergeCommit))
+	if d.Attempts > 0 {
+		t.field("Attempts", d.Attempts)
+	}
+	if d.CostUSD != nil || d.Claims > 0 {
+		t.field("Cost", dollars(d.CostUSD))
+	}
+	t.field("Created", markupf("%s by %s", clock(d.CreatedAt), d.CreatedBy))
+	if d.FinishedAt != nil {
+		t.field("Finished", clock(*d.FinishedAt))
+	}
+	return t
+}
+
+func (a *app) drawNote(n store.BeadProgress) {
+	about := []markup{inert(clock(n.CreatedAt)), inert(n.Engine), inert(shortCommit(n.Commit))}
+	if len(n.FilesChanged) > 0 {
+		about = append(about, plural(len(n.FilesChanged), "file"))
+	}
+	a.line("  %s", dim.of(joined(about...)))
+	a.block("    ", n.Note)
+}

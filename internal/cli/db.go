@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/bead"
+	"railyard/internal/embedded"
+	"railyard/internal/ops"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+func (a *app) dbCmd() *cobra.Command {
+	return noun("db", "Query, back up and restore the database", "  ry db backup ~/backups/shop",
+		&cobra.Command{
+			Use:     "init",
+			Short:   "Create or migrate the database, and store the config in it",
+			Long:    "Create or migrate the database, and store the tracks and config in it. It is safe to repeat.",
+			Example: "  ry db init",
+			Args:    takes(0, 0),
+			RunE:    a.withDesk(strictly, a.initDatabase),
+		},
+		a.sqlCmd(),
+		&cobra.Command{
+			Use:     "gc",
+			Short:   "Give unused space back to the disk",
+			Long:    "Drop logs older than logs.retention and give unused space back to the disk. A running yard does so by itself.",
+			Example: "  ry db gc",
+			Args:    takes(0, 0),
+			RunE:    a.withDesk(strictly, a.collectGarbage),
+		},
+		&cobra.Command{
+			Use:     "backup DIR",
+			Short:   "Copy the database and all unlanded work to a folder",
+			Long:    "Copy the database and all work, pushed or not, to a folder. The yard may be running.",
+			Example: "  ry db backup ~/backups/shop",
+			Args:    takes(1, 1),
+			RunE:    a.withDesk(strictly, a.backup),
+		},
+		&cobra.Command{
+			Use:     "restore DIR",
+			Short:   "Replace the database with a backup",
+			Long:    "Replace the database with a backup, and bring back its work. What was there before is kept in the yard's state folder.",
+			Example: "  ry stop && ry db restore ~/backups/shop",
+			Args:    takes(1, 1),
+			RunE:    a.withYard(strictly, a.restore),
+		})
+}
+
+type databaseSummary struct {
+	Database string `json:"database"`
+	embedded.Info
+	Schema int                 `json:"schema"`
+	Tracks []string            `json:"tracks"`
+	Beads  map[bead.Status]int `json:"beads"`
+}
+
+func (a *app) initDatabase(ctx context.Context, d *ops.Desk, _ []string) error {
+	if err := d.Yard.Seed(ctx); err != nil {
+		return err
+	}
+	status, err := ops.Status.Call(ctx, ops.Client{Desk: d}, ops.None{})
+	if err != nil {
+		return err
+	}
+	c := d.Yard.Config()
+	s := databaseSummary{c.Database(), status.Database, store.SchemaVersion(), c.TrackNames(), status.Beads}
+	return a.show(s, func() {
+		a.done("Database %s is ready at %s:%d (schema %d)", bold.of(s.Database), s.Host, s.Port, s.Schema)
+		t := &table{}
+		t.field("Tracks", listed(s.Tracks))
+		t.field("Beads", tally(s.Beads))
+		t.field("State", status.State)
+		a.table(t)
+	})
+}
+
+func (a *app) collectGarbage(ctx context.Context, d *ops.Desk, _ []string) error {
+	if err := d.Store.Expire(ctx, d.Yard.Config().Logs.Retention.Duration); err != nil {
+		return err
+	}
+	if err := d.Store.GC(ctx); err != nil {
+		return err
+	}
+	name := d.Yard.Config().Database()
+	return a.show(map[string]string{"database": name}, func() { a.done("Collected the garbage of %s", name) })
+}
+
+func (a *app) backup(ctx context.Context, d *ops.Desk, args []string) error {
+	if err := d.Yard.Backup(ctx, args[0]); err != nil {
+		return err
+	}
+	dir, _ := filepath.Abs(args[0])
+	return a.show(map[string]string{"backup": dir}, func() { a.done("Backed up to %s", dir) })
+}
+
+func (a *app) restore(ctx context.Context, y *yard.Yard, args []string) error {
+	kept, err := y.Restore(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	dir, _ := filepath.Abs(args[0])
+	return a.show(map[string]string{"backup": dir, "replaced": kept}, func() {
+		a.done("Restored from %s", dir)
+		if kept != "" {
+			a.line("What was there before is in %s", kept)
+		}
+	})
+}

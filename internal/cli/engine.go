@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/ops"
+	"railyard/internal/orchestration"
+	"railyard/internal/store"
+)
+
+func (a *app) engineCmd() *cobra.Command {
+	return noun("engine", "List, scale and restart engines", "  ry engine scale --track backend --count 3",
+		a.engineListCmd(), a.engineScaleCmd(), a.engineRestartCmd(), a.engineStartCmd())
+}
+
+func (a *app) engineListCmd() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the engines",
+		Example: "  ry engine list --all",
+		Args:    takes(0, 0),
+		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, _ []string) error {
+			engines, err := d.Yard.Engines(ctx, all)
+			if err != nil {
+				return err
+			}
+			return showList(a.printer, engines, "No engines; `ry start` starts them.", a.drawEngines)
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "include dead engines")
+	return cmd
+}
+
+func (p *printer) drawEngines(engines []*store.Engine) {
+	t := newTable("ENGINE", "TRACK", "STATUS", "BEAD", "LAST ACTIVITY", "UPTIME")
+	for _, e := range engines {
+		active, up := dim.of("-"), dim.of("-")
+		if !e.LastActivity.IsZero() {
+			active = span(time.Since(e.LastActivity)) + " ago"
+		}
+		if e.Status != store.Dead {
+			up = span(time.Since(e.StartedAt))
+		}
+		t.row(e.ID, e.Track, engineStyles[e.Status].of(e.Status), orDash(e.Bead), active, up)
+	}
+	p.fitted(t)
+}
+
+type scaleOptions struct {
+	track string
+	count int
+}
+
+func (a *app) engineScaleCmd() *cobra.Command {
+	var o scaleOptions
+	cmd := &cobra.Command{
+		Use:   "scale --count N",
+		Short: "Change the number of engines",
+		Long: `Store how many engines are wanted, up to engine_slots. The yard starts more, or
+drains some, idle ones first. Engines started by hand are left alone.`,
+		Example: "  ry engine scale --count 5\n  ry engine scale --track frontend --count 0",
+		Args:    takes(0, 0),
+		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+			wanted, err := orchestration.Scale(ctx, d.Yard, o.track, o.count)
+			if err != nil {
+				return err
+			}
+			return a.show(map[string]map[string]int{"engines": wanted}, func() { a.done("Scaling to %s", engineCounts(wanted)) })
+		}),
+	}
+	cmd.Flags().Var(parsed(&o.count, atLeast(0)), "count", "the `number` of engines")
+	cmd.Flags().StringVar(&o.track, "track", "", "scale only this `track` (default: the whole yard)")
+	require(cmd, "count")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"track": a.tracks()})
+	return cmd
+}
+
+func (a *app) engineRestartCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:               "restart ID…",
+		Short:             "Replace engines with new ones",
+		Long:              "Have engines save their work and come back under new ids. Their beads reopen without spending an attempt.",
+		Example:           "  ry engine restart eng-3f9a1",
+		Args:              takes(1, many),
+		ValidArgsFunction: a.engineIDs(),
+		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, typed []string) error {
+			ids, err := d.Store.Tell(ctx, store.WantRestart, typed...)
+			if err != nil {
+				return err
+			}
+			return a.show(map[string][]string{"restarting": ids}, func() { a.done("Told %s to restart", listed(ids)) })
+		}),
+	}
+}

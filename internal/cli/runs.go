@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/ops"
+	"railyard/internal/store"
+)
+
+var runStyles = map[store.RunStatus]style{
+	store.Running: yellow, store.Completed: green, store.Unfinished: normal, store.Failed: red,
+	store.RunStalled: red, store.Interrupted: dim, store.Lost: dim,
+}
+
+func (a *app) runsCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:               "runs [ID]",
+		Short:             "List the runs of a bead, or all",
+		Example:           "  ry runs be-a1b2c",
+		Args:              takes(0, 1),
+		ValidArgsFunction: a.beadIDs(),
+		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+			runs, err := ops.Runs.Call(ctx, c, optional(args))
+			if err != nil {
+				return err
+			}
+			return showList(a.printer, runs, "No runs.", a.drawRuns)
+		}),
+	}
+}
+
+func (a *app) drawRuns(runs []store.Run) {
+	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "COST", "CAUSE")
+	for _, r := range runs {
+		took := time.Since(r.StartedAt)
+		if r.EndedAt != nil {
+			took = r.EndedAt.Sub(r.StartedAt)
+		}
+		t.row(r.ID, orDash(r.Bead), r.Phase, runStyles[r.Status].of(r.Status), clock(r.StartedAt), span(took), dollars(r.CostUSD), r.Cause)
+	}
+	a.fitted(t)
+}

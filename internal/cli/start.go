@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/ops"
+	"railyard/internal/orchestration"
+	"railyard/internal/yard"
+)
+
+func (a *app) startCmd() *cobra.Command {
+	var o orchestration.Options
+	cmd := &cobra.Command{
+		Use:   "start",
+		Short: "Start the yard in the background",
+		Long: `Start the planner, the yardmaster and the engines in a tmux session on the yard's
+own socket. It returns once every engine has registered.`,
+		Example: "  ry start\n  ry start --engines 4 --base try-railyard --until 07:00",
+		Args:    takes(0, 0),
+		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+			started, err := orchestration.Start(ctx, d.Yard, o)
+			if err != nil {
+				return err
+			}
+			return a.show(started, func() {
+				a.drawStarted(started)
+				a.line("%s", dim.of("`ry attach` shows its windows, `ry status` its progress, and `ry stop` ends it."))
+			})
+		}),
+	}
+	yardFlags(cmd, &o)
+	return cmd
+}
+
+func yardFlags(cmd *cobra.Command, o *orchestration.Options) {
+	cmd.Flags().Var(parsed(&o.Engines, atLeast(1)), "engines", "run exactly `N` engines, shared out by engine_slots (default: every slot)")
+	cmd.Flags().StringVar(&o.Base, "base", "", "land on this `branch`, made if need be, in place of the base branch")
+	cmd.Flags().Var(parsed(&o.Until, parseUntil), "until", "drain and stop at this `time`: 07:00, 8h or RFC 3339")
+}
+
+func (a *app) drawStarted(s orchestration.Started) {
+	if s.Already {
+		a.done("The yard is running already, with %s", engineCounts(s.Engines))
+	} else {
+		a.done("Started the yard with %s", engineCounts(s.Engines))
+	}
+	a.line("Work lands on %s of %s", bold.of(s.Base), s.Repo)
+	if s.DrainAt != nil {
+		a.line("It drains at %s.", clock(*s.DrainAt))
+	}
+	for _, billing := range s.Billing {
+		a.line("%s", billing.Message)
+	}
+	for _, warning := range s.Warnings {
+		a.warn(warning, "")
+	}
+}
+
+// engineCounts reads "3 engines (backend 2 · frontend 1)".
+func engineCounts(byTrack map[string]int) markup {
+	total, parts := 0, []markup{}
+	for _, track := range slices.Sorted(maps.Keys(byTrack)) {
+		total += byTrack[track]
+		parts = append(parts, markupf("%s %d", track, byTrack[track]))
+	}
+	return markupf("%s (%s)", plural(total, "engine"), joined(parts...))
+}
+
+func (a *app) attachCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:     "attach",
+		Short:   "Watch the yard's windows in tmux",
+		Long:    "Attach to the yard's tmux session, which has a window for each process. Ctrl-b w lists them, and Ctrl-b d detaches.",
+		Example: "  ry attach",
+		Args:    takes(0, 0),
+		RunE:    a.withYard(leniently, func(ctx context.Context, y *yard.Yard, _ []string) error { return orchestration.Attach(ctx, y) }),
+	}
+}
+
+func (a *app) keeperCmd() *cobra.Command {
+	lastGood := func(_ context.Context, config string) (*yard.Yard, error) { return yard.LocateRunning(config) }
+	return &cobra.Command{
+		Use:    "keeper",
+		Short:  "Keep a started yard's processes running",
+		Hidden: true,
+		Args:   takes(0, 0),
+		RunE: a.withDesk(lastGood, func(ctx context.Context, d *ops.Desk, _ []string) error {
+			return orchestration.Keep(ctx, d.Yard, a.out)
+		}),
+	}
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/orchestration"
+	"railyard/internal/yard"
+)
+
+func (a *app) stopCmd() *cobra.Command {
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "stop",
+		Short: "Stop the yard, and save unfinished work",
+		Long: `Let runs finish and land until the timeout, save the work of those that have not,
+and end every process of the yard, the embedded database included.`,
+		Example: "  ry stop\n  ry stop --timeout 0",
+		Args:    takes(0, 0),
+		RunE: a.withYard(leniently, func(ctx context.Context, y *yard.Yard, _ []string) error {
+			stopped, err := a.stop(ctx, y, timeout)
+			if err != nil {
+				return err
+			}
+			return a.show(stopped, func() { a.drawStopped(stopped) })
+		}),
+	}
+	cmd.Flags().Var(parsed(&timeout, parseDuration).or("60s"), "timeout", "how long runs may take to finish, as a `duration`")
+	return cmd
+}
+
+func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (orchestration.Stopped, error) {
+	nothing := orchestration.Stopped{Saved: []string{}}
+	if isAsleep(y) {
+		return nothing, nil
+	}
+	if err := y.Connect(ctx); err != nil {
+		// A server whose database is refused must not be left running either.
+		return nothing, errors.Join(err, y.Server().Stop(ctx))
+	}
+	return orchestration.Stop(ctx, y, timeout, func(step string) {
+		if !a.json {
+			a.line("%s", dim.of(step))
+		}
+	})
+}
+
+func (a *app) drawStopped(s orchestration.Stopped) {
+	if !s.WasRunning {
+		a.line("The yard is not running.")
+		return
+	}
+	a.done("Stopped the yard (%s)", plural(s.Engines, "engine"))
+	if len(s.Saved) > 0 {
+		a.line("Saved the unfinished work of %s; the next start carries on with it.", listed(s.Saved))
+	}
+}
