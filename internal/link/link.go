@@ -25,8 +25,8 @@ const (
 	requestSuffix = ".request"
 	replySuffix   = ".reply"
 	bell          = "bell"
-	// patience outlasts a database that restarts.
-	patience = 2 * time.Minute
+	// Patience outlasts a database that restarts.
+	Patience = 2 * time.Minute
 	// fallbackPoll serves a sandbox that may not ring the bell.
 	fallbackPoll = 200 * time.Millisecond
 )
@@ -57,7 +57,7 @@ func Call(ctx context.Context, dir string, request Request) (reply Reply, err er
 	}
 	defer os.Remove(name + requestSuffix)
 	wake.Send(filepath.Join(dir, bell))
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	for started := time.Now(); ctx.Err() == nil; time.Sleep(min(time.Millisecond+time.Since(started)/20, fallbackPoll)) {
 		if err := take(name+replySuffix, &reply); !errors.Is(err, os.ErrNotExist) {

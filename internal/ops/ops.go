@@ -85,6 +85,10 @@ func (d *Desk) Answer(ctx context.Context, request link.Request) link.Reply {
 	if !known {
 		return link.Reply{Error: fmt.Sprintf("this run does not know the operation %q; `ry` and the yard are of different builds", request.Op)}
 	}
+	// The agent carries on through an outage: its call waits for the database to return.
+	if err := yard.Persist(ctx, func() error { _, err := d.Store.Seq(ctx); return err }); err != nil {
+		return link.Reply{Error: err.Error()}
+	}
 	result, err := do(d, ctx, request.Args)
 	if err != nil {
 		return link.Reply{Error: err.Error(), Invalid: errors.As(err, new(bead.Invalid))}

@@ -69,10 +69,10 @@ func bringUp(ctx context.Context, y *yard.Yard, t tmux, o Options) (Started, err
 	if err != nil {
 		return started, err
 	}
-	if _, err = startProgram(ctx, y, t, dispatchName, "ry-dispatch", "--window"); err == nil {
-		_, err = startProgram(ctx, y, t, keeperName, "ry", "keeper")
+	if _, err := startProgram(ctx, y, t, dispatchName, "ry-dispatch", "--window"); err != nil {
+		started.Warnings = append(started.Warnings, "the planner's window did not open: "+err.Error())
 	}
-	if err == nil {
+	if _, err = startProgram(ctx, y, t, keeperName, "ry", "keeper"); err == nil {
 		err = awaitRegistered(ctx, y)
 	}
 	if err != nil {

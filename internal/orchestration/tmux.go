@@ -57,24 +57,25 @@ func (t tmux) prepare() error {
 }
 
 func (t tmux) launch(ctx context.Context, name string, argv []string, errorFile string) (int, error) {
-	create := []string{"new-window", "-d", "-t", yard.TmuxSession + ":"}
 	script := `exec "$@" 2>>"$0"`
 	switch name {
 	case dispatchName:
-		// The planner's window is the first, and is what makes the session.
-		create, script = []string{"new-session", "-d", "-s", yard.TmuxSession, "-x", "120", "-y", "40"}, `"$@"; exec cat >/dev/null`
+		script = `exec "$@"`
 	case keeperName:
 		// The keeper restarts everything else, and this restarts the keeper.
 		script = `until "$@" 2>>"$0"; do sleep 1; done`
 	}
-	args := slices.Concat(create, []string{"-n", name, "-P", "-F", "#{pane_pid}", "--", "sh", "-c", script, errorFile}, argv)
+	args := slices.Concat([]string{"-d", "-n", name, "-P", "-F", "#{pane_pid}", "--", "sh", "-c", script, errorFile}, argv)
 	for i, arg := range args {
 		// tmux takes a final semicolon for the end of its command.
 		if before, ok := strings.CutSuffix(arg, ";"); ok {
 			args[i] = before + `\;`
 		}
 	}
-	out, err := t.run(ctx, args...)
+	out, err := t.run(ctx, append([]string{"new-window", "-t", yard.TmuxSession + ":"}, args...)...)
+	if err != nil && !t.up(ctx) {
+		out, err = t.run(ctx, append([]string{"new-session", "-s", yard.TmuxSession, "-x", "120", "-y", "40"}, args...)...)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -22,12 +22,17 @@ func (b Board) Engine(id string) string {
 
 func (b Board) idle(track string) string { return filepath.Join(string(b), "idle", track) }
 
-// Idle puts an engine's name up until it is woken for work, or takes it down itself.
+// Idle puts an engine's name up until it is woken for work, or takes it down
+// itself. takeDown passes on a wake that came too late for this engine to use.
 func (b Board) Idle(track, id string) (takeDown func()) {
 	name := filepath.Join(b.idle(track), id)
 	_ = os.MkdirAll(b.idle(track), 0o700)
 	_ = os.WriteFile(name, nil, 0o600)
-	return func() { _ = os.Remove(name) }
+	return func() {
+		if os.Remove(name) != nil {
+			b.WakeIdle(track, 1)
+		}
+	}
 }
 
 // WakeIdle wakes up to n idle engines of a track, and returns how many it found.

@@ -1,0 +1,42 @@
+// Command ry-engine claims beads on one track and runs an agent on each.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/engine"
+	"railyard/internal/exit"
+	"railyard/internal/proc"
+	"railyard/internal/programs"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+func main() {
+	proc.Guard()
+	var role exit.Role
+	var o engine.Options
+	root := &cobra.Command{
+		Use:     "ry-engine --track TRACK",
+		Short:   "Claim beads on one track and run an agent on each",
+		Example: "  ry-engine --track backend",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.Terminal, o.Registered = role.Terminal(), func(e store.Engine) { role.Emit(e) }
+			err := role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error { return engine.Run(ctx, y, o) })
+			if errors.Is(err, engine.ErrRestart) {
+				return programs.Exec("ry-engine", os.Args[1:])
+			}
+			return err
+		},
+	}
+	role.Flags(root)
+	root.Flags().StringVar(&o.Track, "track", "", "the track to work on (default: the only one)")
+	root.Flags().StringVar(&o.ManagedAs, "managed-as", "", "the id that the keeper chose")
+	_ = root.Flags().MarkHidden("managed-as")
+	os.Exit(exit.Run(root))
+}

@@ -1,0 +1,162 @@
+// Package engine claims beads on one track, and runs an agent on each.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/runner"
+	"railyard/internal/store"
+	"railyard/internal/wake"
+	"railyard/internal/yard"
+)
+
+// longestPoll is the fallback for a lost wake-up signal. A hundred idle engines poll at this rate.
+const longestPoll = 5 * time.Second
+
+// ErrRestart means that an engine started by hand was told to restart, which is up to its caller.
+var ErrRestart = errors.New("told to restart")
+
+// Options say which engine to be.
+type Options struct {
+	Track string
+	// ManagedAs is the id that the keeper chose; empty for an engine started by hand.
+	ManagedAs  string
+	Terminal   io.Writer
+	Registered func(store.Engine)
+}
+
+type engine struct {
+	id       string
+	yard     *yard.Yard
+	store    *store.Store
+	log      *zap.SugaredLogger
+	terminal io.Writer
+	bell     *wake.Listener
+	active   atomic.Int64 // when it last did something, in Unix nanoseconds
+
+	duty store.Duty
+	job  *job // nil while idle
+}
+
+// Run works until the engine is told to leave. When ctx ends, it stops its agent and saves the work first.
+func Run(ctx context.Context, y *yard.Yard, o Options) (err error) {
+	track, err := chooseTrack(y.Config(), o.Track)
+	if err != nil {
+		return err
+	}
+	e := &engine{id: cmp.Or(o.ManagedAs, store.NewID("eng")), yard: y, terminal: o.Terminal}
+	e.log = y.Logger(e.id, o.Terminal)
+	if e.bell, err = wake.Listen(y.Wake.Engine(e.id)); err != nil {
+		return err
+	}
+	defer e.bell.Close()
+	now := time.Now()
+	self := store.Engine{ID: e.id, Track: track, Status: store.Idle, Process: y.Self(), Managed: o.ManagedAs != "", StartedAt: now, LastActivity: now}
+	if e.store, err = y.Store.Register(ctx, self); err != nil {
+		return err
+	}
+	e.touch()
+	defer y.Pulse(e.id, e.quiet)()
+	o.Registered(self)
+	e.log.Infof("%s is on track %s", e.id, track)
+
+	err = e.serve(ctx)
+	ctx, cancel := runner.Afterwards(ctx)
+	defer cancel()
+	e.log.Infof("%s stops", e.id)
+	err = errors.Join(err, yard.Persist(ctx, func() error { return e.store.Retire(ctx, e.id, "stopped") }))
+	if err == nil && e.duty.Wanted == store.WantRestart && !e.duty.Managed {
+		return ErrRestart
+	}
+	return err
+}
+
+func chooseTrack(c *config.Config, typed string) (string, error) {
+	if typed == "" && len(c.Tracks) == 1 {
+		return c.Tracks[0].Name, nil
+	}
+	track, err := c.Track(typed)
+	if err != nil {
+		return "", bead.Invalidf("--track: %v", err)
+	}
+	return track.Name, nil
+}
+
+// serve is the engine's life: look at its duty, act on it, and wait for news.
+func (e *engine) serve(ctx context.Context) error {
+	defer e.endJob(errStopped)
+	for ctx.Err() == nil {
+		var offer store.Offer
+		takeDown := func() {}
+		err := e.obey(ctx)
+		switch {
+		case err != nil:
+		case e.job != nil:
+			err = e.steer(ctx)
+		case e.duty.Wanted.Leaving():
+			return nil
+		case !e.paused():
+			// The name goes up before the claim, so that work which comes in between wakes it.
+			takeDown = e.yard.Wake.Idle(e.duty.Track, e.id)
+			offer, err = e.store.Claim(ctx, e.duty.Track, e.yard.Terms(config.RoleDeveloper, e.duty.Track))
+		}
+		if errors.Is(err, store.ErrDead) {
+			return err
+		}
+		if err != nil && ctx.Err() == nil {
+			e.log.Warn(err)
+			offer = store.Offer{Pending: true, RetryIn: time.Second}
+		}
+		if offer.Claim != nil {
+			takeDown()
+			e.job = e.startJob(ctx, *offer.Claim)
+		}
+		e.await(ctx, offer)
+	}
+	return nil
+}
+
+func (e *engine) paused() bool { return e.duty.Wanted == store.WantPause || e.duty.Yard.Paused }
+
+// await returns when there may be something to do. While nothing happens, a poll reads one number.
+func (e *engine) await(ctx context.Context, offer store.Offer) {
+	var jobDone <-chan struct{}
+	if e.job != nil {
+		jobDone = e.job.done
+	}
+	for {
+		poll := min(longestPoll, e.yard.Config().Heartbeat.Interval.Duration)
+		select {
+		case <-jobDone:
+			e.job = nil
+			return
+		case <-ctx.Done():
+			return
+		case <-e.bell.C:
+			return
+		case <-time.After(min(poll, cmp.Or(offer.RetryIn, poll))):
+		}
+		if seq, err := e.store.Seq(ctx); offer.Pending || err == nil && seq != e.duty.Yard.Seq {
+			return
+		}
+	}
+}
+
+func (e *engine) endJob(why error) {
+	if e.job != nil {
+		e.job.stop(why)
+		<-e.job.done
+	}
+}
+
+func (e *engine) touch()               { e.active.Store(time.Now().UnixNano()) }
+func (e *engine) quiet() time.Duration { return time.Since(time.Unix(0, e.active.Load())) }

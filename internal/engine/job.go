@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"railyard/internal/bead"
+	"railyard/internal/ops"
+	"railyard/internal/plain"
+	"railyard/internal/repo"
+	"railyard/internal/runner"
+	"railyard/internal/store"
+	"railyard/internal/transcript"
+	"railyard/internal/wake"
+	"railyard/internal/yard"
+)
+
+// job is one claim, from its workspace to its settlement. It runs beside the
+// engine's loop, which keeps obeying orders and steers it.
+type job struct {
+	*engine
+	store.Claim
+	life       context.Context // the engine's: saving goes on after the job itself is stopped
+	born       int64           // the engine's Seq
+	base       string
+	unread     []store.Message
+	workspace  *repo.Workspace
+	transcript *transcript.Writer
+	stop       context.CancelCauseFunc
+	done       chan struct{}
+
+	mu      sync.Mutex
+	session *runner.Session
+	paused  bool
+	missed  bool            // an order or a message came before the agent had started
+	told    map[string]bool // the messages that have reached the agent
+}
+
+func (e *engine) startJob(ctx context.Context, c store.Claim) *job {
+	j := &job{
+		engine: e, Claim: c, life: ctx, born: e.duty.Seq, base: e.yard.Base(e.duty.Yard), workspace: e.yard.Repo.Workspace(c.Bead.ID),
+		transcript: transcript.New(e.yard, c.Run.ID), done: make(chan struct{}), told: map[string]bool{},
+	}
+	ctx, j.stop = context.WithCancelCause(ctx)
+	go func() {
+		defer close(j.done)
+		defer j.stop(nil)
+		j.work(ctx)
+	}()
+	return j
+}
+
+func (j *job) work(ctx context.Context) {
+	j.touch()
+	defer j.touch()
+	j.log.Infof("%s: claimed: %s", j.Bead.ID, plain.Line(j.Bead.Title))
+	ending, err := j.attempt(ctx)
+	end := store.Settlement{Result: ending.Result, Evidence: ending.Tail, Policy: j.yard.Policy()}
+	if err != nil {
+		j.interrupt(&end, err, context.Cause(ctx))
+	}
+
+	ctx, cancel := runner.Afterwards(j.life)
+	defer cancel()
+	logged := make(chan error, 1)
+	go func() { logged <- j.transcript.Close(ctx) }()
+	if err == nil {
+		if err := j.save(ctx, &end); err != nil {
+			j.interrupt(&end, fmt.Errorf("save the work: %w", err), nil)
+		}
+	}
+	if err := <-logged; err != nil {
+		j.log.Warnf("%s: store the log: %v", j.Bead.ID, err)
+	}
+	j.settle(ctx, end)
+}
+
+// attempt readies the workspace and runs the agent. An error means that no agent ran.
+func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
+	prepared, err := j.prepare(ctx)
+	if err != nil {
+		return runner.Ending{}, err
+	}
+	// An earlier agent finished the bead, and its engine died before recording that.
+	if j.Bead.Completed && prepared.Reused && len(prepared.Conflicts) == 0 {
+		return runner.Ending{Result: store.Result{Status: store.Interrupted}}, nil
+	}
+	setupFailure, err := j.setUp(ctx, prepared)
+	if err != nil {
+		return runner.Ending{}, err
+	}
+	agentJob := runner.Job{Desk: j.desk(), Dir: j.workspace.Path(), Record: j.workspace.Record(), BeadTitle: j.Bead.Title, Log: j.transcript, Show: j.show}
+	if prepared.Reused {
+		agentJob.Resume = j.Bead.Session
+	}
+	err = yard.Persist(ctx, func() (err error) {
+		agentJob.Prompt, err = j.prompt(ctx, prepared, setupFailure, agentJob.Resume != "")
+		return err
+	})
+	if err != nil {
+		return runner.Ending{}, err
+	}
+	if err := yard.Persist(ctx, func() error { return j.store.Launch(ctx, j.Run, j.unread) }); err != nil {
+		return runner.Ending{}, err
+	}
+	session, err := runner.Start(ctx, agentJob)
+	if err != nil {
+		return runner.Ending{}, err
+	}
+	j.started(session)
+	return session.Wait(), nil
+}
+
+func (j *job) started(session *runner.Session) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.session = session
+	for _, m := range j.unread {
+		j.told[m.ID] = true
+	}
+	if j.missed {
+		wake.Send(j.yard.Wake.Engine(j.id))
+	}
+}
+
+func (j *job) show(line string) {
+	j.touch()
+	if line != "" {
+		fmt.Fprintln(j.terminal, plain.Text(j.yard.Mask(line)))
+	}
+}
+
+func (j *job) desk() *ops.Desk {
+	own := j.yard.Store.During(j.Run, j.Run.ID)
+	return &ops.Desk{Yard: j.yard, Store: own, Scope: &ops.Scope{Run: j.Run, Complete: j.complete}}
+}
+
+// complete takes the agent's `ry complete`, if there is something fit to land.
+func (j *job) complete(ctx context.Context, c ops.Completion) (*bead.Bead, error) {
+	changed, err := j.workspace.Check(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !changed && !c.NoChange && j.Bead.Type != bead.Spike {
+		if children, err := j.store.Beads(ctx, store.Filter{Parent: j.Bead.ID, CreatedBy: j.Run.ID}); err != nil || len(children) == 0 {
+			return nil, errors.Join(err, errors.New("nothing has changed in the workspace; make the change, or add --no-change if none is needed"))
+		}
+	}
+	var b *bead.Bead
+	err = yard.Persist(ctx, func() (err error) {
+		b, err = j.store.Complete(ctx, j.Run, c.Summary)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b, j.store.Annotate(ctx, []*bead.Bead{b})
+}
+
+func (j *job) settle(ctx context.Context, end store.Settlement) {
+	var b *bead.Bead
+	err := yard.Persist(ctx, func() (err error) {
+		b, err = j.store.Settle(ctx, j.Run, end)
+		return err
+	})
+	if err != nil {
+		j.log.Warnf("%s: record the run: %v", j.Bead.ID, err)
+		return
+	}
+	j.log.Infof("%s: now %s %s", b.ID, b.Status, plain.Short(b.Reason, 200))
+}

@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+
+	"railyard/internal/agent"
+	"railyard/internal/store"
+)
+
+// Ending is how a run ended.
+type Ending struct {
+	store.Result
+	Tail  string // the end of the transcript
+	Final string // the agent's last message
+}
+
+// statuses holds the endings that are the task's own. Every other is an interruption, and spends no attempt.
+var statuses = map[agent.Ending]store.RunStatus{
+	agent.Finished: store.Unfinished,
+	agent.Failed:   store.Failed,
+	agent.Stalled:  store.RunStalled,
+}
+
+// troubles holds the endings that every run of the runtime would meet, and what to say of each.
+var troubles = map[agent.Ending]struct {
+	kind   store.AlertKind
+	format string
+}{
+	agent.RateLimited:  {store.RateLimit, "%s has reached a rate or usage limit, so its runs are paused: %s"},
+	agent.ProviderDown: {store.ProviderDown, "the provider of %s is down, so its runs are paused: %s"},
+	agent.LoggedOut:    {store.LoggedOut, "%s is not logged in, or its account was refused: %s"},
+	agent.Missing:      {store.NoProgram, "the program of the %s runtime is missing; install it or set agent.command: %s"},
+}
+
+func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
+	mask := s.yard.Mask
+	e := Ending{Tail: mask(o.Tail), Final: mask(o.Final), Result: store.Result{
+		Status: store.Interrupted, Cause: mask(o.Cause), ExitCode: &o.ExitCode, Model: o.Model, Minutes: s.clock.Elapsed().Minutes(),
+		InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached, CostUSD: s.cost(o),
+	}}
+	e.Unbilled = e.CostUSD == nil && agent.Capped(agent.Runtime(s.run.Runtime))
+	// A session in which the model never answered has nothing to resume.
+	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {
+		e.SessionID = o.Session
+	}
+	if status, own := statuses[o.Ending]; own {
+		e.Status = status
+	}
+	if t, ok := troubles[o.Ending]; ok {
+		e.Trouble = &store.Trouble{
+			Scope: store.RuntimeScope(s.run.Runtime), Kind: t.kind, ResetAt: o.ResetAt,
+			Message: fmt.Sprintf(t.format, s.run.Runtime, e.Cause),
+		}
+	}
+	if o.Ending == agent.Stopped && stoppedFor != nil {
+		e.Cause = stoppedFor.Error()
+	}
+	return e
+}
+
+// cost is what the runtime reported, else its tokens at the configured price, else unknown.
+func (s *Session) cost(o agent.Outcome) *float64 {
+	u := o.Usage
+	price, priced := s.yard.Config().Prices[s.run.Model]
+	switch {
+	case u.CostUSD != nil:
+		return u.CostUSD
+	case priced && u.Input+u.Output+u.Cached > 0:
+		return new((float64(u.Input)*price.Input + float64(u.Output)*price.Output + float64(u.Cached)*price.Cached) / 1e6)
+	case !o.Answered && agent.Capped(agent.Runtime(s.run.Runtime)):
+		return new(0.0)
+	}
+	return nil
+}
+
+// withoutNUL makes text fit an environment variable.
+func withoutNUL(s string) string { return strings.ReplaceAll(s, "\x00", "") }

@@ -1,0 +1,185 @@
+// Package runner runs the agent of one run, in any role: it gives it its
+// environment and its link to `ry`, logs it, holds it to its budget, and says
+// whose fault its ending was.
+package runner
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"railyard/internal/agent"
+	"railyard/internal/awake"
+	"railyard/internal/config"
+	"railyard/internal/link"
+	"railyard/internal/ops"
+	"railyard/internal/store"
+	"railyard/internal/transcript"
+	"railyard/internal/yard"
+)
+
+// Job describes the agent to start for a run that has passed the gate.
+type Job struct {
+	Desk      *ops.Desk // the run's own, with its Scope
+	Prompt    string
+	Dir       string
+	Record    string // for proc.Sweep
+	Resume    string // a session to continue
+	ReadOnly  bool
+	BeadTitle string
+	Log       *transcript.Writer
+	// Show hears of every event, with its line for a transcript or "".
+	Show func(line string)
+	// Refused hears the error of each `ry` call that failed.
+	Refused func(message string)
+}
+
+// Session is a running agent.
+type Session struct {
+	job    Job
+	run    *store.Run
+	yard   *yard.Yard
+	agent  *agent.Run
+	clock  *awake.Clock
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	hangUp func()
+	chores sync.WaitGroup
+	probed sync.Once
+}
+
+var errOutOfTime = errors.New("today's agent minutes are spent (budget.day_minutes)")
+
+// Start starts the agent. It is stopped when ctx ends, and ctx's cause is recorded as the reason.
+func Start(ctx context.Context, job Job) (*Session, error) {
+	s, spec, err := prepare(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	job.Log.Add(store.LogPrompt, job.Prompt, "")
+	spec.OnEvent = s.observe
+	if s.agent, err = agent.Start(s.ctx, spec); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Converse holds a conversation on this terminal, of which the yard sees neither text nor cost.
+func Converse(ctx context.Context, job Job, request string) (store.Result, error) {
+	s, spec, err := prepare(ctx, job)
+	if err != nil {
+		return store.Result{Status: store.Interrupted, Cause: err.Error()}, err
+	}
+	// Time spent waiting for a person is not an agent's minutes.
+	s.clock.Pause(true)
+	defer s.close()
+	if err := agent.Interactive(s.ctx, spec, request); err != nil {
+		return store.Result{Status: store.Interrupted, Cause: err.Error()}, err
+	}
+	return store.Result{Status: store.Completed}, nil
+}
+
+func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
+	y, run := job.Desk.Yard, job.Desk.Scope.Run
+	s := &Session{job: job, run: run, yard: y, clock: awake.Start()}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	dir := y.Path("links", run.ID)
+	var err error
+	if s.hangUp, err = link.Serve(dir, s.answer); err != nil {
+		s.cancel(err)
+		return nil, agent.Spec{}, err
+	}
+	s.chores.Go(s.meter)
+
+	c := y.Config()
+	a := c.AgentFor(config.Role(run.Role), run.Track)
+	var withheld []string
+	if a.Billing == config.BillingSubscription {
+		withheld = agent.KeyVariables(agent.Runtime(a.Runtime))
+	}
+	env := append(yard.Environ(a.Env, withheld...), link.EnvDir+"="+dir, "PWD="+job.Dir,
+		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
+	return s, agent.Spec{
+		Runtime: agent.Runtime(a.Runtime), Command: a.Command, Model: a.Model,
+		Prompt: job.Prompt, Dir: job.Dir, Env: env, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
+		MaxUSD: run.ChargedUSD, Limits: agent.Limits{Silence: c.Limits.Silence.Duration, Tool: c.Limits.Tool.Duration},
+	}, nil
+}
+
+// answer serves the agent's `ry`. It waits out a database that restarts, so that the agent carries on.
+func (s *Session) answer(request link.Request) link.Reply {
+	ctx, cancel := context.WithTimeout(s.ctx, link.Patience-10*time.Second)
+	defer cancel()
+	reply := s.job.Desk.Answer(ctx, request)
+	if reply.Error != "" && s.job.Refused != nil {
+		s.job.Refused(reply.Error)
+	}
+	return reply
+}
+
+func (s *Session) observe(e agent.Event) {
+	line := e.Line()
+	if line != "" || e.Raw != "" {
+		s.job.Log.Add(store.LogKind(e.Kind), line, e.Raw)
+	}
+	s.job.Show(line)
+	if s.run.Probing && (e.Kind == agent.Said || e.Kind == agent.ToolCall) {
+		// If this is lost, the hold still ends with the run.
+		s.probed.Do(func() { s.chores.Go(func() { _ = s.yard.Store.As(s.run.Engine).Answered(s.ctx, s.run.ID) }) })
+	}
+}
+
+// meter renews the run's slice of the day's minutes, and stops the agent when none is left.
+func (s *Session) meter() {
+	allowed := time.Duration(s.run.ChargedMinutes * float64(time.Minute))
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-time.After(awake.Tick):
+		}
+		budget := s.yard.Budget()
+		if s.clock.Elapsed() < allowed || budget.DayMinutes == 0 || allowed == 0 && s.clock.Elapsed() < awake.Tick {
+			continue
+		}
+		more, err := s.yard.Store.As(s.run.Engine).Extend(s.ctx, s.run.ID, budget)
+		if allowed += more; err == nil && more == 0 {
+			s.cancel(errOutOfTime)
+		}
+	}
+}
+
+// Guide delivers text to the running agent, and reports whether its runtime could take it.
+func (s *Session) Guide(text string) bool {
+	if !s.agent.Guide(text) {
+		return false
+	}
+	s.job.Log.Add(store.LogNotice, text, "")
+	return true
+}
+
+// Pause suspends the agent and all its clocks, or lets it go on.
+func (s *Session) Pause(paused bool) {
+	s.clock.Pause(paused)
+	if paused {
+		s.agent.Freeze()
+	} else {
+		s.agent.Thaw()
+	}
+}
+
+// Wait returns once the agent and all its processes are gone.
+func (s *Session) Wait() Ending {
+	outcome := s.agent.Wait()
+	ending := s.judge(outcome, context.Cause(s.ctx))
+	s.close()
+	return ending
+}
+
+func (s *Session) close() {
+	s.cancel(nil)
+	s.hangUp()
+	s.chores.Wait()
+}
