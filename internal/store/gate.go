@@ -13,8 +13,9 @@ type Terms struct {
 
 // Closed says why the gate lets no run through.
 type Closed struct {
-	Why     string
-	RetryAt time.Duration // from now; 0 if unknown
+	Why      string
+	RetryAt  time.Duration // from now; 0 if unknown
+	SpentOut bool          // the bead has used up its own budget
 }
 
 func (c *Closed) Error() string { return c.Why }

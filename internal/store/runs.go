@@ -78,7 +78,7 @@ func (s *Store) Begin(ctx context.Context, phase bead.Phase, beadID string, term
 			}
 			var ok bool
 			if left, ok, err = t.beadLeft(b, terms.Budget.BeadUSD); !ok {
-				closed = &Closed{Why: beadID + " has spent its budget"}
+				closed = &Closed{Why: beadID + " has spent its budget", SpentOut: true}
 				return nil, err
 			}
 		}

@@ -33,3 +33,18 @@ func (s *Store) Unread(ctx context.Context, born int64, beadID string) ([]Messag
 		return err
 	})
 }
+
+// Reconsider has everything that was given up on tried again, since the config has changed.
+func (s *Store) Reconsider(ctx context.Context) error {
+	return s.do(ctx, func(t *tx) error {
+		t.log(YardChanged, "", "config reloaded")
+		return t.retryGivenUp()
+	})
+}
+
+// Direct lists, oldest first, the unread messages addressed to this store's actor by name.
+func (s *Store) Direct(ctx context.Context) ([]Message, error) {
+	return read(ctx, s, func(db *gorm.DB, messages *[]Message) error {
+		return db.Where("recipient = ? AND acknowledged = 0", s.actor).Order("seq").Find(messages).Error
+	})
+}

@@ -12,9 +12,10 @@ type TestResult string
 
 // The results of a test run.
 const (
-	Testing    TestResult = "running"
-	TestPassed TestResult = "passed"
-	TestFailed TestResult = "failed"
+	Testing     TestResult = "running"
+	TestPassed  TestResult = "passed"
+	TestFailed  TestResult = "failed"
+	TestStopped TestResult = "stopped"
 )
 
 // TestRun is one run of one track's suite on one tree. Its output is in the logs, under its id.

@@ -1,0 +1,101 @@
+// Command ry-yardmaster merges, tests and lands finished beads, and supervises the yard.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/exit"
+	"railyard/internal/plain"
+	"railyard/internal/proc"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+	"railyard/internal/yardmaster"
+)
+
+func main() {
+	proc.Guard()
+	role := &exit.Role{}
+	root := &cobra.Command{
+		Use:   "ry-yardmaster",
+		Short: "Merge, test and land finished beads, and supervise the yard",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
+				return yardmaster.Run(ctx, y, role.Terminal(), func(self store.Process) { role.Emit(self) })
+			})
+		},
+	}
+	role.Flags(root)
+	root.AddCommand(switchCommand(role), revertCommand(role))
+	os.Exit(exit.Run(root))
+}
+
+func switchCommand(role *exit.Role) *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "switch ID",
+		Short: "Merge, test and land one bead",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
+				if dryRun {
+					return rehearse(ctx, role, y, args[0])
+				}
+				b, err := yardmaster.Switch(ctx, y, args[0], role.Terminal())
+				if err == nil {
+					role.Emit(b)
+					fmt.Fprintln(role.Terminal(), b.ID, "is done", b.MergeCommit)
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "merge and test, but land nothing")
+	return cmd
+}
+
+func rehearse(ctx context.Context, role *exit.Role, y *yard.Yard, id string) error {
+	r, err := yardmaster.Rehearse(ctx, y, id)
+	if r.ID != "" {
+		role.Emit(r)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(role.Terminal(), "%s merges with %s and passes its tests (%s). Nothing was landed.\n", r.ID, r.Base, strings.Join(r.Tested, ", "))
+	if r.Review != "" {
+		fmt.Fprintln(role.Terminal(), "It would wait for `ry approve`:", plain.Line(r.Review))
+	}
+	return nil
+}
+
+func revertCommand(role *exit.Role) *cobra.Command {
+	return &cobra.Command{
+		Use:   "revert ID",
+		Short: "Send the inverse of a landed bead through the merge queue",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
+				r, err := yardmaster.Revert(ctx, y, args[0])
+				if err != nil {
+					return err
+				}
+				role.Emit(r)
+				out := role.Terminal()
+				fmt.Fprintf(out, "%s reverts %s and is in the merge queue. When it lands, %[2]s becomes a draft again.\n", r.ID, r.Reverts)
+				if len(r.Dependents) > 0 {
+					fmt.Fprintln(out, "These landed beads depended on it:", strings.Join(r.Dependents, ", "))
+				}
+				if running, err := y.Running(ctx); err == nil && !running {
+					fmt.Fprintf(out, "The yard is not running; `ry switch %s` lands it now.\n", r.ID)
+				}
+				return nil
+			})
+		},
+	}
+}

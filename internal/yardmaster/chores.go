@@ -1,0 +1,82 @@
+package yardmaster
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"railyard/internal/store"
+)
+
+const (
+	historyEvery = time.Minute
+	tidyEvery    = time.Hour
+	// workspaceGrace leaves a person time to look at a finished bead's files.
+	workspaceGrace = time.Hour
+)
+
+// chores keep history, and keep the yard's disk use bounded. Dolt collects its own garbage.
+type chores struct {
+	*master
+	seq    int64 // at the last look at history
+	tidied time.Time
+}
+
+func newChores(m *master) *chores { return &chores{master: m} }
+
+func (c *chores) round(ctx context.Context) (time.Duration, error) {
+	err := errors.Join(c.commitHistory(ctx), c.store.LosePlanners(ctx, c.yard.Config().Heartbeat.Stale.Duration))
+	if time.Since(c.tidied) > tidyEvery {
+		retention := c.yard.Config().Logs.Retention.Duration
+		err = errors.Join(err, c.store.Expire(ctx, retention), c.removeWorkspaces(ctx))
+		c.removeOld(c.yard.Path("logs"), retention)
+		// The first packing waits an hour, so that it does not slow a start.
+		if !c.tidied.IsZero() {
+			err = errors.Join(err, c.yard.Repo.Tidy(ctx))
+		}
+		c.tidied = time.Now()
+	}
+	return historyEvery, err
+}
+
+func (c *chores) commitHistory(ctx context.Context) error {
+	seq := c.row.Load().Seq
+	if seq == c.seq {
+		return nil
+	}
+	last, err := c.store.LastHistoryCommit(ctx)
+	if err != nil || time.Since(last) < historyEvery {
+		return err
+	}
+	c.seq = seq
+	return c.store.CommitHistory(ctx, "Record the yard's changes")
+}
+
+// removeWorkspaces removes those of beads that finished a while ago. Whatever
+// the mirror lacks of one goes to a rescue ref first.
+func (c *chores) removeWorkspaces(ctx context.Context) error {
+	workspaces, err := c.yard.Repo.Workspaces()
+	for _, w := range workspaces {
+		b, readErr := c.store.Bead(ctx, w.ID())
+		if readErr != nil && !errors.Is(readErr, store.ErrNotFound) {
+			return readErr
+		}
+		if readErr == nil && b.FinishedAt != nil && time.Since(*b.FinishedAt) > workspaceGrace {
+			unlock := w.Lock(ctx)
+			err = errors.Join(err, w.Remove(ctx))
+			unlock()
+		}
+	}
+	return err
+}
+
+func (c *chores) removeOld(dir string, age time.Duration) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package yardmaster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"railyard/internal/config"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+const (
+	// envMinFree overrides the free megabytes below which the yard pauses.
+	envMinFree     = "RY_MIN_FREE_MB"
+	defaultMinFree = 200
+	// flakeMemory is how long a flaky suite stays an alert.
+	flakeMemory = 24 * time.Hour
+	// healthEvery bounds how often a hundred heartbeats are read.
+	healthEvery = 5 * time.Second
+)
+
+// patrol looks for engines that have died, and keeps the alerts that are plain conditions true.
+type patrol struct {
+	*master
+	vigil      vigil
+	nextHealth time.Time
+	seeded     *config.Config
+}
+
+func newPatrol(m *master) *patrol { return &patrol{master: m} }
+
+func (p *patrol) round(ctx context.Context) (time.Duration, error) {
+	beat := p.yard.Config().Heartbeat
+	slack := (beat.Stale.Duration - beat.Interval.Duration) / 2
+	period := min(slack/2, healthEvery)
+	err := errors.Join(p.seed(ctx), p.conditions(ctx))
+	if !time.Now().Before(p.nextHealth) {
+		err = errors.Join(err, p.health(ctx, period+slack))
+		p.nextHealth = time.Now().Add(period)
+	}
+	return min(period, poll), err
+}
+
+// seed stores each good edit of the config, and has engines look at what it may allow now.
+func (p *patrol) seed(ctx context.Context) error {
+	c := p.yard.Config()
+	if c == p.seeded {
+		return nil
+	}
+	if err := p.yard.Seed(ctx); err != nil {
+		return err
+	}
+	if p.seeded != nil {
+		p.log.Info("the config was reloaded")
+		if err := p.store.Reconsider(ctx); err != nil {
+			return err
+		}
+	}
+	p.seeded = c
+	return nil
+}
+
+// health gives up engines that are gone or silent.
+func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
+	stale := p.yard.Config().Heartbeat.Stale
+	engines, err := p.yard.Reap(ctx, p.store)
+	if err != nil {
+		return err
+	}
+	// After an outage or a sleep every heartbeat is old, and nobody is to blame.
+	if p.vigil.extend(time.Now(), longestGap) < stale.Duration {
+		return nil
+	}
+	for _, e := range engines {
+		if e.Status != store.Stalled {
+			continue
+		}
+		p.log.Warnf("%s is dead: no heartbeat for %s", e.ID, stale)
+		if err := p.store.Retire(ctx, e.ID, "gave no heartbeat for "+stale.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// vigil is an unbroken stretch of looks at the database.
+type vigil struct{ since, last time.Time }
+
+// extend adds a look, and returns the length of the stretch. It goes by the wall clock, which runs during sleep.
+func (v *vigil) extend(now time.Time, longestGap time.Duration) time.Duration {
+	if now = now.Round(0); now.Sub(v.last).Abs() > longestGap {
+		v.since = now
+	}
+	v.last = now
+	return now.Sub(v.since)
+}
+
+func (p *patrol) conditions(ctx context.Context) error {
+	standing, err := p.store.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	// set makes an alert stand exactly while there is a message for it.
+	set := func(scope store.Scope, kind store.AlertKind, message string) error {
+		i := slices.IndexFunc(standing, func(a store.Alert) bool { return a.Scope == scope })
+		switch {
+		case message == "" && i >= 0:
+			return p.store.Clear(ctx, scope)
+		case message != "" && (i < 0 || standing[i].Message != message):
+			p.log.Warn(message)
+			return p.store.Raise(ctx, scope, kind, message)
+		}
+		return nil
+	}
+	err = errors.Join(set(store.ConfigScope, store.BadConfig, p.yard.ConfigTrouble()), set(store.DiskScope, store.DiskFull, diskTrouble(p.yard.Dir)))
+	for _, a := range standing {
+		switch {
+		case a.Scope == store.FlakeScope && time.Since(a.Since) > flakeMemory:
+			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
+		case a.Scope == store.DayScope:
+			spend, readErr := p.store.Spend(ctx, yard.Today())
+			if err = errors.Join(err, readErr); readErr == nil {
+				err = errors.Join(err, set(a.Scope, a.Kind, spend.Exhausted(p.yard.Budget())))
+			}
+		}
+	}
+	return err
+}
+
+// diskTrouble speaks up while there is still room to save work and to store the alert.
+func diskTrouble(dir string) string {
+	least, err := strconv.ParseUint(os.Getenv(envMinFree), 10, 44)
+	if err != nil {
+		least = defaultMinFree
+	}
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) != nil || disk.Bavail*uint64(disk.Bsize) >= least<<20 {
+		return ""
+	}
+	return fmt.Sprintf("the disk that holds %s has less than %d MB free, so no run starts; free some space", dir, least)
+}

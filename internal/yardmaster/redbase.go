@@ -1,0 +1,107 @@
+package yardmaster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+	"railyard/internal/suite"
+)
+
+// redPoll is how often a red base is asked whether it has moved.
+const redPoll = 3 * time.Second
+
+// redBase is a base whose own tests fail. Nobody is charged on it, and each
+// waiting bead is tried alone once, since it may be the one that mends it.
+type redBase struct {
+	tip      repo.Commit
+	track    config.Track
+	why      string
+	tried    map[int64]bool // by place in the queue
+	failures int
+	retestAt time.Time
+}
+
+func (r *redBase) untried(queue []*bead.Bead) []*bead.Bead {
+	if i := slices.IndexFunc(queue, func(b *bead.Bead) bool { return !r.tried[b.QueueSeq] }); i >= 0 {
+		return queue[i : i+1]
+	}
+	return nil
+}
+
+// backOff keeps a slow suite from running all night on a base that nobody mends.
+func (r *redBase) backOff() {
+	r.failures++
+	r.retestAt = time.Now().Add(bead.Backoff(r.failures, 5*time.Second, 30*time.Minute))
+}
+
+func (s *stack) turnRed(ctx context.Context, failure *suite.Failure) error {
+	track, _ := s.yard.Config().Track(failure.Track)
+	why := fmt.Sprintf("%s fails its own tests, so only a bead that passes them can land: %s", s.base, failure.Evidence(2<<10))
+	s.log.Warn(why)
+	s.red, s.alerted = &redBase{tip: s.tip, track: track, why: why, tried: map[int64]bool{}}, true
+	s.failing = suite.Digest(track)
+	s.red.backOff()
+	if len(s.cars)-s.landed == 1 {
+		s.red.tried[s.cars[s.landed].bead.QueueSeq] = true
+	}
+	return s.store.Raise(ctx, store.BaseScope, store.RedBase, why)
+}
+
+// turnGreen ends the alert once a landing has passed the suite that failed.
+func (s *stack) turnGreen(ctx context.Context, passed []config.Track) error {
+	if !s.alerted || s.failing != "" && !slices.ContainsFunc(passed, func(t config.Track) bool { return suite.Digest(t) == s.failing }) {
+		return nil
+	}
+	err := s.store.Clear(ctx, store.BaseScope)
+	s.alerted = err != nil
+	return err
+}
+
+// onRedBase takes one step: it tries the next bead alone, or tests the base again if that is due.
+func (s *stack) onRedBase(ctx context.Context, queue, next []*bead.Bead) (wait time.Duration, err error) {
+	red := s.red
+	track, unknown := s.yard.Config().Track(red.track.Name)
+	if s.tip != red.tip || unknown != nil || suite.Digest(track) != suite.Digest(red.track) {
+		if s.red = nil; s.tip == red.tip {
+			s.failing = ""
+		}
+		return 0, s.delayAll(ctx, "", false)
+	}
+	if len(next) > 0 {
+		return 0, s.tryAlone(ctx, next[0])
+	}
+	if time.Now().After(red.retestAt) {
+		failure, err := s.testBase(ctx, track, again)
+		if err != nil {
+			return 0, err
+		}
+		if failure == nil {
+			s.red = nil
+			return 0, cmp.Or(s.store.Clear(ctx, store.BaseScope), s.delayAll(ctx, "", false))
+		}
+		red.backOff()
+	}
+	return redPoll, s.store.Delay(ctx, queue, red.why, true)
+}
+
+func (s *stack) tryAlone(ctx context.Context, b *bead.Bead) error {
+	if err := s.couple(ctx, b); err != nil || len(s.cars) == 0 {
+		return err
+	}
+	failure, err := s.test(ctx, 1, warm)
+	if err != nil {
+		return err
+	}
+	if failure == nil {
+		return s.land(ctx, 1)
+	}
+	s.red.tried[b.QueueSeq] = true
+	return s.store.Delay(ctx, []*bead.Bead{b}, s.red.why, true)
+}

@@ -1,0 +1,51 @@
+package yardmaster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"railyard/internal/bead"
+	"railyard/internal/merge"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+// Revert queues the inverse of what a bead, and all below it, landed. It lands only if the tests pass, like any change.
+func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, error) {
+	family, err := y.Store.Family(ctx, id)
+	if err != nil {
+		return store.Reversion{}, err
+	}
+	target := family[0]
+	landed := slices.DeleteFunc(slices.Clone(family), func(b *bead.Bead) bool { return b.MergeCommit == "" })
+	if len(landed) == 0 {
+		return store.Reversion{}, fmt.Errorf("%s is %s and has landed nothing, so there is nothing to revert", target.ID, target.Status)
+	}
+	slices.SortFunc(landed, func(a, b *bead.Bead) int {
+		return cmp.Or(b.FinishedAt.Compare(*a.FinishedAt), cmp.Compare(b.QueueSeq, a.QueueSeq))
+	})
+	var inverse repo.Commit
+	_, err = withMerger(ctx, y, nil, func(tip repo.Commit, git *merge.Merger) error {
+		landings := make([]repo.Commit, len(landed))
+		for i, b := range landed {
+			landings[i] = repo.Commit(b.MergeCommit)
+			if there, err := git.Contains(ctx, tip, landings[i]); err != nil || !there {
+				return cmp.Or(err, fmt.Errorf("the commit of %s (%s) is not on the base branch", b.ID, landings[i].Short()))
+			}
+		}
+		inverse, err = git.Inverse(ctx, landings, "Revert "+target.ID+"\n")
+		return err
+	})
+	if err != nil {
+		return store.Reversion{}, fmt.Errorf("revert %s: %w", target.ID, err)
+	}
+	reversion, err := y.Store.Revert(ctx, y.Naming(), target.ID, string(inverse))
+	if err != nil {
+		return reversion, err
+	}
+	// If the inverse conflicts or fails, an agent starts from this branch.
+	return reversion, y.Repo.PushBranch(ctx, reversion.Branch, inverse)
+}
