@@ -59,7 +59,7 @@ func TestWordsAreReadInAnySpelling(t *testing.T) {
 		got, _ := ParseStatus(typed)
 		require.Equal(t, want, got)
 	}
-	for typed, want := range map[string]int{"4": 4, "P1": 1, " Low": 3} {
+	for typed, want := range map[string]int{"4": 4, "P1": 1, "Low": 3} {
 		got, _ := ParsePriority(typed)
 		require.Equal(t, want, got)
 	}

@@ -1,8 +1,42 @@
 package store
 
-import "context"
+import (
+	"context"
 
-// Annotate fills in the links and costs of beads that a change returned.
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+)
+
+// Annotate fills in the links and costs of beads from Queue, Settle or NextTriage, which leave them out.
 func (s *Store) Annotate(ctx context.Context, beads []*Bead) error {
 	return explain(annotate(s.db.WithContext(ctx), beads))
+}
+
+// annotate fills in what a bead shows of other tables: its links and its cost.
+func annotate(db *gorm.DB, beads []*Bead) error {
+	index := map[string]*Bead{}
+	var tried []string
+	for _, b := range beads {
+		index[b.ID], b.BlockedBy, b.RelatesTo = b, []string{}, []string{}
+		if b.Claims > 0 {
+			tried = append(tried, b.ID)
+		}
+	}
+	deps, err := depsOf(db, idsOf(beads))
+	if err != nil {
+		return err
+	}
+	for _, d := range deps {
+		if b := index[d.Bead]; d.Type == bead.Blocks {
+			b.BlockedBy = append(b.BlockedBy, d.BlockedBy)
+		} else {
+			b.RelatesTo = append(b.RelatesTo, d.BlockedBy)
+		}
+	}
+	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd").Group("bead"), "bead", tried)
+	for _, sum := range costs {
+		index[sum.Bead].CostUSD = sum.CostUSD
+	}
+	return err
 }

@@ -91,34 +91,6 @@ func inClaimOrder(db *gorm.DB, track string) *gorm.DB {
 	return db.Model(&Bead{}).Where("ready = 1 AND track = ?", track).Order("ready, track, priority, seq")
 }
 
-// annotate fills in what a bead shows of other tables: its links and its cost.
-func annotate(db *gorm.DB, beads []*Bead) error {
-	index := map[string]*Bead{}
-	var tried []string
-	for _, b := range beads {
-		index[b.ID], b.BlockedBy, b.RelatesTo = b, []string{}, []string{}
-		if b.Claims > 0 {
-			tried = append(tried, b.ID)
-		}
-	}
-	deps, err := findIn[BeadDep](db, "bead", idsOf(beads))
-	if err != nil {
-		return err
-	}
-	for _, d := range deps {
-		if b := index[d.Bead]; d.Type == bead.Blocks {
-			b.BlockedBy = append(b.BlockedBy, d.BlockedBy)
-		} else {
-			b.RelatesTo = append(b.RelatesTo, d.BlockedBy)
-		}
-	}
-	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd").Group("bead"), "bead", tried)
-	for _, sum := range costs {
-		index[sum.Bead].CostUSD = sum.CostUSD
-	}
-	return err
-}
-
 // Waits reads a bead together with what holds it back.
 func (s *Store) Waits(ctx context.Context, id string) (*Bead, []bead.Wait, error) {
 	var b *Bead

@@ -118,7 +118,8 @@ func TestChangedBeadsComeBackWithTheirLinks(t *testing.T) {
 	e := y.engine()
 	for i, b := range []*Bead{
 		waiting, must(y.Family(ctx, id))[0], must(y.Publish(ctx, id))[0], y.set(id, bead.Blocked).Bead,
-		must(y.Retry(ctx, "", id))[0], must(y.Note(ctx, id, "hello"))[0], must(e.Complete(ctx, e.start(), "did it")),
+		must(y.Retry(ctx, "", id))[0], must(y.Note(ctx, id, "hello"))[0], e.offer(terms).Claim.Bead,
+		e.offer(terms).Claim.Bead, must(e.Complete(ctx, e.start(), "did it")),
 	} {
 		require.Contains(t, string(must(json.Marshal(b))), `"blocked_by":["`+blocker+`"],"relates_to":[]`, "result %d", i)
 	}
@@ -181,4 +182,17 @@ func TestEditsAreCheckedAndRecorded(t *testing.T) {
 	last := must(y.Events(ctx, EventFilter{Bead: id, Kinds: []EventKind{BeadEdited}, After: 1, Since: b.CreatedAt, Last: 1}))[0]
 	require.Equal(t, "dispatch: priority 0, type epic, track web, reason", last.Actor+": "+last.Detail)
 	require.True(t, must(y.Update(ctx, naming, id, Edit{Type: new(bead.Task)})).Ready)
+}
+
+func TestLongListsHaveTheirLinksWhateverShareOfTheYardTheyAre(t *testing.T) {
+	y := newRig(t)
+	created := must(y.Create(ctx, naming, backlog(12*batchIDs, bead.Open)...))
+	for _, limit := range []int{batchIDs + 1, 6 * batchIDs} {
+		listed := must(y.Beads(ctx, Filter{Limit: limit}))
+		y.ok(y.Annotate(ctx, listed))
+		require.Len(t, listed, limit)
+		for i, b := range listed {
+			require.ElementsMatch(t, created[i].BlockedBy, b.BlockedBy)
+		}
+	}
 }

@@ -72,6 +72,9 @@ func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, er
 	if closed != nil {
 		return Offer{Pending: true, RetryIn: closed.RetryAt}, nil
 	}
+	if err := annotate(t.db, []*Bead{b}); err != nil {
+		return Offer{}, err
+	}
 	b.Claims++
 	b.Completed = b.Completed && !b.Split
 	b.Token, b.Assignee, b.NotBefore, b.Split = r.ID, e.ID, nil, false
@@ -91,7 +94,10 @@ func (t *tx) reclaim(e *Engine) (Offer, error) {
 		return Offer{}, err
 	}
 	b, err := t.bead(e.Bead)
-	return Offer{Claim: &Claim{b, r}}, err
+	if err != nil {
+		return Offer{}, err
+	}
+	return Offer{Claim: &Claim{b, r}}, annotate(t.db, []*Bead{b})
 }
 
 func (t *tx) nothingYet(track string) (Offer, error) {

@@ -10,25 +10,6 @@ import (
 	"railyard/internal/suggest"
 )
 
-// Naming is what creating a bead needs from the config.
-type Naming struct {
-	BranchPrefix string
-	Tracks       []string
-}
-
-// track finds a configured track in any letter case. None means the only one.
-func (n Naming) track(typed string) (string, error) {
-	for _, name := range n.Tracks {
-		if strings.EqualFold(name, strings.TrimSpace(typed)) || typed == "" && len(n.Tracks) == 1 {
-			return name, nil
-		}
-	}
-	if typed == "" {
-		return "", bead.Invalidf("the bead needs a track (--track); use one of: %s", strings.Join(n.Tracks, ", "))
-	}
-	return "", bead.Invalidf("unknown track %q; %s", typed, suggest.Hint(typed, n.Tracks))
-}
-
 // Create stores all of the beads or none, and returns them in the order given.
 func (s *Store) Create(ctx context.Context, n Naming, specs ...bead.Spec) ([]*Bead, error) {
 	return write(ctx, s, func(t *tx) ([]*Bead, error) { return t.create(n, specs) })
@@ -71,34 +52,6 @@ func locate(spec bead.Spec, err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", spec.Where, err)
-}
-
-func (t *tx) freshIDs(n int) ([]string, error) {
-	var population int64
-	if err := t.db.Raw("SELECT COUNT(*) FROM beads").Scan(&population).Error; err != nil {
-		return nil, err
-	}
-	var ids []string
-	drawn := map[string]bool{}
-	for len(ids) < n {
-		var batch []string
-		for len(ids)+len(batch) < n {
-			if id := bead.NewID(population + int64(n)); !drawn[id] {
-				drawn[id], batch = true, append(batch, id)
-			}
-		}
-		if population > 0 {
-			if err := t.load(batch...); err != nil {
-				return nil, err
-			}
-		}
-		for _, id := range batch {
-			if t.Beads[id] == nil {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return ids, nil
 }
 
 func (c *creation) describe(b *Bead, spec bead.Spec) error {

@@ -40,7 +40,7 @@ func (t *tx) cycleAnywhere(ids []string) ([]string, error) {
 		}
 		g.Beads[id] = b
 	}
-	deps, err := findIn[BeadDep](t.db.Where("type = ?", bead.Blocks), "bead", unfinished)
+	deps, err := depsOf(t.db.Where("type = ?", bead.Blocks), unfinished)
 	for _, d := range deps {
 		g.Blockers[d.Bead] = append(g.Blockers[d.Bead], d.BlockedBy)
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -10,6 +11,34 @@ import (
 
 	"railyard/internal/bead"
 )
+
+// BeadDep says that Bead waits for BlockedBy, or merely relates to it.
+type BeadDep struct {
+	Bead      string `gorm:"primaryKey"`
+	BlockedBy string `gorm:"primaryKey"`
+	Type      bead.DepType
+}
+
+// depsOf reads the dependencies of these beads. Looking one up costs as much
+// as scanning ten, so for a large share of the yard it reads the whole table.
+func depsOf(db *gorm.DB, ids []string) (deps []BeadDep, err error) {
+	if len(ids) <= batchIDs {
+		return findIn[BeadDep](db, "bead", ids)
+	}
+	all, err := population(db.Session(&gorm.Session{NewDB: true}))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(ids))*10 < all {
+		return findIn[BeadDep](db, "bead", ids)
+	}
+	wanted := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
+	}
+	err = db.Find(&deps).Error
+	return slices.DeleteFunc(deps, func(d BeadDep) bool { return !wanted[d.Bead] }), err
+}
 
 // AddDep makes a bead wait for another, or relate to it. Adding it twice is harmless.
 func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepType) error {

@@ -67,6 +67,8 @@ func TestAStopHoldsForEnginesAliveThenAndNotForALaterStart(t *testing.T) {
 	for e, want := range map[*Store]Wanted{early: WantStop, late: WantStop, managed(): WantWork} {
 		require.Equal(t, want, must(e.Duty(ctx)).Wanted)
 	}
+	fleet := must(y.Fleet(ctx))
+	require.Equal(t, []any{true, 3, map[string]int{"api": 0, "web": 1}}, []any{fleet.Yard.Started, len(fleet.Engines), fleet.Wanted})
 	y.ok(y.Scale(ctx, map[string]int{"api": 3}, false))
 	y.seed()
 	require.Equal(t, map[string]int{"api": 3, "web": 1}, must(y.Wanted(ctx)))

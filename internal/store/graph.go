@@ -12,13 +12,6 @@ import (
 // Bead is the model of the beads table.
 type Bead = bead.Bead
 
-// BeadDep says that Bead waits for BlockedBy, or merely relates to it.
-type BeadDep struct {
-	Bead      string `gorm:"primaryKey"`
-	BlockedBy string `gorm:"primaryKey"`
-	Type      bead.DepType
-}
-
 // graph loads beads on demand and holds one copy of each.
 type graph struct {
 	bead.Graph
@@ -98,7 +91,7 @@ func (g *graph) surround(ids []string) error {
 				next = append(next, parent)
 			}
 		}
-		deps, err := findIn[BeadDep](g.db.Where("type = ?", bead.Blocks), "bead", unknown)
+		deps, err := depsOf(g.db.Where("type = ?", bead.Blocks), unknown)
 		if err != nil {
 			return err
 		}
@@ -176,9 +169,10 @@ func (g *graph) awaited(level []*Bead, levels int) (all []*Bead, whole bool, err
 			}
 			seen[b], all = true, append(all, b)
 			for _, w := range g.Waits(b) {
-				if w.Kind == bead.ForBlocker {
+				switch w.Kind {
+				case bead.ForBlocker:
 					next = append(next, w.On)
-				} else if w.Kind == bead.ForChildren {
+				case bead.ForChildren:
 					parents = append(parents, b)
 				}
 			}
@@ -187,7 +181,7 @@ func (g *graph) awaited(level []*Bead, levels int) (all []*Bead, whole bool, err
 		if err != nil {
 			return nil, false, err
 		}
-		level = append(next, below...)
+		level = slices.Concat(next, below)
 	}
 	return all, len(level) == 0, nil
 }

@@ -10,8 +10,9 @@ import (
 	"gorm.io/gorm/schema"
 )
 
-// One statement carries at most this many rows or ids, and about this much text.
+// One statement carries at most this many ids or rows, and about this much text.
 const (
+	batchIDs   = 100 // Dolt takes longer per id to plan a longer list
 	batchRows  = 500
 	batchBytes = 8 << 20
 )
@@ -74,7 +75,7 @@ func byID[R any](db *gorm.DB, what, id string) (*R, error) {
 func findIn[R any](db *gorm.DB, column string, ids []string) ([]R, error) {
 	var all []R
 	db = db.Session(&gorm.Session{})
-	for chunk := range slices.Chunk(ids, batchRows) {
+	for chunk := range slices.Chunk(ids, batchIDs) {
 		var rows []R
 		if err := db.Where(column+" IN ?", chunk).Find(&rows).Error; err != nil {
 			return nil, err

@@ -19,6 +19,7 @@ func TestABeadGoesFromClaimToDone(t *testing.T) {
 	r := e.start()
 	require.Equal(t, r.ID, e.offer(terms).Claim.Run.ID, "an engine that asks again gets the same claim")
 	y.is(bead.InProgress, id)
+	require.True(t, IsRun(r.ID) && IsEngine(r.Engine) && !IsRun(r.Engine))
 	require.Equal(t, r.ID, must(e.Duty(ctx)).Token)
 	must(y.During(r, r.ID).Note(ctx, id, "half way"))
 	require.Equal(t, e.actor, must(y.Progress(ctx, id, 0))[0].Engine)

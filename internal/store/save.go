@@ -9,9 +9,6 @@ import (
 	"gorm.io/gorm"
 )
 
-// updateRows is how many beads one UPDATE changes. Its cost grows with the square where their values differ.
-const updateRows = 100
-
 // saveBeads is the only writer of the beads table.
 func (t *tx) saveBeads() error {
 	var fresh []*Bead
@@ -40,7 +37,7 @@ func (t *tx) saveBeads() error {
 		changed[key] = append(changed[key], b)
 	}
 	for columns, beads := range changed {
-		for batch := range slices.Chunk(beads, updateRows) {
+		for batch := range slices.Chunk(beads, batchIDs) {
 			if err := t.updateBeads(batch, strings.Split(columns, ",")); err != nil {
 				return err
 			}

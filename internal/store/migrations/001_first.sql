@@ -70,6 +70,7 @@ CREATE TABLE IF NOT EXISTS beads (
   reverts VARCHAR(32) NOT NULL,
   KEY claim_order (ready, track, priority, seq),
   KEY by_status (status, seq),
+  KEY by_age (seq),
   KEY by_parent (parent)
 );
 
