@@ -1,0 +1,1 @@
+cat "$root/cli/usage.txt"
