@@ -36,7 +36,7 @@ func (a *app) createCmd() *cobra.Command {
 	f.StringVar(&o.Parent, "parent", "", "the `id` of the bead that it is part of")
 	f.Var(repeated(&o.BlockedBy, verbatim), "blocked-by", "the `ids` of beads that must finish first; repeats, and takes commas")
 	f.BoolVar(&o.draft, "draft", false, "keep it from engines until it is published")
-	require(cmd, "title")
+	mandatory(cmd, "title")
 	a.completeBeadFlags(cmd)
 	return cmd
 }

@@ -33,5 +33,6 @@ the database and push access. No agent is started. Exits 1 if a check fails.`,
 			return verdict
 		}),
 	}
+	cmd.Flags().BoolVar(&o.Tests, "tests", false, "also run each track's setup and tests on a fresh checkout of the base branch")
 	return cmd
 }

@@ -74,7 +74,7 @@ drains some, idle ones first. Engines started by hand are left alone.`,
 	}
 	cmd.Flags().Var(parsed(&o.count, atLeast(0)), "count", "the `number` of engines")
 	cmd.Flags().StringVar(&o.track, "track", "", "scale only this `track` (default: the whole yard)")
-	require(cmd, "count")
+	mandatory(cmd, "count")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"track": a.tracks()})
 	return cmd
 }

@@ -108,7 +108,7 @@ func longText(cmd *cobra.Command, name, usage string, flag func(parse func(strin
 	cmd.MarkFlagsMutuallyExclusive(name, name+"-file")
 }
 
-func require(cmd *cobra.Command, flags ...string) {
+func mandatory(cmd *cobra.Command, flags ...string) {
 	for _, name := range flags {
 		_ = cmd.MarkFlagRequired(name)
 	}

@@ -33,7 +33,7 @@ shows whether one has been delivered.`,
 	cmd.Flags().StringVar(&m.Subject, "subject", "", "one line of `text`")
 	cmd.Flags().StringVar(&m.Bead, "bead", "", "the `id` of the bead that it is about")
 	messageFlags(cmd, &m)
-	require(cmd, "to", "subject")
+	mandatory(cmd, "to", "subject")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{
 		"to":      oneOf(store.Human, store.Yardmaster, store.Dispatch, store.Broadcast),
 		"subject": oneOf(store.Guidance, store.Abort, store.Pause, store.Resume, store.Drain, store.SwitchTrack),

@@ -35,6 +35,6 @@ func (a *app) rejectCmd() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the next run's prompt")
-	require(cmd, "reason")
+	mandatory(cmd, "reason")
 	return cmd
 }

@@ -48,7 +48,9 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	e.config(y.Config())
 	e.agents(y.Config())
 	if e.database(ctx, y) {
-		e.repository(ctx, y)
+		if base, ok := e.repository(ctx, y); ok && o.Tests {
+			e.tests(ctx, y, base)
+		}
 	}
 	if len(e.failed) > 0 {
 		return fmt.Errorf("these checks failed: %s", strings.Join(e.failed, ", "))

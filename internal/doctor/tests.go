@@ -1,0 +1,55 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"railyard/internal/config"
+	"railyard/internal/proc"
+	"railyard/internal/repo"
+	"railyard/internal/suite"
+	"railyard/internal/yard"
+)
+
+// shownBytes is how much of a failing suite's output a check quotes.
+const shownBytes = 2 << 10
+
+// tests runs each track's setup and tests on a checkout of base that holds nothing else.
+func (e *exam) tests(ctx context.Context, y *yard.Yard, base repo.Commit) {
+	// The scratch checkout serves one process at a time.
+	turn := flock.New(y.Path("doctor.lock"))
+	if _, err := turn.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		e.note("tests", Failed, "wait for another `ry doctor --tests`: %v", err)
+		return
+	}
+	defer turn.Close()
+	scratch := y.Repo.Scratch("doctor")
+	defer func() { _ = scratch.Remove() }()
+	for _, t := range y.Config().Tracks {
+		if t.Test == config.NoTest && t.Setup == "" {
+			continue
+		}
+		began := time.Now()
+		err := runSuite(ctx, y, scratch, base, t)
+		e.judge("tests "+t.Name, err, "passed on %s in %s", base.Short(), time.Since(began).Round(10*time.Millisecond))
+	}
+}
+
+func runSuite(ctx context.Context, y *yard.Yard, scratch *repo.Scratch, base repo.Commit, t config.Track) error {
+	if err := proc.Sweep(scratch.Record()); err != nil {
+		return err
+	}
+	if err := scratch.Checkout(ctx, base, true); err != nil {
+		return fmt.Errorf("check out %s: %w", base.Short(), err)
+	}
+	err := suite.Run(ctx, suite.Place{Yard: y, Path: scratch.Path(), Record: scratch.Record()}, t)
+	if failure, ok := errors.AsType[*suite.Failure](err); ok {
+		return fmt.Errorf("%s\nMend the base branch, or the track's `setup:` or `test:`", strings.TrimSpace(failure.Evidence(shownBytes)))
+	}
+	return err
+}
