@@ -40,6 +40,8 @@ type Spec struct {
 	// OnEvent is never called concurrently, nor after Wait returns. While it
 	// blocks, the agent's output waits and no stall clock runs.
 	OnEvent func(Event)
+	// Waiting optionally reports that the agent waits for the yard, which stops the stall clocks.
+	Waiting func() bool
 }
 
 // Limits say when a run has stalled. Zero is no limit.

@@ -112,9 +112,9 @@ func (c *claude) judgeResult(in *claudeLine) verdict {
 // account adds a result's own share. Its totals include a resumed session's
 // earlier runs, so they serve only a new session on a CLI that reports no share.
 func (c *claude) account(in *claudeLine) {
+	c.unreported = Usage{}
 	if in.Spent == nil {
-		u := in.Usage
-		c.Usage.add(Usage{Input: u.Input + u.CacheWrite, Output: u.Output, Cached: u.CacheRead})
+		c.Usage.add(in.Usage.tokens())
 		if !c.resumed {
 			c.Usage.CostUSD = in.TotalCostUSD
 		}

@@ -62,6 +62,7 @@ func (c *claude) decode(l line) []Event {
 		return []Event{{Kind: Output, Text: l.text}}
 	}
 	if in.Type == "stream_event" {
+		c.unreported.add(Usage{Output: in.Event.Usage.Output})
 		return nil // a sign of life; the whole message follows
 	}
 	if events := c.interpret(&in); len(events) > 0 {
@@ -119,6 +120,9 @@ func (c *claude) assistant(in *claudeLine) []Event {
 		return []Event{{Kind: Other, Text: text, Failed: in.Error != ""}}
 	}
 	c.answered()
+	if in.Message.ID != c.turn {
+		c.unreported.add(in.Message.Usage.tokens())
+	}
 	c.turn, c.trouble = in.Message.ID, verdict{}
 	if text != "" && in.Parent == "" {
 		c.Final = text

@@ -20,7 +20,11 @@ type claudeLine struct {
 		ID      string        `json:"id"`
 		Model   string        `json:"model"`
 		Content claudeContent `json:"content"`
+		Usage   claudeUsage   `json:"usage"`
 	} `json:"message"`
+	Event struct {
+		Usage claudeUsage `json:"usage"`
+	} `json:"event"`
 	CommandUUID string `json:"command_uuid"`
 	State       string `json:"state"`
 
@@ -47,12 +51,18 @@ type claudeLine struct {
 	APIStatus      int                    `json:"api_error_status"`
 	TotalCostUSD   *float64               `json:"total_cost_usd"`
 	Spent          map[string]claudeSpend `json:"model_usage_since_last_result"`
-	Usage          struct {
-		Input      int64 `json:"input_tokens"`
-		Output     int64 `json:"output_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-	} `json:"usage"`
+	Usage          claudeUsage            `json:"usage"`
+}
+
+type claudeUsage struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+}
+
+func (u claudeUsage) tokens() Usage {
+	return Usage{Input: u.Input + u.CacheWrite, Output: u.Output, Cached: u.CacheRead}
 }
 
 type claudeSpend struct {

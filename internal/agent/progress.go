@@ -24,6 +24,8 @@ type progress struct {
 	halted verdict
 	// over means that the agent has given its last result.
 	over bool
+	// unreported holds the tokens seen since the agent last gave its account.
+	unreported Usage
 
 	quiet, excused, lingered time.Duration
 	tools                    []openTool // oldest first
@@ -34,6 +36,13 @@ type progress struct {
 type openTool struct {
 	id, name, summary string
 	age               time.Duration
+}
+
+// sofar is the outcome as far as it is known, with every token seen.
+func (p *progress) sofar() Outcome {
+	o := p.Outcome
+	o.Usage.add(p.unreported)
+	return o
 }
 
 func (p *progress) halt(v verdict) { p.halted = cmp.Or(p.halted, v) }

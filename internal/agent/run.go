@@ -23,6 +23,7 @@ const (
 type Run struct {
 	tree    *proc.Tree
 	onEvent func(Event)
+	waiting func() bool
 	wake    chan struct{} // asks supervise to look at progress now
 	done    chan struct{}
 	outcome Outcome
@@ -76,7 +77,7 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 
 func newRun(spec Spec) *Run {
 	return &Run{
-		onEvent: spec.OnEvent, wake: make(chan struct{}, 1), done: make(chan struct{}),
+		onEvent: spec.OnEvent, waiting: spec.Waiting, wake: make(chan struct{}, 1), done: make(chan struct{}),
 		transcript: tail{limit: maxTail},
 		progress:   progress{limits: spec.Limits, Outcome: Outcome{Model: spec.Model}},
 	}
@@ -96,6 +97,13 @@ func stopped(ctx context.Context) verdict { return because(Stopped, "stopped: %v
 func (r *Run) Wait() Outcome {
 	<-r.done
 	return r.outcome
+}
+
+// SoFar returns the session, model and usage of a run that is under way.
+func (r *Run) SoFar() Outcome {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.progress.sofar()
 }
 
 // Guide delivers text to the running agent. It returns false if the runtime
@@ -133,7 +141,7 @@ func (r *Run) finish(exit proc.Exit) {
 	if r.progress.halted != (verdict{}) {
 		v = r.progress.halted
 	}
-	o := r.progress.Outcome
+	o := r.progress.sofar()
 	o.Ending, o.Cause, o.Tail = v.ending, v.cause, r.transcript.String()
 	if o.Ending != Finished {
 		o.ExitCode = exit.Code

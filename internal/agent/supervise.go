@@ -46,7 +46,7 @@ func (r *Run) mustEnd() bool {
 // tick counts nothing while OnEvent holds up the output: the agent may have
 // plenty to say.
 func (r *Run) tick(step time.Duration) {
-	if !r.emitting.TryLock() {
+	if r.waiting != nil && r.waiting() || !r.emitting.TryLock() {
 		return
 	}
 	defer r.emitting.Unlock()

@@ -35,8 +35,12 @@ func (d *Desk) Prospect(ctx context.Context, ids []string) (Prospect, error) {
 		return Finished, nil
 	case o.Yard.Paused:
 		return Stuck, nil
-	case o.Busy || len(d.workable(o)) > 0:
+	case o.Busy:
 		return Moving, nil
+	}
+	fleet, err := d.Store.Fleet(ctx)
+	if err != nil || slices.ContainsFunc(d.workable(o), fleet.Serves) {
+		return Moving, err
 	}
 	return Stuck, nil
 }
@@ -55,7 +59,11 @@ func (d *Desk) workable(o store.Outlook) []string {
 func (d *Desk) open(track string, alerts []store.Alert) bool {
 	c := d.Yard.Config()
 	runtime := c.AgentFor(config.RoleDeveloper, track).Runtime
-	scopes := []store.Scope{store.DiskScope, store.DayScope, store.RuntimeScope(string(runtime)), store.TrackScope(track)}
+	scopes := []store.Scope{store.DayScope, store.RuntimeScope(string(runtime)), store.TrackScope(track)}
+	// Once there is room again, the alert only waits for a yardmaster to clear it.
+	if d.Yard.DiskTrouble() != "" {
+		scopes = append(scopes, store.DiskScope)
+	}
 	t, unknown := c.Track(track)
 	return unknown == nil && t.EngineSlots > 0 && !slices.ContainsFunc(alerts, func(a store.Alert) bool { return slices.Contains(scopes, a.Scope) && a.NeedsPerson() })
 }
@@ -64,8 +72,9 @@ func (d *Desk) open(track string, alerts []store.Alert) bool {
 const notRunningGrace = 5 * time.Second
 
 // Wait returns nil once the named beads (all, if none) are finished, and
-// ErrWorkLeft once they cannot move or ctx reaches its deadline. It calls
-// changed at first and whenever something has happened.
+// ErrWorkLeft once they cannot move or ctx reaches its deadline. Only until a
+// deadline does it wait for a yard that is not running. It calls changed at
+// first and whenever something has happened.
 func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
 	var ids []string
 	for _, id := range typed {
@@ -76,18 +85,23 @@ func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
 		ids = append(ids, id)
 	}
 	w := Watch{Desk: d, IDs: ids, Changed: changed}
-	for lastRunning := time.Now(); ; time.Sleep(WatchInterval) {
+	_, timed := ctx.Deadline()
+	for running, lastRunning := true, time.Now(); ; time.Sleep(WatchInterval) {
 		prospect, err := w.Look(ctx)
-		if running, runErr := d.Yard.Running(ctx); running || runErr != nil {
+		if now, runErr := d.Yard.Running(ctx); ctx.Err() == nil {
+			running = now || runErr != nil
+		}
+		if running {
 			lastRunning = time.Now()
 		}
+		late := errors.Is(ctx.Err(), context.DeadlineExceeded)
 		switch {
 		case err == nil && prospect == Finished:
 			return nil
-		case errors.Is(ctx.Err(), context.DeadlineExceeded), err == nil && prospect == Stuck:
-			return ErrWorkLeft
-		case time.Since(lastRunning) > notRunningGrace:
+		case late && !running, !timed && time.Since(lastRunning) > notRunningGrace:
 			return errors.Join(errors.New("the yard is not running; `ry start` or `ry work` runs it"), ErrWorkLeft)
+		case late, err == nil && prospect == Stuck:
+			return ErrWorkLeft
 		case ctx.Err() != nil || err != nil && !store.IsUnavailable(err):
 			return errors.Join(err, ctx.Err())
 		}

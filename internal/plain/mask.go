@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,12 +15,16 @@ var secretName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(^|_)KEY|APIKEY)($|_)`)
 })
 
-// Masker hides the values of variables whose names say that they are secret, and any others given.
+var jsonEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// Masker hides the values of variables whose names say that they are secret, passwords in URLs, and any others given.
 func Masker(environ []string, secrets ...string) *strings.Replacer {
 	for _, variable := range environ {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && secretName().MatchString(name) {
-			secrets = append(secrets, value)
-		}
+		secrets = append(secrets, secretsIn(variable)...)
+	}
+	// Agents print JSON, in which a secret's quotes and backslashes are escaped.
+	for _, secret := range secrets {
+		secrets = append(secrets, jsonEscapes.Replace(secret))
 	}
 	// The longest goes first, so that one which contains another is hidden whole.
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
@@ -30,4 +35,20 @@ func Masker(environ []string, secrets ...string) *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+// secretsIn lists what a NAME=value must not show. Logs are masked a line at a time, so each line counts.
+func secretsIn(variable string) (secrets []string) {
+	name, value, _ := strings.Cut(variable, "=")
+	if secretName().MatchString(name) {
+		for line := range strings.Lines(value) {
+			secrets = append(secrets, strings.TrimSpace(line))
+		}
+	}
+	if address, err := url.Parse(value); err == nil {
+		password, _ := address.User.Password()
+		_, escaped, _ := strings.Cut(address.User.String(), ":")
+		secrets = append(secrets, password, escaped)
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortestSecret })
 }

@@ -35,10 +35,8 @@ var troubles = map[agent.Ending]struct {
 
 func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	mask := s.yard.Mask
-	e := Ending{Tail: mask(o.Tail), Final: mask(o.Final), Result: store.Result{
-		Status: store.Interrupted, Cause: mask(o.Cause), ExitCode: &o.ExitCode, Model: o.Model, Minutes: s.clock.Elapsed().Minutes(),
-		InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached, CostUSD: s.cost(o),
-	}}
+	e := Ending{Result: s.used(o), Tail: mask(o.Tail), Final: mask(o.Final)}
+	e.Status, e.Cause, e.ExitCode, e.Minutes = store.Interrupted, mask(o.Cause), &o.ExitCode, s.clock.Elapsed().Minutes()
 	e.Unbilled = e.CostUSD == nil && agent.Capped(agent.Runtime(s.run.Runtime))
 	// A session in which the model never answered has nothing to resume.
 	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {
@@ -57,21 +55,6 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 		e.Cause = stoppedFor.Error()
 	}
 	return e
-}
-
-// cost is what the runtime reported, else its tokens at the configured price, else unknown.
-func (s *Session) cost(o agent.Outcome) *float64 {
-	u := o.Usage
-	price, priced := s.yard.Config().Prices[s.run.Model]
-	switch {
-	case u.CostUSD != nil:
-		return u.CostUSD
-	case priced && u.Input+u.Output+u.Cached > 0:
-		return new((float64(u.Input)*price.Input + float64(u.Output)*price.Output + float64(u.Cached)*price.Cached) / 1e6)
-	case !o.Answered && agent.Capped(agent.Runtime(s.run.Runtime)):
-		return new(0.0)
-	}
-	return nil
 }
 
 // withoutNUL makes text fit an environment variable.

@@ -5,8 +5,8 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"railyard/internal/agent"
@@ -47,9 +47,9 @@ type Session struct {
 	hangUp func()
 	chores sync.WaitGroup
 	probed sync.Once
+	// answering is set while a call of the agent's waits for the yard.
+	answering atomic.Bool
 }
-
-var errOutOfTime = errors.New("today's agent minutes are spent (budget.day_minutes)")
 
 // Start starts the agent. It is stopped when ctx ends, and ctx's cause is recorded as the reason.
 func Start(ctx context.Context, job Job) (*Session, error) {
@@ -58,11 +58,13 @@ func Start(ctx context.Context, job Job) (*Session, error) {
 		return nil, err
 	}
 	job.Log.Add(store.LogPrompt, job.Prompt, "")
-	spec.OnEvent = s.observe
+	spec.OnEvent, spec.Waiting = s.observe, s.answering.Load
 	if s.agent, err = agent.Start(s.ctx, spec); err != nil {
 		s.close()
 		return nil, err
 	}
+	s.chores.Go(s.meter)
+	s.chores.Go(s.keepTime)
 	return s, nil
 }
 
@@ -72,8 +74,6 @@ func Converse(ctx context.Context, job Job, request string) (store.Result, error
 	if err != nil {
 		return store.Result{Status: store.Interrupted, Cause: err.Error()}, err
 	}
-	// Time spent waiting for a person is not an agent's minutes.
-	s.clock.Pause(true)
 	defer s.close()
 	if err := agent.Interactive(s.ctx, spec, request); err != nil {
 		return store.Result{Status: store.Interrupted, Cause: err.Error()}, err
@@ -91,7 +91,6 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		s.cancel(err)
 		return nil, agent.Spec{}, err
 	}
-	s.chores.Go(s.meter)
 
 	c := y.Config()
 	a := c.AgentFor(config.Role(run.Role), run.Track)
@@ -110,6 +109,8 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 
 // answer serves the agent's `ry`. It waits out a database that restarts, so that the agent carries on.
 func (s *Session) answer(request link.Request) link.Reply {
+	s.answering.Store(true)
+	defer s.answering.Store(false)
 	ctx, cancel := context.WithTimeout(s.ctx, link.Patience-10*time.Second)
 	defer cancel()
 	reply := s.job.Desk.Answer(ctx, request)
@@ -128,26 +129,6 @@ func (s *Session) observe(e agent.Event) {
 	if s.run.Probing && (e.Kind == agent.Said || e.Kind == agent.ToolCall) {
 		// If this is lost, the hold still ends with the run.
 		s.probed.Do(func() { s.chores.Go(func() { _ = s.yard.Store.As(s.run.Engine).Answered(s.ctx, s.run.ID) }) })
-	}
-}
-
-// meter renews the run's slice of the day's minutes, and stops the agent when none is left.
-func (s *Session) meter() {
-	allowed := time.Duration(s.run.ChargedMinutes * float64(time.Minute))
-	for {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-time.After(awake.Tick):
-		}
-		budget := s.yard.Budget()
-		if s.clock.Elapsed() < allowed || budget.DayMinutes == 0 || allowed == 0 && s.clock.Elapsed() < awake.Tick {
-			continue
-		}
-		more, err := s.yard.Store.As(s.run.Engine).Extend(s.ctx, s.run.ID, budget)
-		if allowed += more; err == nil && more == 0 {
-			s.cancel(errOutOfTime)
-		}
 	}
 }
 

@@ -9,6 +9,7 @@ type Terms struct {
 	Role, Runtime, Model string
 	Budget               Budget
 	Day                  string // the local date, as 2006-01-02
+	NoRoom               string // why this machine's disk can take no run, if so
 }
 
 // Closed says why the gate lets no run through.
@@ -30,6 +31,9 @@ func (t *tx) admit(r *Run, terms Terms, beadLeft float64) (*Closed, error) {
 	}
 	if t.yard.Paused {
 		return &Closed{Why: "the yard is paused; `ry resume` lets it go on"}, nil
+	}
+	if terms.NoRoom != "" {
+		return &Closed{Why: terms.NoRoom}, nil
 	}
 	var probes []Alert
 	for _, scope := range []Scope{DiskScope, RuntimeScope(terms.Runtime), TrackScope(r.Track)} {

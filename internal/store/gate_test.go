@@ -87,7 +87,7 @@ func TestABeadOutOfBudgetIsPassedOverUntilTheLimitRises(t *testing.T) {
 	e.settle(e.offer(limit).Claim.Run, Result{Status: Interrupted, CostUSD: new(1.5)})
 	r := e.offer(limit).Claim.Run
 	require.Equal(t, 0.5, r.ChargedUSD)
-	e.settle(r, Result{Status: Interrupted, Unbilled: true})
+	e.settle(r, Result{Status: Interrupted, Unbilled: true, OutputTokens: 1e6})
 	require.Equal(t, cheap, e.deliverWork(e.offer(limit).Claim.Run).ID)
 	require.Equal(t, Offer{Pending: true}, e.offer(limit))
 	require.ErrorContains(t, errOf(y.Begin(ctx, bead.Supervise, costly, limit)), "spent its budget")

@@ -36,7 +36,7 @@ type Run struct {
 	Runtime string     `json:"runtime"`
 	Result  `gorm:"embedded"`
 	// Charged is what counts against budgets: the reservation until the run ends,
-	// and afterwards too if its real cost was never learned.
+	// and afterwards its cost, or an estimate if that was never learned.
 	ChargedUSD     float64    `json:"-"`
 	ChargedMinutes float64    `json:"-"`
 	Launched       bool       `json:"-"` // its agent was started
@@ -125,23 +125,19 @@ func (t *tx) endRun(id string, result Result) error {
 	return edit(t, r, func() {
 		result.Cause, result.SessionID = clip(result.Cause, 8<<10), clip(result.SessionID, 255)
 		result.Model = clip(cmp.Or(result.Model, r.Model), 255)
-		r.Result, r.EndedAt, r.ChargedMinutes = result, &t.now, result.Minutes
-		if result.CostUSD != nil {
-			r.ChargedUSD = *result.CostUSD
-		} else if !result.Unbilled {
-			r.ChargedUSD = 0
-		}
+		r.Result, r.EndedAt, r.ChargedMinutes, r.ChargedUSD = result, &t.now, result.Minutes, result.charge(r.ChargedUSD)
 	})
 }
 
-// loseRuns ends the runs of an owner that died. What a launched one had reserved stays charged.
+// loseRuns ends the runs of an owner that died. Each is charged what Meter last stored.
 func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 	var runs []Run
 	if err := owned.Where("status = ?", Running).Find(&runs).Error; err != nil {
 		return err
 	}
 	for _, r := range runs {
-		result := Result{Status: Lost, Cause: why, SessionID: r.SessionID, Unbilled: r.Launched}
+		result := r.Result
+		result.Status, result.Cause, result.Unbilled = Lost, why, true
 		if r.Launched {
 			result.Minutes = min(t.now.Sub(r.StartedAt).Minutes(), r.ChargedMinutes)
 		}
@@ -154,6 +150,10 @@ func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 
 // LosePlanners ends planners' runs whose process has been silent for longer than stale.
 func (s *Store) LosePlanners(ctx context.Context, stale time.Duration) error {
+	// It is asked often, and seldom has cause to queue with the writers.
+	if planning, err := exists(s.db.WithContext(ctx).Model(&Run{}).Where("status = ? AND phase = ?", Running, bead.Dispatch)); !planning {
+		return explain(err)
+	}
 	return s.do(ctx, func(t *tx) error {
 		since := t.now.Add(-stale)
 		beating := t.db.Model(&Heartbeat{}).Select("id").Where("beat_at > ?", since)

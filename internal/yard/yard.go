@@ -148,7 +148,7 @@ func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
 // Terms describe a run in a role, on a track or on none, that would start now.
 func (y *Yard) Terms(role config.Role, track string) store.Terms {
 	a := y.Config().AgentFor(role, track)
-	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: Today()}
+	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: Today(), NoRoom: y.DiskTrouble()}
 }
 
 // Today is the local date, which is what daily budgets go by.

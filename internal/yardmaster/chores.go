@@ -27,10 +27,10 @@ type chores struct {
 func newChores(m *master) *chores { return &chores{master: m} }
 
 func (c *chores) round(ctx context.Context) (time.Duration, error) {
-	err := errors.Join(c.commitHistory(ctx), c.store.LosePlanners(ctx, c.yard.Config().Heartbeat.Stale.Duration))
+	err := c.commitHistory(ctx)
 	if time.Since(c.tidied) > tidyEvery {
 		retention := c.yard.Config().Logs.Retention.Duration
-		err = errors.Join(err, c.store.Expire(ctx, retention), c.removeWorkspaces(ctx))
+		err = errors.Join(err, c.store.Expire(ctx, retention), c.removeWorkspaces(ctx), c.removeLinks(ctx))
 		c.removeOld(c.yard.Path("logs"), retention)
 		// The first packing waits an hour, so that it does not slow a start.
 		if !c.tidied.IsZero() {
@@ -50,8 +50,11 @@ func (c *chores) commitHistory(ctx context.Context) error {
 	if err != nil || time.Since(last) < historyEvery {
 		return err
 	}
+	if err := c.store.CommitHistory(ctx, "Record the yard's changes"); err != nil {
+		return err
+	}
 	c.seq = seq
-	return c.store.CommitHistory(ctx, "Record the yard's changes")
+	return nil
 }
 
 // removeWorkspaces removes those of beads that finished a while ago. Whatever
@@ -67,6 +70,17 @@ func (c *chores) removeWorkspaces(ctx context.Context) error {
 			unlock := w.Lock(ctx)
 			err = errors.Join(err, w.Remove(ctx))
 			unlock()
+		}
+	}
+	return err
+}
+
+// removeLinks removes the link folders of runs whose owner was killed.
+func (c *chores) removeLinks(ctx context.Context) (err error) {
+	links, _ := os.ReadDir(c.yard.Path("links"))
+	for _, link := range links {
+		if r, readErr := c.store.Run(ctx, link.Name()); readErr == nil && r.Status != store.Running {
+			err = errors.Join(err, os.RemoveAll(c.yard.Path("links", link.Name())))
 		}
 	}
 	return err

@@ -3,11 +3,7 @@ package yardmaster
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"syscall"
 	"time"
 
 	"railyard/internal/config"
@@ -16,9 +12,6 @@ import (
 )
 
 const (
-	// envMinFree overrides the free megabytes below which the yard pauses.
-	envMinFree     = "RY_MIN_FREE_MB"
-	defaultMinFree = 200
 	// flakeMemory is how long a flaky suite stays an alert.
 	flakeMemory = 24 * time.Hour
 	// healthEvery bounds how often a hundred heartbeats are read.
@@ -66,7 +59,7 @@ func (p *patrol) seed(ctx context.Context) error {
 	return nil
 }
 
-// health gives up engines that are gone or silent.
+// health gives up engines and planners that are gone or silent.
 func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 	stale := p.yard.Config().Heartbeat.Stale
 	engines, err := p.yard.Reap(ctx, p.store)
@@ -86,7 +79,7 @@ func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 			return err
 		}
 	}
-	return nil
+	return p.store.LosePlanners(ctx, stale.Duration)
 }
 
 // vigil is an unbroken stretch of looks at the database.
@@ -118,7 +111,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 		}
 		return nil
 	}
-	err = errors.Join(set(store.ConfigScope, store.BadConfig, p.yard.ConfigTrouble()), set(store.DiskScope, store.DiskFull, diskTrouble(p.yard.Dir)))
+	err = errors.Join(set(store.ConfigScope, store.BadConfig, p.yard.ConfigTrouble()), set(store.DiskScope, store.DiskFull, p.yard.DiskTrouble()))
 	for _, a := range standing {
 		switch {
 		case a.Scope == store.FlakeScope && time.Since(a.Since) > flakeMemory:
@@ -131,17 +124,4 @@ func (p *patrol) conditions(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// diskTrouble speaks up while there is still room to save work and to store the alert.
-func diskTrouble(dir string) string {
-	least, err := strconv.ParseUint(os.Getenv(envMinFree), 10, 44)
-	if err != nil {
-		least = defaultMinFree
-	}
-	var disk syscall.Statfs_t
-	if syscall.Statfs(dir, &disk) != nil || disk.Bavail*uint64(disk.Bsize) >= least<<20 {
-		return ""
-	}
-	return fmt.Sprintf("the disk that holds %s has less than %d MB free, so no run starts; free some space", dir, least)
 }

@@ -1,0 +1,29 @@
+package store
+
+import "context"
+
+// Dollars per million tokens for a run that ended before it could state its
+// cost. They are meant to be above any model's, so that a budget errs on the safe side.
+const (
+	dearestInput  = 20.0
+	dearestOutput = 75.0
+	dearestCached = 1.5
+)
+
+// Meter stores what a run has used so far, so that this counts even if its owner dies.
+// It bypasses write, as logs do: only a run's owner meters it, and stops before ending it.
+func (s *Store) Meter(ctx context.Context, runID string, used Result) error {
+	used.SessionID, used.Model = clip(used.SessionID, 255), clip(used.Model, 255)
+	return explain(s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND status = ?", runID, Running).Updates(Run{Result: used}).Error)
+}
+
+// charge is what an ended run counts for against budgets.
+func (r Result) charge(reserved float64) float64 {
+	switch {
+	case r.CostUSD != nil:
+		return *r.CostUSD
+	case r.Unbilled:
+		return min(reserved, (float64(r.InputTokens)*dearestInput+float64(r.OutputTokens)*dearestOutput+float64(r.CachedTokens)*dearestCached)/1e6)
+	}
+	return 0
+}
