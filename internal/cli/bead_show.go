@@ -63,7 +63,7 @@ func factsOf(d ops.Detail) *table {
 		t.field("Attempts", d.Attempts)
 	}
 	if d.CostUSD != nil || d.Claims > 0 {
-		t.field("Cost", dollars(d.CostUSD))
+		t.field("Cost", dollars(d.CostUSD, d.APIEquivalent))
 	}
 	t.field("Created", markupf("%s by %s", clock(d.CreatedAt), d.CreatedBy))
 	if d.FinishedAt != nil {

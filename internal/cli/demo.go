@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) demoCmd() *cobra.Command {
-	var keep, clean bool
+	var clean bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch a yard land a small backlog, with a scripted agent",
@@ -16,11 +16,9 @@ agent is scripted, so it calls no model and costs nothing.`,
 		Example: "  ry demo",
 		Args:    takes(0, 0),
 		RunE: a.outsideRun(func(cmd *cobra.Command, _ []string) error {
-			return demo.Run(cmd.Context(), demo.Options{Out: a.out, JSON: a.json, Clean: clean || !keep})
+			return demo.Run(cmd.Context(), demo.Options{Out: a.out, JSON: a.json, Clean: clean})
 		}),
 	}
-	cmd.Flags().BoolVar(&keep, "keep", true, "keep the folder, to try commands in it")
 	cmd.Flags().BoolVar(&clean, "clean", false, "remove the folder at the end")
-	cmd.MarkFlagsMutuallyExclusive("keep", "clean")
 	return cmd
 }

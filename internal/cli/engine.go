@@ -87,7 +87,7 @@ func (a *app) engineRestartCmd() *cobra.Command {
 		Example:           "  ry engine restart eng-3f9a1",
 		Args:              takes(1, many),
 		ValidArgsFunction: a.engineIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, typed []string) error {
+		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, typed []string) error {
 			ids, err := d.Store.Tell(ctx, store.WantRestart, typed...)
 			if err != nil {
 				return err

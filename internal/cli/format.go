@@ -82,10 +82,12 @@ func tokens(n int64) markup {
 }
 
 // dollars never shows an unknown or a small cost as zero.
-func dollars(usd *float64) markup {
+func dollars(usd *float64, apiEquivalent bool) markup {
 	switch {
 	case usd == nil:
 		return "unknown"
+	case apiEquivalent:
+		return dollars(usd, false) + " API-equivalent"
 	case *usd > 0 && *usd < 0.01:
 		return markupf("$%.4f", *usd)
 	}
@@ -94,10 +96,7 @@ func dollars(usd *float64) markup {
 
 // costOf says what a sum of dollars stands for, and what it leaves out.
 func costOf(c ops.Cost) markup {
-	text := dollars(c.CostUSD)
-	if c.APIEquivalent {
-		text += " API-equivalent"
-	}
+	text := dollars(c.CostUSD, c.APIEquivalent)
 	if c.CostUSD != nil && c.Unknown > 0 {
 		text += markupf(" + %s of unknown cost", plural(c.Unknown, "run"))
 	}

@@ -32,14 +32,14 @@ func (a *app) runsCmd() *cobra.Command {
 	}
 }
 
-func (a *app) drawRuns(runs []store.Run) {
+func (a *app) drawRuns(runs []ops.Run) {
 	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "COST", "CAUSE")
 	for _, r := range runs {
 		took := time.Since(r.StartedAt)
 		if r.EndedAt != nil {
 			took = r.EndedAt.Sub(r.StartedAt)
 		}
-		t.row(r.ID, orDash(r.Bead), r.Phase, runStyles[r.Status].of(r.Status), clock(r.StartedAt), span(took), dollars(r.CostUSD), r.Cause)
+		t.row(r.ID, orDash(r.Bead), r.Phase, runStyles[r.Status].of(r.Status), clock(r.StartedAt), span(took), dollars(r.CostUSD, r.APIEquivalent), r.Cause)
 	}
 	a.fitted(t)
 }

@@ -50,6 +50,9 @@ func (a *app) watchStatus(ctx context.Context, c ops.Client) error {
 	}
 	var last ops.YardStatus
 	for {
+		if c.Desk != nil {
+			c.Desk.Yard.Reload()
+		}
 		s, err := ops.Status.Call(ctx, c, ops.None{})
 		switch {
 		case ctx.Err() != nil:

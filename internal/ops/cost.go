@@ -86,7 +86,7 @@ func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups 
 		if _, seen := index[key]; !seen {
 			index[key], groups = len(groups), append(groups, Cost{Key: key, Title: cmp.Or(beads[key], &bead.Bead{}).Title})
 		}
-		subscribed := BillingOf(d.Yard.Config().AgentFor(config.Role(r.Role), r.Track)).Subscription
+		subscribed := d.subscribed(config.Role(r.Role), r.Track)
 		groups[index[key]].add(r, subscribed)
 		total.add(r, subscribed)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/config"
 	"railyard/internal/store"
 )
 
@@ -43,8 +44,9 @@ type ShowArgs struct {
 // Detail is a bead with its notes, newest first, and the number of its children by status.
 type Detail struct {
 	*bead.Bead
-	Progress []store.BeadProgress `json:"progress"`
-	Children map[bead.Status]int  `json:"children"`
+	Progress      []store.BeadProgress `json:"progress"`
+	Children      map[bead.Status]int  `json:"children"`
+	APIEquivalent bool                 `json:"api_equivalent"` // as in Cost
 }
 
 func (d *Desk) show(ctx context.Context, in ShowArgs) (Detail, error) {
@@ -52,6 +54,7 @@ func (d *Desk) show(ctx context.Context, in ShowArgs) (Detail, error) {
 		if detail.Bead, err = s.Bead(ctx, in.ID); err != nil {
 			return detail, err
 		}
+		detail.APIEquivalent = d.subscribed(config.RoleDeveloper, detail.Track)
 		if detail.Progress, err = s.Progress(ctx, detail.ID, 0); err != nil {
 			return detail, err
 		}
@@ -120,13 +123,24 @@ func (d *Desk) links(ctx context.Context, id string) ([]store.Link, error) {
 	return d.Store.Links(ctx, id)
 }
 
+// Run is a run, and what its dollars stand for.
+type Run struct {
+	store.Run
+	APIEquivalent bool `json:"api_equivalent"` // as in Cost
+}
+
 // runs lists a bead's runs, or all runs if id is empty, oldest first.
-func (d *Desk) runs(ctx context.Context, id string) ([]store.Run, error) {
+func (d *Desk) runs(ctx context.Context, id string) ([]Run, error) {
 	id, err := d.fullID(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return d.Store.Runs(ctx, store.RunFilter{Bead: id})
+	stored, err := d.Store.Runs(ctx, store.RunFilter{Bead: id})
+	runs := make([]Run, len(stored))
+	for i, r := range stored {
+		runs[i] = Run{r, d.subscribed(config.Role(r.Role), r.Track)}
+	}
+	return runs, err
 }
 
 // fullID spells out a bead's id. None stays none.
@@ -173,7 +187,7 @@ func (d *Desk) latestRun(ctx context.Context, id string) (*store.Run, error) {
 	if err != nil || len(runs) == 0 {
 		return nil, cmp.Or[error](err, notFound(id+" has had no run yet; `ry why "+id+"` says what it waits for"))
 	}
-	return &runs[len(runs)-1], nil
+	return &runs[len(runs)-1].Run, nil
 }
 
 type notFound string

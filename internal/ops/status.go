@@ -73,7 +73,7 @@ func (d *Desk) status(ctx context.Context, _ None) (s YardStatus, err error) {
 	// A broken config shows at once, even where no yardmaster has raised it yet.
 	raised := slices.ContainsFunc(s.Alerts, func(a store.Alert) bool { return a.Scope == store.ConfigScope })
 	if trouble := d.Yard.ConfigTrouble(); trouble != "" && !raised {
-		s.Alerts = append(s.Alerts, store.Alert{Scope: store.ConfigScope, Kind: store.BadConfig, Message: trouble, Since: row.Now})
+		s.Alerts = append(s.Alerts, store.Alert{Scope: store.ConfigScope, Kind: store.BadConfig, Message: trouble, Since: d.Yard.ConfigEdited()})
 	}
 	return s, nil
 }

@@ -57,6 +57,9 @@ func (y *Yard) ConfigTrouble() string {
 	return ""
 }
 
+// ConfigEdited is when the config file was last changed.
+func (y *Yard) ConfigEdited() time.Time { return stamp(y.first.Path).modified }
+
 // Seed stores the config in the database, and keeps it as the last good one.
 func (y *Yard) Seed(ctx context.Context) error {
 	c := y.Config()
