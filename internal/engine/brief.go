@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"railyard/internal/bead"
 	"railyard/internal/prompt"
 	"railyard/internal/repo"
 	"railyard/internal/runner"
@@ -17,18 +19,8 @@ func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure s
 	if p.Track, err = j.yard.Config().Track(b.Track); err != nil {
 		return "", err
 	}
-	if p.Blockers, err = j.store.Blockers(ctx, b.ID); err != nil {
+	if p.Parent, p.Blockers, err = j.lineage(ctx); err != nil {
 		return "", err
-	}
-	if b.Parent != "" {
-		if p.Parent, err = j.store.Bead(ctx, b.Parent); err != nil {
-			return "", err
-		}
-		inherited, err := j.store.Blockers(ctx, b.Parent)
-		if err != nil {
-			return "", err
-		}
-		p.Blockers = append(p.Blockers, inherited...)
 	}
 	if b.Claims > 1 {
 		if p.Children, err = j.store.Beads(ctx, store.Filter{Parent: b.ID}); err != nil {
@@ -46,4 +38,26 @@ func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure s
 	j.unread = slices.DeleteFunc(unread, func(m store.Message) bool { return !forAgent(m) })
 	p.Notes, p.Messages = runner.Notes(notes), runner.Messages(j.unread...)
 	return p.Render()
+}
+
+// lineage returns the bead's parent, if any, and all that held the bead back: its own blockers and its ancestors'.
+func (j *job) lineage(ctx context.Context) (parent *bead.Bead, blockers []*bead.Bead, err error) {
+	for b := j.Bead; ; {
+		own, err := j.store.Blockers(ctx, b.ID)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, blocker := range own {
+			if !slices.ContainsFunc(blockers, func(known *bead.Bead) bool { return known.ID == blocker.ID }) {
+				blockers = append(blockers, blocker)
+			}
+		}
+		if b.Parent == "" {
+			return parent, blockers, nil
+		}
+		if b, err = j.store.Bead(ctx, b.Parent); err != nil {
+			return nil, nil, err
+		}
+		parent = cmp.Or(parent, b)
+	}
 }

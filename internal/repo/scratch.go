@@ -33,7 +33,8 @@ func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
 
 // Checkout makes the work tree exactly c, which is in the mirror. Unchanged files
 // keep their modification times. Nothing else stays but the ignored folders that
-// the last Keep listed, and when cold not those either.
+// a Keep has listed since the last Checkout, and when cold not those either. So
+// what a failed or interrupted run put into them never reaches the next.
 func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	id, err := s.repo.Identity(ctx)
 	if err == nil && cold {
@@ -51,7 +52,7 @@ func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	if err != nil {
 		return fmt.Errorf("check out %s in %s: %w", c.Short(), s.Path(), err)
 	}
-	return nil
+	return os.RemoveAll(s.aside("kept"))
 }
 
 func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"railyard/internal/bead"
 )
 
@@ -13,6 +15,12 @@ type Reversion struct {
 	*Bead
 	Reverts    string   `json:"reverts"`
 	Dependents []string `json:"dependents"`
+}
+
+// RevertBranch is the branch of the bead that undoes id with commit. It is known
+// before that bead exists, so that the commit can be pushed before it is queued.
+func (n Naming) RevertBranch(id, commit string) string {
+	return fmt.Sprintf("%s/revert/%s-%.8s", n.BranchPrefix, id, commit)
 }
 
 // Revert queues commit, which undoes a bead and all that landed below it.
@@ -25,8 +33,8 @@ func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Revers
 		if len(undone) == 0 {
 			return Reversion{}, fmt.Errorf("%s is %s, so there is nothing to revert; cancel it instead", id, target.Status)
 		}
-		if twice, err := exists(t.db.Model(&Bead{}).Where("status IN ? AND reverts = ?", bead.Unfinished, id)); twice || err != nil {
-			return Reversion{}, orError(err, "%s is being reverted already; `ry queue` shows it", id)
+		if err := checkNotReverting(t.db, id); err != nil {
+			return Reversion{}, err
 		}
 		first := 0
 		created, err := t.create(n, []bead.Spec{{
@@ -38,13 +46,26 @@ func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Revers
 			return Reversion{}, err
 		}
 		b := created[0]
-		b.Reverts, b.Summary, b.Claims = id, "This reverts "+id+".", 1
+		b.Reverts, b.Summary, b.Claims, b.Branch = id, "This reverts "+id+".", 1, n.RevertBranch(id, commit)
 		dependents, err := t.landedAfter(undone)
 		if err != nil {
 			return Reversion{}, err
 		}
 		return Reversion{b, id, dependents}, t.handIn(b, commit)
 	})
+}
+
+// CheckNotReverting fails if a revert of the bead is under way.
+func (s *Store) CheckNotReverting(ctx context.Context, id string) error {
+	_, err := read(ctx, s, func(db *gorm.DB, _ *struct{}) error { return checkNotReverting(db, id) })
+	return err
+}
+
+func checkNotReverting(db *gorm.DB, id string) error {
+	if twice, err := exists(db.Model(&Bead{}).Where("status IN ? AND reverts = ?", bead.Unfinished, id)); twice || err != nil {
+		return orError(err, "%s is being reverted already; `ry queue` shows it", id)
+	}
+	return nil
 }
 
 func orError(err error, format string, args ...any) error {

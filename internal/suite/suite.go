@@ -33,6 +33,7 @@ type Failure struct {
 	Track, Command string
 	What           string // how it ended
 	Code           int
+	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
 	Output         string // the end of it, with secrets masked
 }
 
@@ -73,7 +74,7 @@ func (p Place) run(ctx context.Context, t config.Track, command string) error {
 	c, dir := p.Yard.Config(), filepath.Join(p.Path, t.Dir)
 	failure := &Failure{Track: t.Name, Command: command}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		failure.What = fmt.Sprintf("cannot run: the commit has no folder %s", t.Dir)
+		failure.NoFolder, failure.What = true, "cannot run: the commit has no folder "+t.Dir
 		return failure
 	}
 	tail := &tailWriter{}

@@ -33,11 +33,11 @@ func (s *stack) drive(ctx context.Context) error {
 		case train.Confirm:
 			failure, err = s.test(ctx, step.Prefix, cold)
 		case train.CheckBase:
-			failure, err = s.checkBase(ctx, last)
+			failure, err = s.checkBase(ctx, last, s.doubt(last))
 		case train.Land:
 			err = s.land(ctx, step.Prefix)
 		case train.Blame:
-			blamed, err = true, s.blame(ctx, s.cars[step.Prefix-1].bead, last)
+			blamed, err = s.blame(ctx, s.cars[step.Prefix-1].bead, last)
 		case train.RedBase:
 			err = s.turnRed(ctx, last)
 		}
@@ -59,25 +59,28 @@ func (s *stack) test(ctx context.Context, k int, how freshness) (*suite.Failure,
 	})
 }
 
+// doubt says whether the base's earlier pass still counts. It does not when the
+// shell cannot even run the command, or a second bead fails with no pass in
+// between: then the machine may have changed.
+func (s *stack) doubt(failed *suite.Failure) freshness {
+	if failed.Unrunnable() || s.tester.suspect != "" && s.tester.suspect != s.cars[s.landed].bead.ID {
+		return again
+	}
+	return warm
+}
+
 // checkBase runs on the base what has just failed on top of it, and a second time before calling it red.
-//
-// The base has usually passed already. That stops being believed when the shell
-// cannot even run the command, or a second bead fails with no pass in between:
-// then the machine may have changed.
-func (s *stack) checkBase(ctx context.Context, failed *suite.Failure) (*suite.Failure, error) {
+func (s *stack) checkBase(ctx context.Context, failed *suite.Failure, how freshness) (*suite.Failure, error) {
 	track, err := s.yard.Config().Track(failed.Track)
 	if err != nil {
 		return nil, store.ErrQueueChanged // the config changed under the train
 	}
-	how := warm
-	if failed.Unrunnable() || s.tester.suspect != "" && s.tester.suspect != s.cars[s.landed].bead.ID {
-		how = again
-	}
 	failure, err := s.testBase(ctx, track, how)
-	if failure != nil {
-		return s.testBase(ctx, track, cold)
+	// A bead that brings a track's folder answers for the first tests in it.
+	if failure == nil || failure.NoFolder && !failed.NoFolder {
+		return nil, err
 	}
-	return nil, err
+	return s.testBase(ctx, track, cold)
 }
 
 func (s *stack) testBase(ctx context.Context, track config.Track, how freshness) (*suite.Failure, error) {
@@ -85,15 +88,23 @@ func (s *stack) testBase(ctx context.Context, track config.Track, how freshness)
 	if err != nil {
 		return nil, err
 	}
-	return s.tester.run(ctx, trial{commit: s.tip, tree: tree, tracks: []config.Track{track}, freshness: how, mayBeMended: s.red != nil})
+	return s.tester.run(ctx, trial{commit: s.tip, tree: tree, tracks: []config.Track{track}, freshness: how})
 }
 
-func (s *stack) blame(ctx context.Context, b *bead.Bead, failure *suite.Failure) error {
+// blame sends a bead back, unless the base fails the same suite. The train may
+// have seen the base pass another track's only, or the base may be new since.
+func (s *stack) blame(ctx context.Context, b *bead.Bead, failure *suite.Failure) (blamed bool, err error) {
+	switch onBase, err := s.checkBase(ctx, failure, warm); {
+	case err != nil:
+		return false, err
+	case onBase != nil:
+		return false, s.turnRed(ctx, onBase)
+	}
 	s.log.Infof("%s goes back: %v", b.ID, failure)
 	s.tester.suspect = b.ID
 	evidence := fmt.Sprintf("The work was finished, but its tests failed once it was merged with the latest %s, which is now in your branch. %s",
 		s.base, failure.Evidence(16<<10))
-	return s.store.Bounce(ctx, b, s.yard.Policy(), "merge test failed: "+failure.Error(), evidence)
+	return true, s.store.Bounce(ctx, b, s.yard.Policy(), "merge test failed: "+failure.Error(), evidence)
 }
 
 // land pushes exactly the commit that was tested. Its beads carry that commit

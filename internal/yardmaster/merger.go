@@ -75,6 +75,8 @@ func (m *merger) isNew(queue []*bead.Bead) bool {
 
 // round is one train, or one step on a red base.
 func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Duration, err error) {
+	m.yard.Reload()
+	clear(m.tester.failed)
 	batch := queue[:min(len(queue), m.sizer.Size(m.yard.Config().Merge.Batch))]
 	if m.red != nil {
 		batch = m.red.untried(queue)

@@ -48,10 +48,16 @@ func (s *stack) turnRed(ctx context.Context, failure *suite.Failure) error {
 	s.red, s.alerted = &redBase{tip: s.tip, track: track, why: why, tried: map[int64]bool{}}, true
 	s.failing = suite.Digest(track)
 	s.red.backOff()
-	if len(s.cars)-s.landed == 1 {
-		s.red.tried[s.cars[s.landed].bead.QueueSeq] = true
+	if err := s.store.Raise(ctx, store.BaseScope, store.RedBase, why); err != nil || len(s.cars)-s.landed > 1 {
+		return err
 	}
-	return s.store.Raise(ctx, store.BaseScope, store.RedBase, why)
+	return s.setAside(ctx, s.cars[s.landed].bead)
+}
+
+// setAside holds a bead that has failed alone on the red base.
+func (s *stack) setAside(ctx context.Context, b *bead.Bead) error {
+	s.red.tried[b.QueueSeq] = true
+	return s.store.Delay(ctx, []*bead.Bead{b}, s.red.why, true)
 }
 
 // turnGreen ends the alert once a landing has passed the suite that failed.
@@ -77,7 +83,9 @@ func (s *stack) onRedBase(ctx context.Context, queue, next []*bead.Bead) (wait t
 	if len(next) > 0 {
 		return 0, s.tryAlone(ctx, next[0])
 	}
-	if time.Now().After(red.retestAt) {
+	// Every bead has been set aside by now, so one that is not held was released by a person.
+	asked := slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
+	if asked || time.Now().After(red.retestAt) {
 		failure, err := s.testBase(ctx, track, again)
 		if err != nil {
 			return 0, err
@@ -102,6 +110,5 @@ func (s *stack) tryAlone(ctx context.Context, b *bead.Bead) error {
 	if failure == nil {
 		return s.land(ctx, 1)
 	}
-	s.red.tried[b.QueueSeq] = true
-	return s.store.Delay(ctx, []*bead.Bead{b}, s.red.why, true)
+	return s.setAside(ctx, b)
 }

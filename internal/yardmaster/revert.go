@@ -24,6 +24,9 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	if len(landed) == 0 {
 		return store.Reversion{}, fmt.Errorf("%s is %s and has landed nothing, so there is nothing to revert", target.ID, target.Status)
 	}
+	if err := y.Store.CheckNotReverting(ctx, target.ID); err != nil {
+		return store.Reversion{}, err
+	}
 	slices.SortFunc(landed, func(a, b *bead.Bead) int {
 		return cmp.Or(b.FinishedAt.Compare(*a.FinishedAt), cmp.Compare(b.QueueSeq, a.QueueSeq))
 	})
@@ -42,10 +45,14 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	if err != nil {
 		return store.Reversion{}, fmt.Errorf("revert %s: %w", target.ID, err)
 	}
-	reversion, err := y.Store.Revert(ctx, y.Naming(), target.ID, string(inverse))
-	if err != nil {
-		return reversion, err
+	return queueInverse(ctx, y, target.ID, inverse)
+}
+
+// queueInverse pushes before it queues: if the inverse conflicts or fails, an agent may start from its branch at once.
+func queueInverse(ctx context.Context, y *yard.Yard, id string, inverse repo.Commit) (store.Reversion, error) {
+	branch := y.Naming().RevertBranch(id, string(inverse))
+	if err := y.Repo.PushBranch(ctx, branch, inverse); err != nil {
+		return store.Reversion{}, err
 	}
-	// If the inverse conflicts or fails, an agent starts from this branch.
-	return reversion, y.Repo.PushBranch(ctx, reversion.Branch, inverse)
+	return y.Store.Revert(ctx, y.Naming(), id, string(inverse))
 }

@@ -22,6 +22,9 @@ func Switch(ctx context.Context, y *yard.Yard, id string, terminal io.Writer) (*
 	if err != nil || b.Status == bead.Done {
 		return b, err
 	}
+	if b.Status == bead.Review {
+		return b, outcome(b)
+	}
 	if b.Status != bead.Merging {
 		return b, fmt.Errorf("%s is %s, not in the merge queue; `ry why %[1]s` explains, and `ry complete %[1]s \"summary\"` queues work done by hand", b.ID, b.Status)
 	}
@@ -41,13 +44,18 @@ func Switch(ctx context.Context, y *yard.Yard, id string, terminal io.Writer) (*
 		}
 		time.Sleep(ops.WatchInterval)
 	}
+	return b, outcome(b)
+}
+
+// outcome says why a bead that was in the queue has not landed, or nil if it has.
+func outcome(b *bead.Bead) error {
 	switch b.Status {
 	case bead.Done:
-		return b, nil
+		return nil
 	case bead.Review:
-		return b, fmt.Errorf("%s waits for `ry approve`: %s: %w", b.ID, b.Reason, ops.ErrWorkLeft)
+		return fmt.Errorf("%s waits for `ry approve %[1]s`: %s: %w", b.ID, b.Reason, ops.ErrWorkLeft)
 	}
-	return b, fmt.Errorf("%s did not land, and is %s: %s", b.ID, b.Status, b.Reason)
+	return fmt.Errorf("%s did not land, and is %s: %s", b.ID, b.Status, b.Reason)
 }
 
 // switchOne runs trains of one bead until it has left the queue or is held.

@@ -34,8 +34,6 @@ type trial struct {
 	tree   string
 	tracks []config.Track
 	beads  []*bead.Bead
-	// mayBeMended means that a pass after a failure is someone's repair, and no flake.
-	mayBeMended bool
 }
 
 // tester runs suites in the yardmaster's own warm checkout.
@@ -44,12 +42,15 @@ type tester struct {
 	scratch *repo.Scratch
 	// suspect is the bead that was blamed last, if no suite has passed since.
 	suspect string
+	// failed holds the trees and suites that have failed in this train. Only their passing
+	// is a flake: after a longer time, someone may have mended the machine.
+	failed map[[2]string]bool
 	// records are written beside the landing, and awaited before the next run.
 	records sync.WaitGroup
 }
 
 func newTester(m *master) *tester {
-	return &tester{master: m, scratch: m.yard.Repo.Scratch("merge")}
+	return &tester{master: m, scratch: m.yard.Repo.Scratch("merge"), failed: map[[2]string]bool{}}
 }
 
 func (t *tester) finish() { t.records.Wait() }
@@ -83,10 +84,12 @@ func (t *tester) run(ctx context.Context, tr trial) (*suite.Failure, error) {
 			checkedOut = true
 		}
 		err = t.runSuite(ctx, tr, track)
+		tried := [2]string{tr.tree, suite.Digest(track)}
 		if failure, ok := errors.AsType[*suite.Failure](err); ok {
+			t.failed[tried] = true
 			return failure, nil
 		}
-		if err == nil && slices.Contains(earlier, store.TestFailed) && !tr.mayBeMended {
+		if err == nil && t.failed[tried] {
 			err = t.flaked(ctx, tr, track)
 		}
 		if err != nil {
