@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"railyard/internal/bead"
 	"railyard/internal/store"
@@ -51,14 +50,6 @@ func (d *Desk) update(ctx context.Context, in UpdateArgs) (result store.Edited, 
 	if finish {
 		result.Bead, err = d.finishByHand(ctx, Completion{ID: b.ID})
 		return result, err
-	}
-	if d.Scope != nil && in.Status == bead.Blocked && d.Scope.Run.Phase == bead.Implement {
-		// The claim is gone now, so the yard tells a person on the run's behalf.
-		body := fmt.Sprintf("The agent of %s (%s) needs help: %s\n\n`ry bead retry %[1]s --note \"…\"` answers it.", b.ID, b.Title, result.Reason)
-		help := store.Message{From: b.ID, To: store.Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1}
-		if _, err := d.Yard.Store.As(d.Store.Actor()).Send(ctx, help); err != nil {
-			return result, err
-		}
 	}
 	result.Bead, err = d.Store.Bead(ctx, b.ID)
 	return result, err

@@ -38,6 +38,11 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		if err := t.rewrite(b, n, e); err != nil {
 			return result, err
 		}
+		if e.Status == bead.Blocked && b.Token == t.actor {
+			if err := t.askForHelp(b, e.Reason); err != nil {
+				return result, err
+			}
+		}
 		if e.Status != "" {
 			if err := t.moveByHand(&result, e); err != nil {
 				return result, err
@@ -51,6 +56,13 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		}
 		return result, annotate(t.db, []*Bead{b})
 	})
+}
+
+// askForHelp tells a person that a run blocks its own bead. It cannot come after the move, which ends the run.
+func (t *tx) askForHelp(b *Bead, question string) error {
+	body := fmt.Sprintf("The agent of %s (%s) needs help: %s\n\n`ry bead retry %[1]s --note \"…\"` answers it.", b.ID, b.Title, clip(question, 8<<10))
+	_, err := t.send(Message{From: b.ID, To: Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
+	return err
 }
 
 func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
