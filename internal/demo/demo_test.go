@@ -127,6 +127,9 @@ func TestDemoRepairsResolvesAndLandsOnlyPassingCommits(t *testing.T) {
 }
 
 func TestCleanDemoPrintsJSONAloneAndLeavesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the whole demo a second time")
+	}
 	tmp := newcomer(t)
 	var out bytes.Buffer
 	require.NoError(t, Run(t.Context(), Options{Out: &out, JSON: true, Clean: true}))
