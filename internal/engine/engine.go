@@ -45,6 +45,9 @@ type engine struct {
 
 	duty store.Duty
 	job  *job // nil while idle
+
+	idleOn   string // the track on whose list of idle engines it is, if any
+	takeDown func()
 }
 
 // Run works until the engine is told to leave. When ctx ends, it stops its agent and saves the work first.
@@ -94,10 +97,13 @@ func chooseTrack(c *config.Config, typed string) (string, error) {
 // serve is the engine's life: look at its duty, act on it, and wait for news.
 func (e *engine) serve(ctx context.Context) error {
 	defer e.endJob(errStopped)
+	defer e.unlist()
 	for ctx.Err() == nil {
 		var offer store.Offer
-		takeDown := func() {}
 		err := e.obey(ctx)
+		if e.paused() || e.duty.Track != e.idleOn {
+			e.unlist()
+		}
 		switch {
 		case err != nil:
 		case e.job != nil:
@@ -106,7 +112,7 @@ func (e *engine) serve(ctx context.Context) error {
 			return nil
 		case !e.paused():
 			// The name goes up before the claim, so that work which comes in between wakes it.
-			takeDown = e.yard.Wake.Idle(e.duty.Track, e.id)
+			e.idleOn, e.takeDown = e.duty.Track, e.yard.Wake.Idle(e.duty.Track, e.id)
 			offer, err = e.store.Claim(ctx, e.duty.Track, e.yard.Terms(config.RoleDeveloper, e.duty.Track))
 		}
 		if errors.Is(err, store.ErrDead) {
@@ -117,12 +123,20 @@ func (e *engine) serve(ctx context.Context) error {
 			offer = store.Offer{Pending: true, RetryIn: time.Second}
 		}
 		if offer.Claim != nil {
-			takeDown()
+			e.unlist()
 			e.job = e.startJob(ctx, *offer.Claim)
 		}
 		e.await(ctx, offer)
 	}
 	return nil
+}
+
+// unlist keeps new work from waking an engine that would not take it.
+func (e *engine) unlist() {
+	if e.idleOn != "" {
+		e.idleOn = ""
+		e.takeDown()
+	}
 }
 
 func (e *engine) paused() bool { return e.duty.Wanted == store.WantPause || e.duty.Yard.Paused }

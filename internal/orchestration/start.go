@@ -47,6 +47,9 @@ func Start(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 }
 
 func describeRunning(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
+	if row, err := y.Store.Yard(ctx); err == nil && !row.Started {
+		return Started{}, errors.New("the yard is draining; start it again once it has stopped, or end it now with `ry stop --timeout 0`")
+	}
 	s, err := describe(ctx, y)
 	s.Already = true
 	if err == nil && o.Base != "" && o.Base != s.Base {
@@ -117,11 +120,13 @@ func awaitRegistered(ctx context.Context, y *yard.Yard) error {
 		fleet, err := y.Store.Fleet(ctx)
 		registered := 0
 		for _, e := range fleet.Engines {
-			if e.Managed && e.Wanted == store.WantWork {
+			if e.Managed && !e.Wanted.Leaving() {
 				registered++
 			}
 		}
-		if err == nil && registered >= sum(fleet.Wanted) && !y.Gone(fleet.Yard.Master) && y.Kept() {
+		up := registered >= sum(fleet.Wanted) && !y.Gone(fleet.Yard.Master) && y.Kept()
+		// A yard whose time ran out while it was starting has nothing more to register.
+		if err == nil && (up || !fleet.Yard.Started) {
 			return true, nil
 		}
 		return false, errors.Join(err, startFailure(y), crashAlert(ctx, y))
@@ -151,6 +156,10 @@ func Keep(ctx context.Context, y *yard.Yard, terminal io.Writer) error {
 		return err
 	}
 	defer k.close()
+	// Only the keeper that counted the crashes can tell when they are over.
+	if err := k.store.Clear(ctx, store.CrashScope); err != nil {
+		return err
+	}
 	if k.run(ctx); !k.timeIsUp() || ctx.Err() != nil {
 		return nil
 	}

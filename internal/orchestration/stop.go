@@ -51,16 +51,16 @@ func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	if err != nil {
 		return Stopped{}, err
 	}
-	result := Stopped{WasRunning: running, Saved: []string{}}
+	// Idle engines leave the moment they are told, so they are counted first.
+	engines, master, err := remaining(ctx, y)
+	if err != nil {
+		return Stopped{}, err
+	}
+	result := Stopped{WasRunning: running, Engines: len(engines), Saved: []string{}}
+	processes := localProcesses(y, engines, master)
 	if err := y.Store.Stop(ctx, store.WantDrain); err != nil {
 		return result, err
 	}
-	engines, master, err := remaining(ctx, y)
-	if err != nil {
-		return result, err
-	}
-	result.Engines = len(engines)
-	processes := localProcesses(y, engines, master)
 	if busy := beadsOf(engines); len(busy) > 0 && timeout > 0 {
 		progress(fmt.Sprintf("waiting up to %s for runs to finish (%d)", timeout, len(busy)))
 	}

@@ -24,6 +24,10 @@ func (t tmux) run(ctx context.Context, args ...string) (string, error) {
 	// The user's tmux.conf stays out: plugins restore sessions, and options can destroy detached ones.
 	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-S", t.socket, "-f", os.DevNull}, args...)...)
 	cmd.Dir, cmd.Env = t.dir, outsideTmux()
+	if os.Getenv("RY_HOME") != "" {
+		// A relative one would name another folder there.
+		cmd.Env = append(cmd.Env, "RY_HOME="+filepath.Dir(t.dir))
+	}
 	out, err := cmd.CombinedOutput()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("tmux is not installed; install it, or run the yard in the foreground with `ry work`")

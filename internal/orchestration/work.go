@@ -55,16 +55,11 @@ func Work(ctx context.Context, y *yard.Yard, o Options, observer Observer) error
 	defer lifeline.Close()
 	defer held.Close()
 	f := &foreground{lifeline: lifeline}
-	k, err := newKeeper(y, f, io.Discard)
+	k, started, err := takeOver(ctx, y, f, o)
 	if err != nil {
 		return err
 	}
 	defer k.close()
-	forgetErrors(y)
-	started, err := begin(ctx, y, o)
-	if err != nil {
-		return err
-	}
 	observer.Started(started)
 
 	failure := keepWhileMoving(ctx, k, &ops.Watch{Desk: ops.Person(y), Changed: observer.Changed})
@@ -84,6 +79,25 @@ func Work(ctx context.Context, y *yard.Yard, o Options, observer Observer) error
 		return ops.ErrWorkLeft
 	}
 	return err
+}
+
+// takeOver makes this process the yard's keeper, once any start or stop under way is over.
+func takeOver(ctx context.Context, y *yard.Yard, l launcher, o Options) (*keeper, Started, error) {
+	done, err := takeTurn(ctx, y)
+	if err != nil {
+		return nil, Started{}, err
+	}
+	defer done()
+	k, err := newKeeper(y, l, io.Discard)
+	if err != nil {
+		return nil, Started{}, err
+	}
+	forgetErrors(y)
+	started, err := begin(ctx, y, o)
+	if err != nil {
+		k.close()
+	}
+	return k, started, err
 }
 
 // keepWhileMoving runs the keeper until the work is finished or stuck, or the keeper ends by itself.

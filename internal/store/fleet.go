@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 )
@@ -12,6 +13,17 @@ type Fleet struct {
 	Wanted  map[string]int
 	Engines []*Engine // oldest first, without Status and LastActivity
 	Counts  Counts
+}
+
+// Serves reports whether a track can expect an engine without a person's doing.
+// In a yard that is not started, that is still to be decided.
+func (f Fleet) Serves(track string) bool {
+	for other, wanted := range f.Wanted {
+		if wanted > 0 && (other == track || f.Yard.Roaming) {
+			return true
+		}
+	}
+	return !f.Yard.Started || slices.ContainsFunc(f.Engines, func(e *Engine) bool { return e.Track == track && !e.Wanted.Leaving() })
 }
 
 // Fleet reads what a keeper needs.

@@ -29,7 +29,7 @@ type RailyardConfig struct {
 // TableName names RailyardConfig's table for GORM.
 func (RailyardConfig) TableName() string { return "railyard_config" }
 
-// Seed stores the config and its tracks. Wanted counts are kept.
+// Seed stores the config and its tracks. Wanted counts change only where engine_slots has.
 func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) error {
 	return s.do(ctx, func(t *tx) error {
 		c.ID = 1
@@ -38,16 +38,48 @@ func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) erro
 		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&c).Error; err != nil {
 			return err
 		}
+		var were []Track
+		if err := t.db.Find(&were).Error; err != nil {
+			return err
+		}
+		tracks := slices.Clone(tracks)
 		names := make([]string, len(tracks))
 		for i, track := range tracks {
 			names[i] = track.Name
+			if t.yard.Started {
+				tracks[i].Wanted = wantedAfterEdit(track, were)
+			}
 		}
 		if err := t.db.Where("name NOT IN ?", names).Delete(&Track{}).Error; err != nil {
 			return err
 		}
-		described := clause.AssignmentColumns([]string{"language", "file_patterns", "engine_slots"})
-		return t.db.Clauses(clause.OnConflict{DoUpdates: described}).Create(&tracks).Error
+		described := []string{"language", "file_patterns", "engine_slots"}
+		if t.yard.Started {
+			described = append(described, "wanted")
+		}
+		return t.db.Clauses(clause.OnConflict{DoUpdates: clause.AssignmentColumns(described)}).Create(&tracks).Error
 	})
+}
+
+// wantedAfterEdit lets an edit of the tracks take effect in a started yard. A
+// track that filled its slots goes on filling them, and lowered slots cap the
+// rest. A new track fills its own if all others do, and else gets one engine.
+func wantedAfterEdit(is Track, were []Track) int {
+	i := slices.IndexFunc(were, func(was Track) bool { return was.Name == is.Name })
+	if i < 0 || were[i].EngineSlots == 0 {
+		if slices.ContainsFunc(were, func(was Track) bool { return was.Wanted < was.EngineSlots }) {
+			return min(is.EngineSlots, 1)
+		}
+		return is.EngineSlots
+	}
+	switch was := were[i]; {
+	case was.Wanted == was.EngineSlots:
+		return is.EngineSlots
+	case is.EngineSlots < was.EngineSlots:
+		return min(was.Wanted, is.EngineSlots)
+	default:
+		return was.Wanted
+	}
 }
 
 // Wanted reads how many engines each track should have.
