@@ -1,0 +1,117 @@
+// Bench measures Railyard against its performance targets, with the built
+// programs, real Dolt, real git and an instant agent, and prints a Markdown table.
+// It reads /proc, so it runs on Linux only.
+//
+//	make build && go run ./test/bench [-only NAME,…] [-small]
+//
+// It exits with 1 if a yard did its work wrongly. A missed target is only reported.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"railyard/internal/proc"
+)
+
+// benchmark measures one row of the table, or a few that share a yard.
+type benchmark struct {
+	name      string
+	measure   func(context.Context, *bench) ([]row, error)
+	onRequest bool // too slow to run by default
+}
+
+var benchmarks = []benchmark{
+	{name: "chain", measure: chain},
+	{name: "burst", measure: burst},
+	{name: "bisect", measure: bisect},
+	{name: "throughput", measure: throughput},
+	{name: "fleet", measure: fleet},
+	{name: "backlog", measure: largeBacklog},
+	{name: "workspace", measure: workspace},
+	{name: "idle-day", measure: idleDay, onRequest: true},
+}
+
+// bench is what one run's benchmarks share.
+type bench struct {
+	small    bool
+	doltPeak bytes // the most that any of their servers had resident
+}
+
+// size picks a benchmark's real size, or its size under -small.
+func (b *bench) size(full, small int) int {
+	if b.small {
+		return small
+	}
+	return full
+}
+
+func main() {
+	proc.Guard()
+	only := flag.String("only", "", "run only these benchmarks, separated by commas: "+names())
+	small := flag.Bool("small", false, "shrink every benchmark, to check this program and not the targets")
+	flag.Parse()
+	chosen, err := choose(*only)
+	if err != nil || flag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "bench:", errors.Join(err, errors.New("usage: bench [-only NAME,…] [-small]")))
+		os.Exit(2)
+	}
+	if err := (&bench{small: *small}).run(chosen); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(chosen []benchmark) (failures error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if err := errors.Join(isolate(), printHeading(b.small)); err != nil {
+		return err
+	}
+	for _, c := range chosen {
+		load := loadAverage()
+		rows, err := c.measure(ctx, b)
+		if ctx.Err() != nil {
+			return errors.Join(failures, errors.New("interrupted"))
+		}
+		for _, r := range rows {
+			r.print(c.name, load)
+		}
+		if err != nil {
+			printFailure(c.name, load)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
+		}
+	}
+	row{"Dolt during all of the above", b.doltPeak.String() + " at its peak", "≤ 1 GB resident", b.doltPeak <= 1000*megabyte}.print("", loadAverage())
+	return failures
+}
+
+func choose(only string) ([]benchmark, error) {
+	if only == "" {
+		return slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return b.onRequest }), nil
+	}
+	var chosen []benchmark
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no benchmark %q; choose from %s", name, names())
+		}
+		chosen = append(chosen, benchmarks[i])
+	}
+	return chosen, nil
+}
+
+func names() string {
+	var all []string
+	for _, b := range benchmarks {
+		all = append(all, b.name)
+	}
+	return strings.Join(all, ", ")
+}
