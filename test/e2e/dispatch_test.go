@@ -1,0 +1,144 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"railyard/internal/bead"
+	"railyard/internal/store"
+	"railyard/test/modelserver"
+	"railyard/test/rig"
+)
+
+const (
+	loginRequest = "add login with a JWT backend and a React page"
+	loginTracks  = `
+  - {name: backend, language: go, engine_slots: 1, test: "true", file_patterns: ["api/**"], conventions: {style: table-driven tests}}
+  - {name: frontend, language: react, engine_slots: 1, test: "true"}`
+	loginPlan = `ry bead import - <<'EOF'
+beads:
+  - {key: api, title: Login API, type: epic, track: backend}
+  - {key: jwt, parent: api, title: Issue tokens, acceptance: A token verifies}
+  - {key: ui, title: Login UI, type: epic, track: frontend}
+  - {key: page, parent: ui, title: Login page, priority: 0, acceptance: It logs in, blocked_by: [jwt]}
+EOF`
+	// onePlan is a planner that needs no model.
+	onePlan = `ry bead create --title planned --acceptance "it works"`
+)
+
+func claudePlans(claude string) string {
+	return "roles: {dispatch: {runtime: claude, command: '" + claude + "'}}"
+}
+
+func TestClaudePlansTheLoginRequestAndItLandsInOrder(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("runs Claude Code")
+	}
+	claude := modelserver.Claude(t)
+	server := modelserver.Start(t, modelserver.Step{Shell: "cat api/main.go"}, modelserver.Step{Shell: `touch "$SHARED/written"`},
+		modelserver.Step{Shell: loginPlan}, modelserver.Step{Text: "Planned."})
+	y := rig.New(t, rig.Options{Tracks: loginTracks, Config: claudePlans(claude), Env: server.Env(), Files: map[string]string{"api/main.go": "package marker"}})
+	earlier := y.Create("an earlier wish", "--track", "backend", "--draft")
+
+	out := y.Ry("dispatch", loginRequest, "--yes")
+	require.Regexp(t, `(?s)Login API.*└─ be-\w+  Issue tokens.*Login UI.*└─ be-\w+  Login page.*after be-\w+ Issue tokens.*Published 4 beads`, out)
+	requests := server.Requests()
+	for _, text := range []string{loginRequest, "table-driven tests", "api/**", earlier, "One epic per track"} {
+		require.Contains(t, requests[0].Text, text)
+	}
+	require.Contains(t, requests[1].Last, "package marker")
+	require.NoFileExists(t, y.Shared+"/written")
+
+	y.Ry("work")
+	landed := y.Landings()
+	require.Len(t, landed, 2)
+	require.Equal(t, "Issue tokens", y.Bead(landed[0]).Title)
+	require.Len(t, rig.JSON[[]bead.Bead](y, "bead", "list", "--type", "epic", "--status", "done"), 2)
+	require.Equal(t, bead.Draft, y.Bead(earlier).Status)
+}
+
+const faultyPlanner = `[ -e scribble ] && [ -z "$(grep 'has faults' "$PROMPT")" ] && exit 9
+touch scribble
+case "$(sed -n 's/^request: //p' "$PROMPT")" in
+mend) if grep -q "no acceptance" "$PROMPT"; then ` + onePlan + `; else ry bead create --title planned; fi ;;
+vague) ry bead create --title vague ;;
+track) ry bead create --title lost --track nowhere ;;
+publish) ` + onePlan + `; ry bead publish --all; true ;;
+crash) echo "out of order" >&2; exit 1 ;;
+esac`
+
+func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: faultyPlanner})
+	note := y.Tell("dispatch", "style", "keep beads small")
+	mended := rig.JSON[[]bead.Bead](y, "dispatch", "request: mend", "--yes")
+	require.Len(t, mended, 1)
+	require.Equal(t, bead.Open, mended[0].Status)
+	require.Len(t, y.Starts(""), 2)
+	require.Equal(t, bead.Dispatch, y.Starts("")[0].Phase)
+	require.Contains(t, y.Starts("")[0].Prompt, "keep beads small")
+	require.True(t, y.Thread(note)[0].Acknowledged)
+
+	for _, c := range []struct {
+		request, said string
+		runs          int
+	}{
+		{"vague", "no acceptance criteria", 3}, {"track", "nowhere", 3}, {"nothing", "no bead was created", 3}, {"crash", "out of order", 1},
+	} {
+		before := len(y.Starts(""))
+		r := y.Try("dispatch", "request: "+c.request, "--yes")
+		require.Equal(t, 1, r.Code, c.request)
+		require.Contains(t, r.Stderr, c.said)
+		require.Len(t, y.Starts(""), before+c.runs, c.request)
+	}
+	require.Contains(t, y.Ry("dispatch", "request: publish"), "The drafts stay", "there is no terminal to ask on")
+	counts := y.Status().Beads
+	require.Equal(t, []int{2, 1}, []int{counts[bead.Draft], counts[bead.Ready]})
+
+	require.Equal(t, 2, y.Try("dispatch", " ").Code)
+	require.Equal(t, 2, y.Try("dispatch").Code)
+	y.Ry("pause")
+	require.Contains(t, y.Try("dispatch", "anything").Stderr, "paused")
+}
+
+func TestDispatchAsksOnATerminal(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: onePlan})
+	for _, keys := range [][]string{{"Enter"}, {"C-c"}, {"y", "Enter"}} {
+		term := y.Terminal(`ry dispatch "plan it"`)
+		term.Await("[y/N]")
+		require.Zero(t, y.Status().Beads[bead.Ready])
+		term.Press(keys...)
+		term.Await("[exit 0]")
+	}
+	counts := y.Status().Beads
+	require.Equal(t, []int{2, 1}, []int{counts[bead.Draft], counts[bead.Ready]})
+
+	term := y.Terminal("ry dispatch")
+	term.Await("[exit 0]")
+	require.Contains(t, term.Screen(), "The drafts stay")
+}
+
+func TestDispatchWindowStartsNothingUntilARequestIsTyped(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: `[ "$RY_PHASE" = dispatch ] || { ` + rig.Finish + `; exit; }
+grep -q "please fail" "$PROMPT" && exit 7
+` + onePlan + ` && ry bead publish --all`})
+	y.NeedTmux()
+	y.Ry("start", "--engines", "1")
+	window := y.Window("dispatch")
+	require.Equal(t, "dispatch", window.Windows()[0])
+	window.Await("request>")
+	window.Press("C-c", "Enter")
+	y.Until("it asks again", func() bool { return strings.Count(window.Screen(), "request>") == 2 })
+	require.Empty(t, rig.JSON[[]store.Run](y, "runs"))
+
+	window.Press("please fail", "Enter")
+	window.Await("exit status 7")
+	window.Press("add a thing", "Enter")
+	y.Until("the plan lands", func() bool { return len(y.Landings()) == 1 })
+	require.Contains(t, y.Starts("")[1].Prompt, "add a thing")
+}
