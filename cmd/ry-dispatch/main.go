@@ -68,6 +68,5 @@ func converse(role *exit.Role, window bool) error {
 	if !window {
 		return talk("")
 	}
-	dispatch.Window(ctx, os.Stdin, os.Stdout, talk)
-	return nil
+	return dispatch.Window(ctx, os.Stdin, os.Stdout, talk)
 }

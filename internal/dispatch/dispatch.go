@@ -96,9 +96,8 @@ func Converse(ctx context.Context, y *yard.Yard, request string) error {
 		ctx, cancel := runner.Afterwards(ctx)
 		defer cancel()
 		plan, readErr := ops.Person(y).PlanOf(ctx, p.id)
-		if len(plan.Beads) > 0 {
-			fmt.Fprint(os.Stdout, plan.Tree(), draftsStay)
-		}
+		fmt.Fprint(os.Stdout, plan.Tree())
+		leave(os.Stdout, plan)
 		return errors.Join(err, readErr, y.Store.As(p.id).End(ctx, job.Desk.Scope.Run.ID, result))
 	})
 }
@@ -146,7 +145,7 @@ func (p *planner) draft(ctx context.Context, resume string, progress io.Writer) 
 	case refusal != "" && (end.Status == store.Failed || end.Status == store.Completed && len(plan.Beads) == 0):
 		plan.Faults = append(plan.Faults, "`ry` refused: "+refusal)
 	case end.Status != store.Completed:
-		err = fmt.Errorf("the planner's run was %s: %s", end.Status, end.Cause)
+		err = fmt.Errorf("the planner did not finish (%s): %s", end.Status, end.Cause)
 	case len(plan.Beads) == 0:
 		plan.Faults = append(plan.Faults, "no bead was created")
 	}

@@ -5,15 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"railyard/internal/bead"
 	"railyard/internal/ops"
-	"railyard/internal/plain"
 	"railyard/internal/yard"
 )
-
-const draftsStay = "\nThe drafts stay: `ry bead drafts` shows them, and `ry bead publish --all` publishes them.\n"
 
 // Options say how a request is planned and published.
 type Options struct {
@@ -35,59 +33,61 @@ func Request(ctx context.Context, y *yard.Yard, o Options) ([]*bead.Bead, error)
 		err = fmt.Errorf("the plan still has faults, so nothing was published:\n  %s", strings.Join(plan.Faults, "\n  "))
 	}
 	if err != nil || !o.Yes && !agrees(ctx, o, len(plan.Beads)) {
-		if len(plan.Beads) > 0 {
-			fmt.Fprint(o.Out, draftsStay)
-		}
+		leave(o.Out, plan)
 		return plan.Beads, err
 	}
 	published, err := ops.Publish.Call(ctx, ops.Client{Desk: ops.Person(y)}, plan.IDs())
-	if err == nil {
-		fmt.Fprintf(o.Out, "\nPublished %d beads.\n", len(published))
+	if err != nil {
+		return nil, err
 	}
-	return published, err
+	next := "`ry start` or `ry work` sets engines to work."
+	if running, _ := y.Running(ctx); running {
+		next = "`ry status` follows the work."
+	}
+	fmt.Fprintf(o.Out, "\nPublished %s. %s\n", counted(len(published)), next)
+	return published, nil
 }
 
 func agrees(ctx context.Context, o Options, beads int) bool {
 	if o.Answers == nil {
 		return false
 	}
-	fmt.Fprintf(o.Out, "\nPublish these %d beads? [y/N] ", beads)
-	answer, _ := readLine(ctx, bufio.NewReader(o.Answers))
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+	fmt.Fprintf(o.Out, "\nPublish %s? [y/N] ", counted(beads))
+	answer, _ := readLine(ctx, func() (string, error) { return bufio.NewReader(o.Answers).ReadString('\n') })
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 // readLine gives up when ctx ends, which a read of a terminal does not.
-func readLine(ctx context.Context, in *bufio.Reader) (line string, ok bool) {
-	read := make(chan string, 1)
+func readLine(ctx context.Context, read func() (string, error)) (string, error) {
+	type result struct {
+		line string
+		err  error
+	}
+	done := make(chan result, 1)
 	go func() {
-		defer close(read)
-		if line, err := in.ReadString('\n'); err == nil {
-			read <- strings.TrimSpace(line)
-		}
+		line, err := read()
+		done <- result{line, err}
 	}()
 	select {
-	case line, ok = <-read:
+	case r := <-done:
+		return r.line, r.err
 	case <-ctx.Done():
+		return "", ctx.Err()
 	}
-	return line, ok
 }
 
-// Window is the first window of `ry start`. It starts nothing until a request
-// is typed, and outlives every failure of converse.
-func Window(ctx context.Context, in io.Reader, out io.Writer, converse func(request string) error) {
-	fmt.Fprint(out, "Railyard dispatch. Describe what you want built, and a planner turns it into beads.\n",
-		"Ctrl-b w lists the yard's windows. Ctrl-b d detaches, and the yard keeps running.\n")
-	for lines := bufio.NewReader(in); ; {
-		fmt.Fprint(out, "\nrequest> ")
-		request, ok := readLine(ctx, lines)
-		if !ok {
-			return
-		}
-		if request == "" {
-			continue
-		}
-		if err := converse(request); err != nil {
-			fmt.Fprintln(out, plain.Text(err.Error()))
-		}
+// leave says how to publish a plan later, without any other drafts that the yard has.
+func leave(out io.Writer, plan ops.Plan) {
+	all := plan.IDs()
+	roots := ops.Plan{Beads: slices.DeleteFunc(slices.Clone(plan.Beads), func(b *bead.Bead) bool { return slices.Contains(all, b.Parent) })}.IDs()
+	if len(roots) > 0 {
+		fmt.Fprintf(out, "\nThe drafts stay. `ry bead drafts` shows them, and this publishes them:\n  ry bead publish %s\n", strings.Join(roots, " "))
 	}
+}
+
+func counted(beads int) string {
+	if beads == 1 {
+		return "1 bead"
+	}
+	return fmt.Sprint(beads, " beads")
 }

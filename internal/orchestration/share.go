@@ -55,8 +55,8 @@ func Scale(ctx context.Context, y *yard.Yard, track string, count int) (map[stri
 	if count < 0 || count > slots {
 		return nil, bead.Invalidf("--count takes 0 to %d, the engine_slots of %s; raise engine_slots in %s for more", slots, where, c.Path)
 	}
-	if !y.Kept() {
-		return nil, errors.New("the yard is not running, so there is nothing to scale; `ry start --engines N` starts it")
+	if count > 0 && !y.Kept() {
+		return nil, errors.New("the yard is not running under `ry start` or `ry work`, so nothing would start engines; use `ry start --engines N`")
 	}
 	if err := y.Seed(ctx); err != nil {
 		return nil, err

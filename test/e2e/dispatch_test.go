@@ -29,7 +29,7 @@ EOF`
 )
 
 func claudePlans(claude string) string {
-	return "roles: {dispatch: {runtime: claude, command: '" + claude + "'}}"
+	return "roles: {dispatch: {runtime: claude, model: claude-planner, command: '" + claude + "'}}"
 }
 
 func TestClaudePlansTheLoginRequestAndItLandsInOrder(t *testing.T) {
@@ -49,6 +49,7 @@ func TestClaudePlansTheLoginRequestAndItLandsInOrder(t *testing.T) {
 	for _, text := range []string{loginRequest, "table-driven tests", "api/**", earlier, "One epic per track"} {
 		require.Contains(t, requests[0].Text, text)
 	}
+	require.Equal(t, "claude-planner", requests[0].Model)
 	require.Contains(t, requests[1].Last, "package marker")
 	require.NoFileExists(t, y.Shared+"/written")
 
@@ -65,8 +66,10 @@ touch scribble
 case "$(sed -n 's/^request: //p' "$PROMPT")" in
 mend) if grep -q "no acceptance" "$PROMPT"; then ` + onePlan + `; else ry bead create --title planned; fi ;;
 vague) ry bead create --title vague ;;
+cycle) echo '[{key: a, title: a, blocked_by: b}, {key: b, title: b, blocked_by: a}]' | ry bead import - ;;
 track) ry bead create --title lost --track nowhere ;;
-publish) ` + onePlan + `; ry bead publish --all; true ;;
+publish) cp news "$SHARED/read"; git add -A; git -c user.name=p -c user.email=p@example.invalid commit -qm scribble; git push origin HEAD:main
+	` + onePlan + `; ry bead publish --all; true ;;
 crash) echo "out of order" >&2; exit 1 ;;
 esac`
 
@@ -86,7 +89,8 @@ func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
 		request, said string
 		runs          int
 	}{
-		{"vague", "no acceptance criteria", 3}, {"track", "nowhere", 3}, {"nothing", "no bead was created", 3}, {"crash", "out of order", 1},
+		{"vague", "no acceptance criteria", 3}, {"track", "nowhere", 3}, {"cycle", "cycle", 3},
+		{"nothing", "no bead was created", 3}, {"crash", "out of order", 1},
 	} {
 		before := len(y.Starts(""))
 		r := y.Try("dispatch", "request: "+c.request, "--yes")
@@ -94,7 +98,10 @@ func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
 		require.Contains(t, r.Stderr, c.said)
 		require.Len(t, y.Starts(""), before+c.runs, c.request)
 	}
+	y.PushChange("main", "echo fresh > news")
 	require.Contains(t, y.Ry("dispatch", "request: publish"), "The drafts stay", "there is no terminal to ask on")
+	require.Equal(t, []string{"fresh"}, y.SharedLines("read"), "the planner's checkout is current")
+	require.Equal(t, "README\nnews", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
 	counts := y.Status().Beads
 	require.Equal(t, []int{2, 1}, []int{counts[bead.Draft], counts[bead.Ready]})
 
@@ -132,13 +139,19 @@ grep -q "please fail" "$PROMPT" && exit 7
 	window := y.Window("dispatch")
 	require.Equal(t, "dispatch", window.Windows()[0])
 	window.Await("request>")
-	window.Press("C-c", "Enter")
-	y.Until("it asks again", func() bool { return strings.Count(window.Screen(), "request>") == 2 })
+	for i, keys := range [][]string{{"never mind", "C-c"}, {"C-d"}, {"Enter"}} {
+		window.Press(keys...)
+		y.Until("it asks again", func() bool { return strings.Count(window.Screen(), "request>") == i+2 })
+	}
 	require.Empty(t, rig.JSON[[]store.Run](y, "runs"))
 
 	window.Press("please fail", "Enter")
 	window.Await("exit status 7")
-	window.Press("add a thing", "Enter")
+	y.Until("it asks again", func() bool { return strings.Count(window.Screen(), "request>") == 5 })
+	pasted := "a thing\n- with " + strings.Repeat("détails ", 700) + "\n- and tests"
+	window.Press("add ")
+	window.Paste(pasted)
+	window.Press("Enter")
 	y.Until("the plan lands", func() bool { return len(y.Landings()) == 1 })
-	require.Contains(t, y.Starts("")[1].Prompt, "add a thing")
+	require.Contains(t, y.Starts("")[1].Prompt, "add "+pasted)
 }

@@ -79,3 +79,10 @@ func (term Terminal) Press(keys ...string) {
 	sent := term.tmux(append([]string{"send-keys", "-t", term.target}, keys...)...)
 	require.Zero(term.yard.T, sent.Code, sent.Stderr)
 }
+
+// Paste pastes text, as a terminal does for a person.
+func (term Terminal) Paste(text string) {
+	term.yard.T.Helper()
+	pasted := term.tmux("set-buffer", "--", text, ";", "paste-buffer", "-p", "-t", term.target)
+	require.Zero(term.yard.T, pasted.Code, pasted.Stderr)
+}

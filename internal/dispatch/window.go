@@ -1,0 +1,102 @@
+package dispatch
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"railyard/internal/plain"
+)
+
+// Window is the first window of `ry start`. It starts nothing until a request is typed,
+// outlives every failure of converse, and ends only with ctx or its terminal.
+func Window(ctx context.Context, tty *os.File, out io.Writer, converse func(request string) error) error {
+	fmt.Fprint(out, "Railyard dispatch. Describe what you want built, and a planner turns it into beads.\n",
+		"Ctrl-b w lists the yard's windows. Ctrl-b d detaches, and the yard keeps running.\n")
+	for {
+		fmt.Fprintln(out)
+		request, err := readRequest(ctx, tty, out)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return fmt.Errorf("read a request: %w", err)
+		case request == "":
+			continue
+		}
+		if err := converse(request); err != nil {
+			fmt.Fprintln(out, plain.Text(err.Error()))
+		}
+	}
+}
+
+// readRequest edits one request, which Ctrl-C and Ctrl-D discard. The terminal's own
+// editing would cut it at 1,024 bytes on macOS, and end a paste at its first line.
+func readRequest(ctx context.Context, tty *os.File, out io.Writer) (string, error) {
+	fd := int(tty.Fd())
+	cooked, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, cooked) }()
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{&pastes{keys: tty}, out}, "request> ")
+	if width, height, _ := term.GetSize(fd); width > 0 {
+		_ = editor.SetSize(width, height)
+	}
+	editor.SetBracketedPasteMode(true)
+	defer editor.SetBracketedPasteMode(false)
+	line, err := readLine(ctx, editor.ReadLine)
+	if errors.Is(err, io.EOF) || errors.Is(err, term.ErrPasteIndicator) {
+		err = nil
+	}
+	return strings.TrimSpace(strings.ReplaceAll(line, lineBreak, "\n")), err
+}
+
+// lineBreak stands for a pasted line break while the request is edited.
+const lineBreak = "␤"
+
+// A terminal sends these around pasted text.
+const (
+	pasteStart = "\x1b[200~"
+	pasteEnd   = "\x1b[201~"
+)
+
+// pastes passes keys on, with the line breaks inside a paste replaced by lineBreak.
+type pastes struct {
+	keys    io.Reader
+	seen    []byte
+	pasting bool
+	ready   bytes.Buffer
+}
+
+func (p *pastes) Read(into []byte) (int, error) {
+	if p.ready.Len() == 0 {
+		n, err := p.keys.Read(into)
+		if n == 0 {
+			return 0, err
+		}
+		for _, key := range into[:n] {
+			p.pass(key)
+		}
+	}
+	return p.ready.Read(into)
+}
+
+func (p *pastes) pass(key byte) {
+	p.seen = append(p.seen, key)
+	p.pasting = bytes.HasSuffix(p.seen, []byte(pasteStart)) || p.pasting && !bytes.HasSuffix(p.seen, []byte(pasteEnd))
+	if p.pasting && (key == '\r' || key == '\n') {
+		p.ready.WriteString(lineBreak)
+		return
+	}
+	p.ready.WriteByte(key)
+}
