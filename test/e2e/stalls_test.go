@@ -16,6 +16,7 @@ const stallingAgent = `[ "$RY_BEAD_TITLE" = cycles ] || { sleep 600 & echo $! > 
 echo half > "$RY_BEAD.half"
 case "$RY_BEAD_TITLE" in
 tool) echo '{"type":"tool_start","name":"make"}' ;;
+patient) echo '{"type":"tool_start"}'; sleep 5; ry complete "$RY_BEAD" waited; exit ;;
 error) for i in 1 2 3; do echo "error: no such table" >&2; done ;;
 esac
 wait`
@@ -30,7 +31,9 @@ func TestStalledRunsAreEndedSavedAndReported(t *testing.T) {
 	// A limit on silence could end the others first on a slow machine.
 	y.Configure(rig.Options{Config: "limits: {attempts: 1, silence: 3s}"})
 	causes[y.Create("silence")] = "limits.silence"
-	require.Equal(t, 3, y.Try("work", "--engines", "1").Code)
+	patient := y.Create("patient")
+	require.Equal(t, 3, y.Try("work", "--engines", "2").Code)
+	y.RequireBead(patient, bead.Done, 0)
 
 	told := rig.JSON[[]store.Message](y, "inbox", "--agent", "yardmaster", "--all")
 	require.Len(t, told, len(causes))
@@ -45,7 +48,7 @@ func TestStalledRunsAreEndedSavedAndReported(t *testing.T) {
 		}
 	}
 	require.Len(t, y.Starts(cycling), 2)
-	require.Len(t, y.Starts(""), 5, "a command agent is not asked to supervise")
+	require.Len(t, y.Starts(""), 6, "a command agent is not asked to supervise")
 	require.Len(t, y.Inbox(), len(causes))
 }
 
@@ -82,4 +85,25 @@ func TestSilentEngineAndYardmasterAreReplaced(t *testing.T) {
 		require.Equal(t, 1, p.Exit(), p.Output())
 	}
 	require.Equal(t, successor.Process.Pid, y.Status().Yardmaster.PID)
+}
+
+func TestAPersonReassignsABeadAndBlocksOneUntilItsBlockerLands(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: heldAgent})
+	first := y.Create("job")
+	second := y.Create("job", "--blocked-by", first)
+	y.Ry("bead", "update", second, "--status", "blocked", "--reason", "not before the first")
+	work := y.Spawn("work", "--engines", "1")
+	agent := y.AwaitPID(first + ".pid")
+
+	y.Ry("bead", "reassign", first)
+	y.Until("the bead runs again", func() bool { return len(y.Starts(first)) == 2 })
+	require.Empty(t, y.ProcessState(agent))
+	require.Contains(t, y.Starts(first)[1].Prompt, "Reassigned")
+	require.Contains(t, y.Ry("inbox", "--agent", "broadcast", "--all"), first+" is open again")
+
+	y.Signal("job")
+	require.Zero(t, work.Exit(), work.Output())
+	require.Equal(t, []string{first, second}, y.Landings())
+	y.RequireBead(first, bead.Done, 0)
 }
