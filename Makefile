@@ -45,8 +45,9 @@ test:
 test-quick: build
 	go test $(TAGS) -short -count=1 $(TESTFLAGS) $(PKGS)
 
+# ONLY=chain,burst picks benchmarks by name.
 bench: build
-	go run ./test/bench
+	@go run ./test/bench -only "$(ONLY)"
 
 chaos: build
 	RY_CHAOS_SEED=$(SEED) RY_CHAOS_FULL=1 go test ./test/chaos -count=1 -v -timeout 30m

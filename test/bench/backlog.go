@@ -32,39 +32,52 @@ type latencies struct {
 	claim, loaded time.Duration
 }
 
-// largeBacklog measures everyday commands on many open beads, and again behind nine times as many done ones.
+func (b *bench) openBeads() int { return b.size(10_000, 200) }
+
+// largeBacklog measures everyday commands on many open beads.
 func largeBacklog(ctx context.Context, b *bench) ([]row, error) {
-	n := b.size(10_000, 200)
-	young, err := b.latencies(ctx, n, 0)
+	young, err := b.latencies(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	size := fmt.Sprintf("%d beads and %d dependencies", n, 2*n)
-	rows := []row{{"`bead import` of " + size, brief(young.loaded), "≤ 5 s", young.loaded <= 5*time.Second}}
+	b.young = &young
+	var rows []row
+	size := fmt.Sprintf("%d beads and %d dependencies", b.openBeads(), 2*b.openBeads())
 	for i, c := range commands {
-		rows = append(rows, row{c.name + " with " + size, brief(young.commands[i]), "median ≤ " + c.target.String(), young.commands[i] <= c.target})
+		rows = append(rows, row{c.name + " with " + size, brief(young.commands[i]), fmt.Sprintf("median ≤ %d ms", c.target.Milliseconds()), judge(young.commands[i] <= c.target)})
 	}
-	old, err := b.latencies(ctx, n, 9)
+	return append(rows, row{"`bead import` of " + size, brief(young.loaded), "≤ 5 s", judge(young.loaded <= 5*time.Second)}), nil
+}
+
+// longHistory measures the same behind nine times as many done beads.
+func longHistory(ctx context.Context, b *bench) ([]row, error) {
+	if b.young == nil {
+		if _, err := largeBacklog(ctx, b); err != nil {
+			return nil, err
+		}
+	}
+	old, err := b.latencies(ctx, 9)
 	if err != nil {
-		return rows, err
+		return nil, err
 	}
 	growth := func(name string, was, is time.Duration) row {
 		return row{
-			work:     fmt.Sprintf("%s with %d beads, 90%% of them done", name, 10*n),
+			work:     fmt.Sprintf("%s with %d beads, 90%% of them done", name, 10*b.openBeads()),
 			measured: fmt.Sprintf("%s, %.2f × %s", brief(is), ratio(is, was), brief(was)),
-			target:   fmt.Sprintf("≤ 2 × its time with %d", n),
-			met:      is <= 2*was,
+			target:   fmt.Sprintf("≤ 2 × its time with %d", b.openBeads()),
+			verdict:  judge(is <= 2*was),
 		}
 	}
+	var rows []row
 	for i, c := range commands {
-		rows = append(rows, growth(c.name, young.commands[i], old.commands[i]))
+		rows = append(rows, growth(c.name, b.young.commands[i], old.commands[i]))
 	}
-	return append(rows, growth("A claim", young.claim, old.claim)), nil
+	return append(rows, growth("A claim", b.young.claim, old.claim)), nil
 }
 
-// latencies measures a yard with n open beads, after that many lots of n done ones.
-func (b *bench) latencies(ctx context.Context, n, doneLots int) (latencies, error) {
-	samples := b.size(41, 5)
+// latencies measures a yard with its open beads, after that many lots of done ones.
+func (b *bench) latencies(ctx context.Context, doneLots int) (latencies, error) {
+	n, samples := b.openBeads(), b.size(41, 5)
 	return withRig(ctx, b, setup{}, func(r *rig) (l latencies, err error) {
 		for _, status := range append(slices.Repeat([]bead.Status{bead.Done}, doneLots), bead.Open) {
 			if l.loaded, err = r.load(ctx, tangle(n, status)); err != nil {

@@ -14,8 +14,8 @@ import (
 // fleet measures how quickly many engines start, and what they cost while idle. It needs tmux.
 func fleet(ctx context.Context, b *bench) ([]row, error) {
 	engines := b.size(100, 5)
-	// A minute holds every periodic chore but the hourly ones.
-	window := time.Duration(b.size(60, 2)) * time.Second
+	// The window holds a whole number of heartbeats and polls.
+	window := time.Duration(b.size(20, 2)) * time.Second
 	return withRig(ctx, b, setup{}, func(r *rig) ([]row, error) {
 		took, err := r.time(ctx, fmt.Sprintf("ry start --engines %d", engines))
 		if err != nil {
@@ -25,7 +25,7 @@ func fleet(ctx context.Context, b *bench) ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows := []row{{fmt.Sprintf("`ry start --engines %d` until all have registered", engines), brief(took), "≤ 5 s", took <= 5*time.Second}}
+		rows := []row{{fmt.Sprintf("`ry start --engines %d` until all have registered", engines), brief(took), "≤ 5 s", judge(took <= 5*time.Second)}}
 		share, err := cpuShare(ctx, pids, window)
 		if err != nil {
 			return rows, err
@@ -42,7 +42,7 @@ func fleet(ctx context.Context, b *bench) ([]row, error) {
 			work:     fmt.Sprintf("%d idle engines, yardmaster and Dolt together, over %.0f s", engines, window.Seconds()),
 			measured: fmt.Sprintf("%.1f%% of one core; %s per engine", 100*share, each),
 			target:   "≤ 8% of one core; ≤ 8 MB proportional set size per engine",
-			met:      share <= 0.08 && each <= 8*megabyte,
+			verdict:  judge(share <= 0.08 && each <= 8*megabyte),
 		}), nil
 	})
 }
@@ -66,7 +66,7 @@ func (r *rig) idlePIDs(ctx context.Context, engines int) (pids []int, err error)
 
 // cpuShare is how much of one core the processes use over a window, once they have settled.
 func cpuShare(ctx context.Context, pids []int, window time.Duration) (float64, error) {
-	settleErr := pause(ctx, window/6)
+	settleErr := pause(ctx, window/2)
 	before, beforeErr := cpuTime(pids)
 	elapsed, windowErr := timed(func() error { return pause(ctx, window) })
 	after, afterErr := cpuTime(pids)

@@ -16,13 +16,14 @@ func chain(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	var handOffs []time.Duration
+	var handOffs, cycles []time.Duration
 	for i := 1; i < len(entries); i++ {
 		gap := s.starts[entries[i].Title].Sub(s.finishes[entries[i-1].Title])
 		if gap <= 0 {
 			return nil, fmt.Errorf("%s started before its blocker had finished", entries[i].Title)
 		}
 		handOffs = append(handOffs, gap)
+		cycles = append(cycles, s.starts[entries[i].Title].Sub(s.starts[entries[i-1].Title]))
 	}
 	byHand, err := b.bareGit(ctx, entries)
 	if err != nil {
@@ -31,31 +32,35 @@ func chain(ctx context.Context, b *bench) ([]row, error) {
 	ours, git := median(handOffs), median(byHand)
 	return []row{{
 		work:     fmt.Sprintf("Chain of %d beads, test `true`: one agent's finish to the next one's start", len(entries)),
-		measured: fmt.Sprintf("%s, %.2f × bare git's %s", brief(ours), ratio(ours, git), brief(git)),
+		measured: fmt.Sprintf("%s, %.2f × bare git's %s (start to start: %s)", brief(ours), ratio(ours, git), brief(git), brief(median(cycles))),
 		target:   "median ≤ 1.5 × bare git, and ≤ 0.3 s",
-		met:      ratio(ours, git) <= 1.5 && ours <= 300*time.Millisecond,
+		verdict:  judge(ratio(ours, git) <= 1.5 && ours <= 300*time.Millisecond),
 	}}, nil
 }
 
-// burst measures what the train saves over testing each bead alone.
+// burst measures many beads that finish while a suite runs.
 func burst(ctx context.Context, b *bench) ([]row, error) {
+	work, s, err := b.burst(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	return []row{{work, s.String(), "all landed in ≤ 12 s and ≤ 5 test runs", judge(s.took <= 12*time.Second && s.testRuns <= 5)}}, nil
+}
+
+// unbatched shows what the train saves in a burst.
+func unbatched(ctx context.Context, b *bench) ([]row, error) {
+	work, s, err := b.burst(ctx, "merge: {batch: 1}")
+	if err != nil {
+		return nil, err
+	}
+	return []row{{work: work + ", `merge.batch: 1`", measured: s.String(), target: "none: for comparison"}}, nil
+}
+
+func (b *bench) burst(ctx context.Context, config string) (work string, s shift, err error) {
 	entries, engines := independent(b.size(30, 5)), b.size(10, 3)
 	suite := time.Duration(b.size(2000, 300)) * time.Millisecond
-	train, err := b.work(ctx, setup{test: slowSuite(suite)}, engines, entries)
-	if err != nil {
-		return nil, err
-	}
-	alone, err := b.work(ctx, setup{test: slowSuite(suite), config: "merge: {batch: 1}"}, engines, entries)
-	if err != nil {
-		return nil, err
-	}
-	return []row{{
-		work: fmt.Sprintf("%d independent beads, %d engines, %s suite", len(entries), engines, suite),
-		measured: fmt.Sprintf("%s and %d test runs (`merge.batch: 1`: %s and %d)",
-			brief(train.took), train.testRuns, brief(alone.took), alone.testRuns),
-		target: "all landed in ≤ 12 s and ≤ 5 test runs",
-		met:    train.took <= 12*time.Second && train.testRuns <= 5,
-	}}, nil
+	s, err = b.work(ctx, setup{test: slowSuite(suite), config: config}, engines, entries)
+	return fmt.Sprintf("%d independent beads, %d engines, %g s suite", len(entries), engines, suite.Seconds()), s, err
 }
 
 // bisect measures what it costs to find the bad beads in a train.
@@ -70,10 +75,10 @@ func bisect(ctx context.Context, b *bench) ([]row, error) {
 		return nil, err
 	}
 	return []row{{
-		work:     fmt.Sprintf("%d beads, 2 of them bad, %d engines, %s suite, `limits.attempts: 1`", len(entries), engines, suite),
-		measured: fmt.Sprintf("%d landed in %d test runs (%s)", s.landed, s.testRuns, brief(s.took)),
+		work:     fmt.Sprintf("%d beads, 2 of them bad, %d engines, %g s suite, `limits.attempts: 1`", len(entries), engines, suite.Seconds()),
+		measured: s.String(),
 		target:   fmt.Sprintf("%d landed in ≤ 25 test runs", len(entries)-2),
-		met:      s.testRuns <= 25,
+		verdict:  judge(s.testRuns <= 25),
 	}}, nil
 }
 
@@ -84,19 +89,15 @@ func throughput(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	byHand, err := b.bareGit(ctx, entries)
+	git, err := b.bareGitRate(ctx, entries)
 	if err != nil {
 		return nil, err
 	}
-	var gitTook time.Duration
-	for _, d := range byHand {
-		gitTook += d
-	}
-	ours, git := float64(s.landed)/s.took.Seconds(), float64(len(byHand))/gitTook.Seconds()
+	ours := float64(s.landed) / s.took.Seconds()
 	return []row{{
 		work:     fmt.Sprintf("%d beads, %d engines, test `true`", len(entries), engines),
 		measured: fmt.Sprintf("each started once; %.1f a second, %.2f × bare git's %.1f", ours, ours/git, git),
 		target:   "each started once, and landed at ≥ half the rate of bare git",
-		met:      ours >= git/2,
+		verdict:  judge(ours >= git/2),
 	}}, nil
 }

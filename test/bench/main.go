@@ -2,7 +2,8 @@
 // programs, real Dolt, real git and an instant agent, and prints a Markdown table.
 // It reads /proc, so it runs on Linux only.
 //
-//	make build && go run ./test/bench [-only NAME,…] [-small]
+//	make bench [ONLY=NAME,…]
+//	go run ./test/bench [-only NAME,…] [-small]
 //
 // It exits with 1 if a yard did its work wrongly. A missed target is only reported.
 package main
@@ -23,26 +24,27 @@ import (
 
 // benchmark measures one row of the table, or a few that share a yard.
 type benchmark struct {
-	name      string
-	measure   func(context.Context, *bench) ([]row, error)
-	onRequest bool // too slow to run by default
+	name    string
+	measure func(context.Context, *bench) ([]row, error)
 }
 
 var benchmarks = []benchmark{
-	{name: "chain", measure: chain},
-	{name: "burst", measure: burst},
-	{name: "bisect", measure: bisect},
-	{name: "throughput", measure: throughput},
-	{name: "fleet", measure: fleet},
-	{name: "backlog", measure: largeBacklog},
-	{name: "workspace", measure: workspace},
-	{name: "idle-day", measure: idleDay, onRequest: true},
+	{"chain", chain},
+	{"burst", burst},
+	{"unbatched", unbatched},
+	{"bisect", bisect},
+	{"throughput", throughput},
+	{"fleet", fleet},
+	{"backlog", largeBacklog},
+	{"history", longHistory},
+	{"workspace", workspace},
 }
 
 // bench is what one run's benchmarks share.
 type bench struct {
 	small    bool
-	doltPeak bytes // the most that any of their servers had resident
+	doltPeak bytes      // the most that any of their servers had resident
+	young    *latencies // of a yard without history, once measured
 }
 
 // size picks a benchmark's real size, or its size under -small.
@@ -72,30 +74,29 @@ func main() {
 func (b *bench) run(chosen []benchmark) (failures error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if err := errors.Join(isolate(), printHeading(b.small)); err != nil {
+	if err := errors.Join(isolate(), printHeading(ctx, b.small)); err != nil {
 		return err
 	}
 	for _, c := range chosen {
-		load := loadAverage()
 		rows, err := c.measure(ctx, b)
 		if ctx.Err() != nil {
 			return errors.Join(failures, errors.New("interrupted"))
 		}
 		for _, r := range rows {
-			r.print(c.name, load)
+			r.print(c.name)
 		}
 		if err != nil {
-			printFailure(c.name, load)
+			row{verdict: failed}.print(c.name)
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
 		}
 	}
-	row{"Dolt during all of the above", b.doltPeak.String() + " at its peak", "≤ 1 GB resident", b.doltPeak <= 1000*megabyte}.print("", loadAverage())
+	row{"Dolt during all of the above", b.doltPeak.String() + " at its peak", "≤ 1 GB resident", judge(b.doltPeak <= 1000*megabyte)}.print("")
 	return failures
 }
 
 func choose(only string) ([]benchmark, error) {
 	if only == "" {
-		return slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return b.onRequest }), nil
+		return benchmarks, nil
 	}
 	var chosen []benchmark
 	for name := range strings.SplitSeq(only, ",") {

@@ -7,16 +7,23 @@ import (
 	"time"
 )
 
-const (
-	loadFile = "/proc/loadavg"
-	// tick is the unit of /proc/PID/stat, whatever the kernel's own timer rate.
-	tick = 10 * time.Millisecond
-)
+// tick is the unit of /proc/PID/stat, whatever the kernel's own timer rate.
+const tick = 10 * time.Millisecond
 
-func loadAverage() string {
-	text, _ := os.ReadFile(loadFile)
+func loadAverage() (string, error) {
+	text, err := os.ReadFile("/proc/loadavg")
 	minute, _, _ := strings.Cut(string(text), " ")
-	return minute
+	return minute, err
+}
+
+func processorName() string {
+	text, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(text)) {
+		if key, name, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+			return strings.TrimSpace(name)
+		}
+	}
+	return "unnamed"
 }
 
 // cpuTime is what processes have used so far, with the children that they have waited for.

@@ -1,40 +1,58 @@
 package main
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"time"
+
+	"railyard/internal/repo"
 )
 
 // row is one line of the table.
 type row struct {
 	work, measured, target string
-	met                    bool
+	verdict                verdict
 }
 
-func printHeading(small bool) error {
-	if _, err := os.Stat(loadFile); err != nil {
+// verdict is empty for a row without a target.
+type verdict string
+
+const (
+	met    verdict = "met"
+	missed verdict = "**missed**"
+	failed verdict = "**failed**"
+)
+
+func judge(onTarget bool) verdict {
+	if onTarget {
+		return met
+	}
+	return missed
+}
+
+func printHeading(ctx context.Context, small bool) error {
+	load, err := loadAverage()
+	if err != nil {
 		return fmt.Errorf("the benchmarks need Linux's /proc: %w", err)
+	}
+	git, err := repo.CheckGit(ctx)
+	if err != nil {
+		return err
 	}
 	if small {
 		fmt.Print("With -small, the figures say nothing about the targets.\n\n")
 	}
-	fmt.Printf("%d cores, %s/%s. Load is the one-minute average as the benchmark began.\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-	fmt.Println("| Name | Work | Measured | Target | Result | Load |\n|---|---|---|---|---|---|")
+	fmt.Printf("Measured on %d cores (%s), %s/%s, with git %s and %s. The load average was %s at the start.\n\n",
+		runtime.NumCPU(), processorName(), runtime.GOOS, runtime.GOARCH, git, runtime.Version(), load)
+	fmt.Println("| Name | Work | Target | Measured | Result |\n|---|---|---|---|---|")
 	return nil
 }
 
-func (r row) print(name, load string) {
-	result := "**missed**"
-	if r.met {
-		result = "met"
-	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", name, r.work, r.measured, r.target, result, load)
+func (r row) print(name string) {
+	fmt.Printf("| %s | %s | %s | %s | %s |\n", name, r.work, r.target, r.measured, r.verdict)
 }
-
-func printFailure(name, load string) { fmt.Printf("| %s | | | | **failed** | %s |\n", name, load) }
 
 type bytes int64
 

@@ -20,7 +20,7 @@ const (
 	// badPrefix starts the title of a bead whose file fails the suite.
 	badPrefix = "bad-"
 	// workLimit ends a yard that hangs.
-	workLimit = 30 * time.Minute
+	workLimit = 10 * time.Minute
 )
 
 // entry is a bead in a backlog file.
@@ -59,6 +59,10 @@ type shift struct {
 	took             time.Duration // from the launch of `ry work` to the last landing
 	landed, testRuns int
 	starts, finishes map[string]time.Time // of each bead's agent, by title
+}
+
+func (s shift) String() string {
+	return fmt.Sprintf("%d landed in %s and %d test runs", s.landed, brief(s.took), s.testRuns)
 }
 
 // work runs a backlog through a fresh yard, and checks the outcome.

@@ -29,7 +29,7 @@ func workspace(ctx context.Context, b *bench) ([]row, error) {
 			work:     fmt.Sprintf("A workspace in a repository of %d files", files),
 			measured: fmt.Sprintf("%s, %.2f × git's %s", brief(ours), ratio(ours, git), brief(git)),
 			target:   "≤ 1.2 × `git worktree add`",
-			met:      ratio(ours, git) <= 1.2,
+			verdict:  judge(ratio(ours, git) <= 1.2),
 		}}, nil
 	})
 }
