@@ -15,6 +15,13 @@ linters:
             - {pkg: os, desc: rules do no I/O}
             - {pkg: net, desc: rules do no I/O}
             - {pkg: railyard/, desc: rules depend on nothing}
+        workflow-does-no-io:
+          files: ["**/internal/workflow/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: rules do no I/O}
+            - {pkg: net, desc: rules do no I/O}
+            - {pkg: railyard/internal/store, desc: rules depend only on rules}
+            - {pkg: railyard/internal/config, desc: rules depend only on rules}
         sql-in-store:
           files: ["!**/internal/store/**", "!$test"]
           deny:

@@ -9,20 +9,21 @@ import (
 
 // entry is a bead as a file spells it.
 type entry struct {
-	Title       string    `json:"title"`
-	Key         string    `json:"key,omitempty"`
-	Track       string    `json:"track,omitempty"`
-	Type        string    `json:"type,omitempty"`
-	Priority    *priority `json:"priority,omitempty"`
-	Parent      string    `json:"parent,omitempty"`
-	BlockedBy   []string  `json:"blocked_by,omitempty"`
-	RelatesTo   []string  `json:"relates_to,omitempty"`
-	Draft       bool      `json:"draft,omitempty"`
-	Status      string    `json:"status,omitempty"`
-	Reason      string    `json:"reason,omitempty"`
-	Description string    `json:"description,omitempty"`
-	Acceptance  string    `json:"acceptance,omitempty"`
-	DesignNotes string    `json:"design_notes,omitempty"`
+	Title       string        `json:"title"`
+	Key         string        `json:"key,omitempty"`
+	Track       string        `json:"track,omitempty"`
+	Type        string        `json:"type,omitempty"`
+	Priority    *priority     `json:"priority,omitempty"`
+	Parent      string        `json:"parent,omitempty"`
+	BlockedBy   []string      `json:"blocked_by,omitempty"`
+	RelatesTo   []string      `json:"relates_to,omitempty"`
+	Workflow    bead.Workflow `json:"workflow,omitempty"`
+	Draft       bool          `json:"draft,omitempty"`
+	Status      string        `json:"status,omitempty"`
+	Reason      string        `json:"reason,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Acceptance  string        `json:"acceptance,omitempty"`
+	DesignNotes string        `json:"design_notes,omitempty"`
 }
 
 // priority is read as 1 or P1, and written as 1.
@@ -67,6 +68,7 @@ func (e entry) spec(at yamlfile.Value) (spec bead.Spec, err error) {
 		BlockedBy:   references(e.BlockedBy),
 		RelatesTo:   references(e.RelatesTo),
 		Reason:      e.Reason,
+		Workflow:    e.Workflow,
 		Where:       at.Where(),
 	}
 	if e.Type != "" {
@@ -116,6 +118,7 @@ func entryOf(spec bead.Spec) entry {
 		RelatesTo:   spec.RelatesTo,
 		Status:      string(spec.Status),
 		Reason:      spec.Reason,
+		Workflow:    spec.Workflow,
 		Description: spec.Description,
 		Acceptance:  spec.Acceptance,
 		DesignNotes: spec.DesignNotes,

@@ -4,9 +4,12 @@ import "time"
 
 // Policy bounds how often a bead is tried.
 type Policy struct {
-	Attempts   int
-	Cycles     int
-	Supervised bool // a supervisor looks at a bead that runs out of attempts
+	Attempts     int
+	Cycles       int
+	Iterations   int // 0 is no limit
+	StepFailures int
+	Gates        []Gate
+	Supervised   bool // a supervisor looks at a bead that runs out of attempts
 }
 
 // Charge spends one attempt and returns the status that follows.

@@ -6,26 +6,31 @@ import "time"
 
 // Bead is a unit of work. Its JSON fields are a contract with users' scripts.
 type Bead struct {
-	ID          string   `json:"id"`
-	Title       string   `json:"title"`
-	Description string   `json:"description"`
-	Acceptance  string   `json:"acceptance"`
-	DesignNotes string   `json:"design_notes"`
-	Type        Type     `json:"type"`
-	Status      Status   `json:"status"`
-	Ready       bool     `json:"ready"`
-	Priority    int      `json:"priority"`
-	Track       string   `json:"track"`
-	Assignee    string   `json:"assignee"`
-	Parent      string   `json:"parent"`
-	BlockedBy   []string `json:"blocked_by" gorm:"-"`
-	RelatesTo   []string `json:"relates_to" gorm:"-"`
-	Branch      string   `json:"branch"`
-	Attempts    int      `json:"attempts"`
-	Cycles      int      `json:"cycles"`
-	Reason      string   `json:"reason"`
-	Phase       Phase    `json:"phase"`
-	Summary     string   `json:"summary"`
+	ID          string     `json:"id"`
+	Title       string     `json:"title"`
+	Description string     `json:"description"`
+	Acceptance  string     `json:"acceptance"`
+	DesignNotes string     `json:"design_notes"`
+	Type        Type       `json:"type"`
+	Status      Status     `json:"status"`
+	Ready       bool       `json:"ready"`
+	Priority    int        `json:"priority"`
+	Track       string     `json:"track"`
+	Assignee    string     `json:"assignee"`
+	Parent      string     `json:"parent"`
+	BlockedBy   []string   `json:"blocked_by" gorm:"-"`
+	RelatesTo   []string   `json:"relates_to" gorm:"-"`
+	Branch      string     `json:"branch"`
+	Attempts    int        `json:"attempts"`
+	Cycles      int        `json:"cycles"`
+	Reason      string     `json:"reason"`
+	Phase       Phase      `json:"phase"`
+	Summary     string     `json:"summary"`
+	Workflow    Workflow   `json:"workflow"`
+	Verdict     Verdict    `json:"verdict"`    // the latest one given
+	Gate        Gate       `json:"gate"`       // where it waits for a person, if it does
+	Iterations  int        `json:"iterations"` // the runs whose agent was started
+	KeepPolicy  KeepPolicy `json:"workspace_policy"`
 	// Commit is the work as recorded under a valid claim. It is what gets
 	// merged, whatever the branch points at by then.
 	Commit      string `json:"commit"`
@@ -46,6 +51,7 @@ type Bead struct {
 type Inner struct {
 	Seq          int64 // age: the number of the event that created it
 	Rev          int64
+	Flow         Flow
 	OpenChildren int
 	DoneChildren int
 	Claims       int
@@ -64,16 +70,6 @@ type Inner struct {
 	Held         bool   // in the merge queue, but only a person can move it
 	Reverts      string // the landed bead that this one undoes
 }
-
-// Phase is the kind of work that a run does.
-type Phase string
-
-// The phases.
-const (
-	Implement Phase = "implement"
-	Dispatch  Phase = "dispatch"
-	Supervise Phase = "supervise"
-)
 
 // Triage says whether the supervisor has looked at a bead that ran out of attempts.
 type Triage string

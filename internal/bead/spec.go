@@ -28,7 +28,10 @@ type Spec struct {
 	RelatesTo   []string
 	Status      Status
 	Reason      string
-	Where       string // "file:line", for errors
+	Workflow    Workflow
+	// Research and Plan are the user's own documents, which replace those phases.
+	Research, Plan string
+	Where          string // "file:line", for errors
 }
 
 // Check refuses a bead whose text or priority is out of bounds.

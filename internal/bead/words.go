@@ -39,19 +39,19 @@ func (e Invalid) Error() string { return string(e) }
 func Invalidf(format string, args ...any) error { return Invalid(fmt.Sprintf(format, args...)) }
 
 // ParseType reads a type in any letter case.
-func ParseType(s string) (Type, error) { return parse("type", s, Types) }
+func ParseType(s string) (Type, error) { return Parse("type", s, Types) }
 
 // ParseStatus reads a status in any letter case.
 func ParseStatus(s string) (Status, error) {
 	if strings.EqualFold(s, "canceled") {
 		return Cancelled, nil
 	}
-	return parse("status", s, Statuses)
+	return Parse("status", s, Statuses)
 }
 
 // ParseDepType reads a kind of dependency in any letter case.
 func ParseDepType(s string) (DepType, error) {
-	return parse("dependency type", s, []DepType{Blocks, RelatesTo})
+	return Parse("dependency type", s, []DepType{Blocks, RelatesTo})
 }
 
 // ParsePriority reads "1", "P1" or "high".
@@ -67,18 +67,23 @@ func ParsePriority(s string) (int, error) {
 	return p, nil
 }
 
-func parse[W ~string](what, s string, known []W) (W, error) {
-	word := W(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(s))))
-	if !slices.Contains(known, word) {
+// Parse reads one of some known words, whatever its letter case, and whether joined by - or _.
+func Parse[W ~string](what, s string, known []W) (W, error) {
+	loose := strings.NewReplacer("-", "_", " ", "_").Replace
+	i := slices.IndexFunc(known, func(w W) bool { return strings.EqualFold(loose(string(w)), loose(strings.TrimSpace(s))) })
+	if i < 0 {
 		return "", Invalidf("unknown %s %q; use one of: %s", what, s, join(known))
 	}
-	return word, nil
+	return known[i], nil
 }
 
-func join[W ~string](words []W) string {
+// Words spells out a list of typed words.
+func Words[W ~string](words []W) []string {
 	texts := make([]string, len(words))
 	for i, w := range words {
 		texts[i] = string(w)
 	}
-	return strings.Join(texts, ", ")
+	return texts
 }
+
+func join[W ~string](words []W) string { return strings.Join(Words(words), ", ") }

@@ -7,6 +7,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/ops"
+	"railyard/internal/workflow"
 )
 
 type createOptions struct {
@@ -35,6 +36,9 @@ func (a *app) createCmd() *cobra.Command {
 	f.StringVar(&o.DesignNotes, "design-notes", "", "`text` that says how to go about it")
 	f.StringVar(&o.Parent, "parent", "", "the `id` of the bead that it is part of")
 	f.Var(repeated(&o.BlockedBy, verbatim), "blocked-by", "the `ids` of beads that must finish first; repeats, and takes commas")
+	f.Var(parsed(&o.Workflow, bead.ParseWorkflow), "workflow", workflowUsage+" (default: the track's, else workflow.default)")
+	f.Var(parsed(&o.Research, ownDocument(workflow.ResearchDoc)), "research-file", "a `file` of your own research, which replaces that phase")
+	f.Var(parsed(&o.Plan, ownDocument(workflow.PlanDoc)), "plan-file", "a `file` with your own plan, which replaces research and planning")
 	f.BoolVar(&o.draft, "draft", false, "keep it from engines until it is published")
 	mandatory(cmd, "title")
 	a.completeBeadFlags(cmd)
@@ -51,4 +55,17 @@ func (a *app) create(ctx context.Context, c ops.Client, o createOptions) error {
 	}
 	b := created[0]
 	return a.show(b, func() { a.done("Created %s (%s) on branch %s", bold.of(b.ID), statusOf(b), b.Branch) })
+}
+
+const workflowUsage = "its `workflow`: direct, simple, complex or auto"
+
+// ownDocument reads a document from a file, and refuses one that lacks a section.
+func ownDocument(kind workflow.Kind) func(path string) (string, error) {
+	return func(path string) (string, error) {
+		body, err := textOfFile(path)
+		if err == nil {
+			_, err = kind.Check(body)
+		}
+		return body, err
+	}
 }

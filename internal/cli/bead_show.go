@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,14 +13,17 @@ import (
 
 func (a *app) showCmd() *cobra.Command {
 	var o ops.ShowArgs
+	var diff bool
 	cmd := &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a bead with its progress notes",
-		Example:           "  ry bead show be-a1b\n  ry bead show be-a1b2c --as-of \"2030-01-31 09:00\"",
+		Example:           "  ry bead show be-a1b\n  ry bead show be-a1b2c --diff\n  ry bead show be-a1b2c --as-of \"2030-01-31 09:00\"",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
 		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
-			o.ID = args[0]
+			if o.ID = args[0]; diff {
+				return a.showDiff(ctx, c, o.ID)
+			}
 			detail, err := ops.Show.Call(ctx, c, o)
 			if err != nil {
 				return err
@@ -27,21 +32,41 @@ func (a *app) showCmd() *cobra.Command {
 		}),
 	}
 	cmd.Flags().Var(parsed(&o.AsOf, parsePast), "as-of", asOfUsage)
+	cmd.Flags().BoolVar(&diff, "diff", false, "show its change as a patch; for a parent, those of all its children")
+	cmd.MarkFlagsMutuallyExclusive("as-of", "diff")
 	return cmd
+}
+
+func (a *app) showDiff(ctx context.Context, c ops.Client, id string) error {
+	detail, err := ops.Show.Call(ctx, c, ops.ShowArgs{ID: id})
+	if err != nil {
+		return err
+	}
+	patch, err := ops.Diff.Call(ctx, c, detail.ID)
+	if err != nil {
+		return err
+	}
+	return a.show(struct {
+		ops.Detail
+		Diff string `json:"diff"`
+	}{detail, patch}, func() {
+		if patch == "" {
+			fmt.Fprintf(os.Stderr, "%s has no recorded change yet.\n", detail.ID)
+		}
+		a.document(patch)
+	})
 }
 
 func (a *app) drawDetail(d ops.Detail) {
 	a.line("%s  %s", bold.of(d.ID), bold.of(d.Title))
 	a.line("%s\n", joined(statusOf(d.Bead), inert(d.Type), markupf("P%d", d.Priority), inert(d.Track)))
 	a.table(factsOf(d))
-	for _, section := range []struct{ title, text string }{
-		{"Reason", d.Reason}, {"Description", d.Description}, {"Design notes", d.DesignNotes}, {"Acceptance", d.Acceptance}, {"Summary", d.Summary},
-	} {
-		if section.text != "" {
-			a.heading(section.title)
-			a.block("  ", section.text)
-		}
-	}
+	a.section("Reason", d.Reason)
+	a.section("Description", d.Description)
+	a.section("Design notes", d.DesignNotes)
+	a.section("Acceptance", d.Acceptance)
+	a.section("Summary", d.Summary)
+	a.drawJourney(d)
 	if len(d.Progress) > 0 {
 		a.heading("Progress")
 	}

@@ -44,6 +44,8 @@ on a bead with unlanded work puts it in the merge queue.`,
 	longText(cmd, "description", "`text` that says what to do", func(parse func(string) (string, error)) *parsedFlag { return given(&e.Description, parse) })
 	f.Var(given(&e.Acceptance, verbatim), "acceptance", "`text` that says when it is done")
 	f.Var(given(&e.DesignNotes, verbatim), "design-notes", "`text` that says how to go about it")
+	f.Var(given(&e.Workflow, bead.ParseWorkflow), "workflow", workflowUsage)
+	f.Var(parsed(&e.Phase, bead.ParsePhase), "phase", "the `phase` to restart from; its documents, steps and work stay")
 	f.StringVar(&e.Reason, "reason", "", "`text` that says why it is blocked or cancelled")
 	f.BoolVar(&e.Cascade, "cascade", false, "with --status cancelled, cancel its dependents too")
 	a.completeBeadFlags(cmd)

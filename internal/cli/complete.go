@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"railyard/internal/bead"
 	"railyard/internal/ops"
 )
 
@@ -37,23 +38,29 @@ holds: one with unlanded work joins the merge queue, and any other is done.`,
 }
 
 func (a *app) progressCmd() *cobra.Command {
-	return &cobra.Command{
+	var note ops.Note
+	cmd := &cobra.Command{
 		Use:               `progress ID "note"`,
 		Short:             "Leave a note on a bead",
 		Long:              "Leave a note (- reads it from stdin) for people and for the bead's later runs.",
 		Example:           `  ry progress be-a1b2c "The handler works; its test is next"`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
-			text, err := textOrStdin(args[1])
-			if err != nil {
+		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+			note.ID = args[0]
+			if note.Text, err = textOrStdin(args[1]); err != nil {
 				return err
 			}
-			b, err := ops.Progress.Call(ctx, c, ops.Note{ID: args[0], Text: text})
+			b, err := ops.Progress.Call(ctx, c, note)
 			if err != nil {
 				return err
 			}
 			return a.show(b, func() { a.done("Noted on %s", bold.of(b.ID)) })
 		}),
 	}
+	f := cmd.Flags()
+	f.StringVar(&note.Remaining, "remaining", "", "`text` that says what work is left")
+	f.StringVar(&note.Evidence, "evidence", "", "`text` that shows what is complete")
+	f.Var(parsed(&note.Next, bead.ParseAction), "next", "the `action` to follow this run: execute, replan, ask_user or stop")
+	return cmd
 }

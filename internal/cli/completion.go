@@ -89,6 +89,19 @@ func (a *app) beadIDs() cobra.CompletionFunc {
 	})
 }
 
+// beadThen completes a bead's id, then one of some words, then a file.
+func (a *app) beadThen(words []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		switch len(args) {
+		case 0:
+			return a.beadIDs()(cmd, args, typed)
+		case 1:
+			return words, cobra.ShellCompDirectiveNoFileComp
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+}
+
 func (a *app) engineIDs() cobra.CompletionFunc {
 	return a.fromYard(func(ctx context.Context, y *yard.Yard, _ string) (words []string) {
 		if isAsleep(y) || y.Connect(ctx) != nil {

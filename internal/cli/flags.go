@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/bead"
+	"railyard/internal/yamlfile"
 )
 
 // parsedFlag is a flag that is checked as it is read, so that bad usage starts no database.
@@ -84,13 +83,10 @@ func textOrStdin(text string) (string, error) {
 }
 
 func textOfFile(path string) (string, error) {
-	f, err := openInput(path)
-	if err != nil {
-		return "", err
+	if path == "-" {
+		return yamlfile.Text("stdin", os.Stdin)
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, bead.MaxText+1))
-	return string(text), errors.Join(err, bead.CheckText("text", string(text)))
+	return yamlfile.TextFile(path)
 }
 
 // openInput opens a file, or stdin for "-".

@@ -101,7 +101,23 @@ func (p *printer) block(indent markup, text string) {
 	}
 }
 
+// document prints a file's worth of text: inert on a terminal, and into a pipe or a file as it is, so that a patch applies.
+func (p *printer) document(text string) {
+	if f, ok := p.out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		text = plain.Text(text)
+	}
+	fmt.Fprint(p.out, text)
+}
+
 func (p *printer) heading(title string) { p.line("\n%s", bold.of(title)) }
+
+// section prints text under a heading, unless it is empty.
+func (p *printer) section(title, text string) {
+	if text != "" {
+		p.heading(title)
+		p.block("  ", text)
+	}
+}
 
 func (p *printer) done(format markup, args ...any) { p.line(green.of("✓")+" "+format, args...) }
 

@@ -9,24 +9,30 @@ import (
 )
 
 func (a *app) approveCmd() *cobra.Command {
-	return &cobra.Command{
-		Use:               "approve ID",
-		Short:             "Let a bead in review go on to land",
-		Long:              "Let the commit that is in review go on to the merge tests. Approval waives no test.",
-		Example:           "  ry approve be-a1b2c",
+	var version, commit string
+	cmd := &cobra.Command{
+		Use:   "approve ID",
+		Short: "Let a bead in review go on",
+		Long: `Approve the research, plan or commit that is in review. A later one needs its own
+approval, and no approval waives a test. With --version or --commit, it is refused
+if the bead no longer waits with the one that you read.`,
+		Example:           "  ry approve be-a1b2c\n  ry approve be-a1b2c --version 2",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
 		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
-			return a.showState(d.Approve(ctx, args[0]))
+			return a.showState(d.Approve(ctx, args[0], version, commit))
 		}),
 	}
+	cmd.Flags().StringVar(&version, "version", "", "the `number` of the document's version that you read")
+	cmd.Flags().StringVar(&commit, "commit", "", "the `commit` that you read")
+	return cmd
 }
 
 func (a *app) rejectCmd() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
 		Use:               "reject ID --reason REASON",
-		Short:             "Send a bead in review back to an agent",
+		Short:             "Send a bead in review back to repeat its phase",
 		Example:           `  ry reject be-a1b2c --reason "leave the CI config alone"`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),

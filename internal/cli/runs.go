@@ -33,13 +33,18 @@ func (a *app) runsCmd() *cobra.Command {
 }
 
 func (a *app) drawRuns(runs []ops.Run) {
-	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "COST", "CAUSE")
+	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "EXIT", "COST", "SESSION", "CAUSE")
 	for _, r := range runs {
 		took := time.Since(r.StartedAt)
 		if r.EndedAt != nil {
 			took = r.EndedAt.Sub(r.StartedAt)
 		}
-		t.row(r.ID, orDash(r.Bead), r.Phase, runStyles[r.Status].of(r.Status), clock(r.StartedAt), span(took), dollars(r.CostUSD, r.APIEquivalent), r.Cause)
+		exit := orDash("")
+		if r.ExitCode != nil {
+			exit = inert(*r.ExitCode)
+		}
+		t.row(r.ID, orDash(r.Bead), r.Phase, runStyles[r.Status].of(r.Status), clock(r.StartedAt), span(took),
+			exit, dollars(r.CostUSD, r.APIEquivalent), orDash(r.SessionID), r.Cause)
 	}
 	a.fitted(t)
 }

@@ -3,9 +3,13 @@ package config
 import (
 	"cmp"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"railyard/internal/bead"
 	"railyard/internal/yamlfile"
 )
 
@@ -21,8 +25,38 @@ type Agent struct {
 
 // RoleConfig holds the settings of one role.
 type RoleConfig struct {
-	Agent   Agent `json:"agent,omitzero" yamlfile:"flat"`
-	Enabled *bool `json:"enabled,omitzero"` // supervisor only; see [Config.Supervises]
+	Agent   Agent     `json:"agent,omitzero" yamlfile:"flat"`
+	Enabled *bool     `json:"enabled,omitzero"` // supervisor only; see [Config.Supervises]
+	Timeout *Duration `json:"timeout,omitzero"` // of one run; see [Config.Timeout]
+	Persona string    `json:"persona,omitzero"` // put before the prompt
+	// PersonaFile adds to Persona, and PromptFile replaces the role's instructions. Both are relative to the config.
+	PersonaFile string `json:"persona_file,omitzero"`
+	PromptFile  string `json:"prompt_file,omitzero"`
+}
+
+// Timeout is how long one run of a role may take.
+func (c *Config) Timeout(role Role) Duration {
+	switch timeout := c.Roles[role].Timeout; {
+	case timeout != nil:
+		return *timeout
+	case role == RoleDeveloper:
+		return Duration{time.Hour}
+	}
+	return Duration{10 * time.Minute}
+}
+
+// File resolves a path that the config names.
+func (c *Config) File(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir(), path)
+}
+
+// WorkflowOf is the workflow of a track's beads that name none.
+func (c *Config) WorkflowOf(track string) bead.Workflow {
+	t, _ := c.Track(track)
+	return cmp.Or(t.Workflow, c.Workflow.Default)
 }
 
 // AgentFor returns the yard's agent as overridden by the track, which may be "",
@@ -76,12 +110,24 @@ func (k *checker) agents() {
 	}
 	for _, role := range slices.Sorted(maps.Keys(k.Roles)) {
 		at, settings := k.root.Key("roles").Key(string(role)), k.Roles[role]
-		k.supported(at, "role", string(role))
-		if settings.Enabled != nil && role != RoleSupervisor {
-			k.fail(at.Key("enabled"), "only the supervisor can be switched on and off; remove `enabled` from %s", role)
-		}
+		k.role(at, role, settings)
 		for _, track := range append(k.TrackNames(), "") {
 			k.agent(at, settings.Agent, k.AgentFor(role, track))
+		}
+	}
+}
+
+func (k *checker) role(at yamlfile.Value, role Role, settings RoleConfig) {
+	if settings.Enabled != nil && role != RoleSupervisor {
+		k.fail(at.Key("enabled"), "only the supervisor can be switched on and off; remove `enabled` from %s", role)
+	}
+	if settings.PromptFile != "" && (role == RoleDispatch || role == RoleSupervisor) {
+		k.fail(at.Key("prompt_file"), "the prompt of %s cannot be replaced; use `persona` or `persona_file` to add to it", role)
+	}
+	k.length(at, "timeout", k.Timeout(role))
+	for key, path := range map[string]string{"persona_file": settings.PersonaFile, "prompt_file": settings.PromptFile} {
+		if info, err := os.Stat(k.File(path)); path != "" && (err != nil || info.IsDir()) {
+			k.fail(at.Key(key), "%s %q is not a file; paths start from the folder of this config", key, path)
 		}
 	}
 }

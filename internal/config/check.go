@@ -87,6 +87,10 @@ func (k *checker) ranges() {
 	}
 	k.count(limits, "attempts", k.Limits.Attempts, 1000)
 	k.count(limits, "cycles", k.Limits.Cycles, 1000)
+	k.count(limits, "iterations", k.Limits.Iterations, 100_000)
+	k.count(limits, "step_failures", k.Limits.StepFailures, 1000)
+	k.count(k.root.Key("workflow"), "max_review", k.Workflow.MaxReview, 100_000)
+	k.amount(k.root.Key("workspaces"), "alert_gb", k.Workspaces.AlertGB)
 	k.length(limits, "silence", k.Limits.Silence)
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)

@@ -58,35 +58,6 @@ const (
 // Choices lists the values that a file may give.
 func (MergeMode) Choices() []string { return names(ModePush, ModeManual, ModePR) }
 
-// WorkflowKind names a sequence of phases.
-type WorkflowKind string
-
-// The workflows.
-const (
-	WorkflowDirect  WorkflowKind = "direct"
-	WorkflowSimple  WorkflowKind = "simple"
-	WorkflowComplex WorkflowKind = "complex"
-	WorkflowAuto    WorkflowKind = "auto"
-)
-
-// Choices lists the values that a file may give.
-func (WorkflowKind) Choices() []string {
-	return names(WorkflowDirect, WorkflowSimple, WorkflowComplex, WorkflowAuto)
-}
-
-// Gate is a point at which a bead waits for a person's approval.
-type Gate string
-
-// The gates.
-const (
-	GateResearch Gate = "research"
-	GatePlan     Gate = "plan"
-	GateMerge    Gate = "merge"
-)
-
-// Choices lists the values that a file may give.
-func (Gate) Choices() []string { return names(GateResearch, GatePlan, GateMerge) }
-
 // Orchestrator is what keeps a started yard's processes running.
 type Orchestrator string
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"railyard/internal/bead"
 	"railyard/internal/yamlfile"
 )
 
@@ -30,6 +31,7 @@ type Config struct {
 	Prices       map[string]Price    `json:"prices"` // by model name
 	Logs         Logs                `json:"logs"`
 	Workflow     Workflow            `json:"workflow"`
+	Workspaces   Workspaces          `json:"workspaces"`
 	Roles        map[Role]RoleConfig `json:"roles"`
 	Sandbox      bool                `json:"sandbox"`
 	Orchestrator Orchestrator        `json:"orchestrator"`
@@ -59,11 +61,13 @@ type Heartbeat struct {
 
 // Limits bounds the effort spent on one bead.
 type Limits struct {
-	Attempts int      `json:"attempts"`
-	Cycles   int      `json:"cycles"`
-	Silence  Duration `json:"silence"`
-	Tool     Duration `json:"tool"`
-	Test     Duration `json:"test"`
+	Attempts     int      `json:"attempts"`
+	Cycles       int      `json:"cycles"`
+	Iterations   int      `json:"iterations"`
+	StepFailures int      `json:"step_failures"`
+	Silence      Duration `json:"silence"`
+	Tool         Duration `json:"tool"`
+	Test         Duration `json:"test"`
 }
 
 // Merge says how finished beads land.
@@ -96,8 +100,17 @@ type Logs struct {
 
 // Workflow names the phases that a bead goes through and where it waits for a person.
 type Workflow struct {
-	Default WorkflowKind `json:"default"`
-	Gates   []Gate       `json:"gates"`
+	Default   bead.Workflow `json:"default"`
+	Gates     []bead.Gate   `json:"gates"`
+	MaxReview int           `json:"max_review"` // with this many beads in review, no new one is begun
+}
+
+// Workspaces says how long after their last use workspaces are kept.
+type Workspaces struct {
+	Finished Duration `json:"finished"`
+	Merging  Duration `json:"merging"`
+	Idle     Duration `json:"idle"`
+	AlertGB  float64  `json:"alert_gb"` // 0 is no alert
 }
 
 const maxDatabaseName = 64
@@ -122,7 +135,7 @@ func (c *Config) Database() string {
 
 // MergeGate reports whether every bead waits for approval before it lands.
 func (c *Config) MergeGate() bool {
-	return c.Merge.Mode == ModeManual || slices.Contains(c.Workflow.Gates, GateMerge)
+	return c.Merge.Mode == ModeManual || slices.Contains(c.Workflow.Gates, bead.GateMerge)
 }
 
 // Protects reports whether merge.protected covers path, which is relative to the

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"railyard/internal/bead"
 	"railyard/internal/yamlfile"
 )
 
@@ -66,16 +67,19 @@ func defaults() *Config {
 		Agent:     Agent{Runtime: Claude, Env: []string{}, Billing: BillingAuto},
 		Heartbeat: Heartbeat{Interval: Duration{10 * time.Second}, Stale: Duration{time.Minute}},
 		Limits: Limits{
-			Attempts: 3,
-			Cycles:   5,
-			Silence:  Duration{2 * time.Minute},
-			Tool:     Duration{30 * time.Minute},
-			Test:     Duration{30 * time.Minute},
+			Attempts:     3,
+			Cycles:       5,
+			Iterations:   500,
+			StepFailures: 3,
+			Silence:      Duration{2 * time.Minute},
+			Tool:         Duration{30 * time.Minute},
+			Test:         Duration{30 * time.Minute},
 		},
 		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}},
 		Prices:       map[string]Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},
-		Workflow:     Workflow{Default: WorkflowDirect, Gates: []Gate{}},
+		Workflow:     Workflow{Default: bead.Direct, Gates: []bead.Gate{}, MaxReview: 20},
+		Workspaces:   Workspaces{Finished: Duration{time.Hour}, Merging: Duration{day}, Idle: Duration{3 * day}, AlertGB: 50},
 		Roles:        map[Role]RoleConfig{},
 		Orchestrator: Tmux,
 	}

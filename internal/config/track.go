@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"railyard/internal/bead"
 	"railyard/internal/suggest"
 	"railyard/internal/yamlfile"
 )
@@ -23,16 +24,17 @@ const (
 
 // Track is an area of the repository, with engines and tests of its own.
 type Track struct {
-	Name         string      `json:"name"`
-	Language     string      `json:"language"`
-	FilePatterns []string    `json:"file_patterns"`
-	EngineSlots  int         `json:"engine_slots"`
-	Conventions  Conventions `json:"conventions,omitzero"`
-	SystemPrompt string      `json:"system_prompt"`
-	Dir          string      `json:"dir"` // where Setup and Test run, from the repository's root
-	Setup        string      `json:"setup"`
-	Test         string      `json:"test"`
-	Agent        Agent       `json:"agent,omitzero" yamlfile:"flat"`
+	Name         string        `json:"name"`
+	Language     string        `json:"language"`
+	FilePatterns []string      `json:"file_patterns"`
+	EngineSlots  int           `json:"engine_slots"`
+	Conventions  Conventions   `json:"conventions,omitzero"`
+	SystemPrompt string        `json:"system_prompt"`
+	Dir          string        `json:"dir"` // where Setup and Test run, from the repository's root
+	Setup        string        `json:"setup"`
+	Test         string        `json:"test"`
+	Workflow     bead.Workflow `json:"workflow,omitzero"`
+	Agent        Agent         `json:"agent,omitzero" yamlfile:"flat"`
 }
 
 // Conventions is free-form YAML for the prompt. String returns "" if there is none.

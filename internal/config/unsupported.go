@@ -14,14 +14,6 @@ var unsupported = []struct{ key, value, instead string }{
 	{"merge.mode", "pr", "use push or manual"},
 	{"sandbox", "true", "remove it; agents then run shell commands as you"},
 	{"orchestrator", "kubernetes", "use tmux"},
-	{"workflow.default", "simple", "use direct"},
-	{"workflow.default", "complex", "use direct"},
-	{"workflow.default", "auto", "use direct"},
-	{"gate", "research", "only the merge gate is"},
-	{"gate", "plan", "only the merge gate is"},
-	{"role", "researcher", "remove it"},
-	{"role", "planner", "remove it; `ry dispatch` uses the role dispatch"},
-	{"role", "reviewer", "remove it"},
 }
 
 func (k *checker) supported(at yamlfile.Value, key, value string) {
@@ -33,12 +25,7 @@ func (k *checker) supported(at yamlfile.Value, key, value string) {
 }
 
 func (k *checker) features() {
-	workflow := k.root.Key("workflow")
 	k.supported(k.root.Key("merge").Key("mode"), "merge.mode", string(k.Merge.Mode))
 	k.supported(k.root.Key("sandbox"), "sandbox", strconv.FormatBool(k.Sandbox))
 	k.supported(k.root.Key("orchestrator"), "orchestrator", string(k.Orchestrator))
-	k.supported(workflow.Key("default"), "workflow.default", string(k.Workflow.Default))
-	for i, gate := range k.Workflow.Gates {
-		k.supported(workflow.Key("gates").Index(i), "gate", string(gate))
-	}
 }

@@ -106,13 +106,13 @@ func TestDemoRepairsResolvesAndLandsOnlyPassingCommits(t *testing.T) {
 	dir := strings.TrimSpace(sh(t, "/", cd+"; pwd"))
 	t.Cleanup(func() { sh(t, dir, "./ry stop") })
 	shown := sh(t, "/", advice)
-	for _, text := range []string{"merge test failed", "merge conflict", "GBP 15.50"} {
+	for _, text := range []string{"merge test failed", "merge conflict", "GBP 15.50", "research → plan → implement → qa"} {
 		require.Contains(t, shown, text)
 	}
 
 	var runs []store.Run
 	require.NoError(t, json.Unmarshal([]byte(sh(t, dir, "./ry runs --json")), &runs))
-	require.Len(t, runs, 12+2)
+	require.Len(t, runs, 12+2+3, "two come back, and one has three more phases")
 
 	log := sh(t, dir, "git -C rail log --first-parent --format='%s: %b' main")
 	require.Contains(t, log, "Time a journey: Repaired")

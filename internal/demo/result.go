@@ -54,6 +54,9 @@ func (r *Result) keptIn(dir string) {
 		if b.Attempts > 0 {
 			r.Next = append(r.Next, Suggestion{"./ry history " + b.ID, "why \"" + b.Title + "\" went back"})
 		}
+		if b.Workflow != bead.Direct {
+			r.Next = append(r.Next, Suggestion{"./ry bead show " + b.ID, "the planned bead's phases, steps and documents"})
+		}
 	}
 	r.Next = append(r.Next, Suggestion{"sh rail/cli/rail fare Oxford", "the program that the yard built"})
 }

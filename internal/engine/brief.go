@@ -15,7 +15,7 @@ import (
 // prompt gathers all that the agent should know, and notes which messages that includes.
 func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure string, resumed bool) (_ string, err error) {
 	b := j.Bead
-	p := prompt.Developer{Bead: b, Base: j.base, Commits: prepared.Log, Conflicts: prepared.Conflicts, Setup: setupFailure, Resumed: resumed}
+	p := prompt.Phase{Bead: b, Base: j.base, Commits: prepared.Log, Conflicts: prepared.Conflicts, Setup: setupFailure, Resumed: resumed}
 	if p.Track, err = j.yard.Config().Track(b.Track); err != nil {
 		return "", err
 	}
@@ -35,8 +35,11 @@ func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure s
 	if err != nil {
 		return "", err
 	}
-	j.unread = slices.DeleteFunc(unread, func(m store.Message) bool { return !forAgent(m) })
+	j.unread = slices.DeleteFunc(unread, func(m store.Message) bool { return !forAgent(m) || !j.hears(m) })
 	p.Notes, p.Messages = runner.Notes(notes), runner.Messages(j.unread...)
+	if err := j.addWorkflow(ctx, &p); err != nil {
+		return "", err
+	}
 	return p.Render()
 }
 

@@ -113,7 +113,7 @@ func (e *engine) serve(ctx context.Context) error {
 		case !e.paused():
 			// The name goes up before the claim, so that work which comes in between wakes it.
 			e.idleOn, e.takeDown = e.duty.Track, e.yard.Wake.Idle(e.duty.Track, e.id)
-			offer, err = e.store.Claim(ctx, e.duty.Track, e.yard.Terms(config.RoleDeveloper, e.duty.Track))
+			offer, err = e.store.Claim(ctx, e.duty.Track, e.yard.ClaimTerms(e.duty.Track))
 		}
 		if errors.Is(err, store.ErrDead) {
 			return err

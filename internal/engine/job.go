@@ -55,7 +55,7 @@ func (e *engine) startJob(ctx context.Context, c store.Claim) *job {
 func (j *job) work(ctx context.Context) {
 	j.touch()
 	defer j.touch()
-	j.log.Infof("%s: claimed: %s", j.Bead.ID, plain.Line(j.Bead.Title))
+	j.log.Infof("%s: claimed to %s: %s", j.Bead.ID, j.Run.Phase, plain.Line(j.Bead.Title))
 	ending, err := j.attempt(ctx)
 	end := store.Settlement{Result: ending.Result, Evidence: ending.Tail, Policy: j.yard.Policy()}
 	if err != nil {
@@ -84,16 +84,21 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		return runner.Ending{}, err
 	}
 	// An earlier agent finished the bead, and its engine died before recording that.
-	if j.Bead.Completed && prepared.Reused && len(prepared.Conflicts) == 0 {
+	if j.Bead.Completed && (j.readOnly() || prepared.Reused && len(prepared.Conflicts) == 0) {
 		return runner.Ending{Result: store.Result{Status: store.Interrupted}}, nil
 	}
 	setupFailure, err := j.setUp(ctx, prepared)
 	if err != nil {
 		return runner.Ending{}, err
 	}
-	agentJob := runner.Job{Desk: j.desk(), Dir: j.workspace.Path(), Record: j.workspace.Record(), BeadTitle: j.Bead.Title, Log: j.transcript, Show: j.show}
-	if prepared.Reused {
-		agentJob.Resume = j.Bead.Session
+	if j.readOnly() {
+		if err := j.workspace.BeginReading(ctx); err != nil {
+			return runner.Ending{}, err
+		}
+	}
+	agentJob := runner.Job{
+		Desk: j.desk(), Dir: j.workspace.Path(), Record: j.workspace.Record(), Resume: j.Bead.Session, ReadOnly: j.readOnly(),
+		BeadTitle: j.Bead.Title, Log: j.transcript, Show: j.show,
 	}
 	err = yard.Persist(ctx, func() (err error) {
 		agentJob.Prompt, err = j.prompt(ctx, prepared, setupFailure, agentJob.Resume != "")
@@ -110,8 +115,15 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		return runner.Ending{}, err
 	}
 	j.started(session)
-	return session.Wait(), nil
+	ending := session.Wait()
+	if ending.SessionGone {
+		// The next claim finds no session, so this is said once.
+		_, _ = j.desk().Store.Note(ctx, j.Bead.ID, "The earlier session is gone, so the next run starts afresh with the notes.")
+	}
+	return ending, nil
 }
+
+func (j *job) readOnly() bool { return j.Run.Phase != bead.Implement }
 
 func (j *job) started(session *runner.Session) {
 	j.mu.Lock()
@@ -138,25 +150,30 @@ func (j *job) desk() *ops.Desk {
 }
 
 // complete takes the agent's `ry complete`, if there is something fit to land.
-func (j *job) complete(ctx context.Context, c ops.Completion) (*bead.Bead, error) {
-	changed, err := j.workspace.Check(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !changed && !c.NoChange && j.Bead.Type != bead.Spike {
-		if children, err := j.store.Beads(ctx, store.Filter{Parent: j.Bead.ID, CreatedBy: j.Run.ID}); err != nil || len(children) == 0 {
-			return nil, errors.Join(err, errors.New("nothing has changed in the workspace; make the change, or add --no-change if none is needed"))
+func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err error) {
+	if !j.readOnly() {
+		if err := j.checkWork(ctx, c.NoChange); err != nil {
+			return nil, err
 		}
 	}
-	var b *bead.Bead
 	err = yard.Persist(ctx, func() (err error) {
-		b, err = j.store.Complete(ctx, j.Run, c.Summary)
+		b, err = j.store.Complete(ctx, j.Run, c.Summary, c.Verdict)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	return b, err
+}
+
+// checkWork refuses conflict markers, and a run that has neither changed a file nor split its bead.
+func (j *job) checkWork(ctx context.Context, noChange bool) error {
+	changed, err := j.workspace.Check(ctx)
+	if err != nil || changed || noChange || j.Bead.Type == bead.Spike {
+		return err
 	}
-	return b, j.store.Annotate(ctx, []*bead.Bead{b})
+	children, err := j.store.Beads(ctx, store.Filter{Parent: j.Bead.ID, CreatedBy: j.Run.ID})
+	if err == nil && len(children) == 0 {
+		return errors.New("nothing has changed in the workspace; make the change, or add --no-change if none is needed")
+	}
+	return err
 }
 
 func (j *job) settle(ctx context.Context, end store.Settlement) {

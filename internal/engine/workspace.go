@@ -85,6 +85,13 @@ func (j *job) save(ctx context.Context, end *store.Settlement) error {
 	if err != nil {
 		return err
 	}
+	if saved.SetAside != "" {
+		note := fmt.Sprintf("The %s phase is read-only, so the files that its run changed were set aside in %s of the yard's mirror.", j.Run.Phase, saved.SetAside)
+		_, _ = j.desk().Store.Note(ctx, j.Bead.ID, note) // a run that has lost its claim may not
+	}
+	if j.readOnly() {
+		return nil
+	}
 	if len(saved.Markers) > 0 {
 		end.Unfit = (&repo.MarkersError{Paths: saved.Markers}).Error()
 		return nil

@@ -50,7 +50,9 @@ func Agents(c *config.Config) []config.Agent {
 		agents = append(agents, c.AgentFor(config.RoleSupervisor, ""))
 	}
 	for _, t := range c.Tracks {
-		agents = append(agents, c.AgentFor(config.RoleDeveloper, t.Name))
+		for _, role := range []config.Role{config.RoleDeveloper, config.RoleResearcher, config.RolePlanner, config.RoleReviewer} {
+			agents = append(agents, c.AgentFor(role, t.Name))
+		}
 	}
 	return agents
 }

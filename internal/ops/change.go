@@ -98,7 +98,11 @@ func (d *Desk) retry(ctx context.Context, in RetryArgs) ([]*bead.Bead, error) {
 }
 
 // Note is a progress note for a bead.
-type Note struct{ ID, Text string }
+type Note struct {
+	ID, Text            string
+	Remaining, Evidence string
+	Next                bead.Action
+}
 
 func (d *Desk) progress(ctx context.Context, in Note) (*bead.Bead, error) {
 	b, err := d.own(ctx, in.ID)
@@ -110,7 +114,8 @@ func (d *Desk) progress(ctx context.Context, in Note) (*bead.Bead, error) {
 			return nil, err
 		}
 	}
-	_, err = d.Store.Note(ctx, b.ID, d.Yard.Mask(in.Text))
+	mask := d.Yard.Mask
+	_, err = d.Store.Report(ctx, b.ID, store.Report{Note: mask(in.Text), Remaining: mask(in.Remaining), Evidence: mask(in.Evidence), Next: in.Next})
 	return b, err
 }
 
@@ -120,9 +125,9 @@ func (d *Desk) Reassign(ctx context.Context, id, reason string) (*bead.Bead, err
 	return d.rereadOne(ctx, beads, err)
 }
 
-// Approve lets a bead in review go on to land.
-func (d *Desk) Approve(ctx context.Context, id string) (*bead.Bead, error) {
-	beads, err := d.Store.Approve(ctx, id)
+// Approve lets a bead in review go on. shown may name the commit or document version that was looked at.
+func (d *Desk) Approve(ctx context.Context, id string, shown ...string) (*bead.Bead, error) {
+	beads, err := d.Store.Approve(ctx, id, shown...)
 	return d.rereadOne(ctx, beads, err)
 }
 

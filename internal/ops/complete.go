@@ -23,8 +23,8 @@ func (d *Desk) complete(ctx context.Context, in Completion) (*bead.Bead, error) 
 	switch {
 	case d.Scope != nil && d.Scope.Complete == nil:
 		return nil, errors.New("this run has no bead to complete; just end it")
-	case in.Verdict != "":
-		return nil, bead.Invalid("the implement phase takes no verdict; leave out --verdict")
+	case in.Verdict != "" && d.Scope == nil:
+		return nil, bead.Invalid("only a phase's own run gives a verdict; `ry approve`, `ry reject` and `ry bead update --phase` steer a bead by hand")
 	case strings.TrimSpace(in.Summary) == "":
 		return nil, bead.Invalid("the summary is empty; say what was done, since it becomes the commit's message")
 	case d.Scope == nil:

@@ -18,7 +18,7 @@ func TestUnreadableTableNeverGivesAPartialAnswer(t *testing.T) {
 	ctx, d := t.Context(), newDesk(t)
 	id := mustCreate(t, d, bead.Spec{Title: "Stuck", Status: bead.Blocked})
 	mustCreate(t, d, bead.Spec{Title: "Waiting", BlockedBy: []string{id}})
-	_, err := d.progress(ctx, Note{id, "Half way"})
+	_, err := d.progress(ctx, Note{ID: id, Text: "Half way"})
 	require.NoError(t, err)
 	require.NoError(t, d.Store.Raise(ctx, store.BaseScope, store.RedBase, "the base is red"))
 	inRun(t, d, bead.Supervise, id)

@@ -24,13 +24,18 @@ func (d *Desk) send(ctx context.Context, m store.Message) (store.Message, error)
 	if d.Scope == nil {
 		return d.Store.Send(ctx, m)
 	}
-	if len(d.Scope.Sent) == maxMessages {
-		return m, fmt.Errorf("one run may send at most %d messages", maxMessages)
-	}
 	m.From, m.Bead, m.Body = d.Scope.address(), cmp.Or(m.Bead, d.Scope.Run.Bead), d.Yard.Mask(m.Body)
-	m, err := d.Store.Send(ctx, m)
+	return d.Scope.send(func() (store.Message, error) { return d.Store.Send(ctx, m) })
+}
+
+// send counts a run's messages, and refuses one too many.
+func (s *Scope) send(send func() (store.Message, error)) (store.Message, error) {
+	if len(s.Sent) == maxMessages {
+		return store.Message{}, fmt.Errorf("one run may send at most %d messages", maxMessages)
+	}
+	m, err := send()
 	if err == nil {
-		d.Scope.Sent = append(d.Scope.Sent, m)
+		s.Sent = append(s.Sent, m)
 	}
 	return m, err
 }

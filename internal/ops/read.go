@@ -47,6 +47,7 @@ type Detail struct {
 	Progress      []store.BeadProgress `json:"progress"`
 	Children      map[bead.Status]int  `json:"children"`
 	APIEquivalent bool                 `json:"api_equivalent"` // as in Cost
+	Journey
 }
 
 func (d *Desk) show(ctx context.Context, in ShowArgs) (Detail, error) {
@@ -57,6 +58,12 @@ func (d *Desk) show(ctx context.Context, in ShowArgs) (Detail, error) {
 		detail.APIEquivalent = d.subscribed(config.RoleDeveloper, detail.Track)
 		if detail.Progress, err = s.Progress(ctx, detail.ID, 0); err != nil {
 			return detail, err
+		}
+		if detail.Journey, err = journeyOf(ctx, s, detail.Bead); err != nil {
+			return detail, err
+		}
+		if d.Scope == nil {
+			d.Viewed(detail.ID)
 		}
 		children, err := s.Beads(ctx, store.Filter{Parent: detail.ID})
 		detail.Children = map[bead.Status]int{}
@@ -143,6 +150,18 @@ func (d *Desk) runs(ctx context.Context, id string) ([]Run, error) {
 	return runs, err
 }
 
+// promptsListed bounds the size of a list of runs; `ry logs RUN --raw` shows any prompt.
+const promptsListed = 200
+
+// runsWithPrompts is runs, with the prompts of the latest.
+func (d *Desk) runsWithPrompts(ctx context.Context, id string) ([]Run, error) {
+	runs, err := d.runs(ctx, id)
+	for i := max(len(runs)-promptsListed, 0); i < len(runs) && err == nil; i++ {
+		runs[i].Prompt, err = d.Store.Prompt(ctx, runs[i].ID)
+	}
+	return runs, err
+}
+
 // fullID spells out a bead's id. None stays none.
 func (d *Desk) fullID(ctx context.Context, typed string) (string, error) {
 	if typed == "" {
@@ -213,6 +232,9 @@ func (d *Desk) Export(ctx context.Context) ([]bead.Spec, error) {
 			Key: b.ID, Title: b.Title, Description: b.Description, Acceptance: b.Acceptance, DesignNotes: b.DesignNotes,
 			Track: b.Track, Type: b.Type, Priority: &b.Priority, Parent: b.Parent,
 			BlockedBy: b.BlockedBy, RelatesTo: b.RelatesTo, Status: b.Status, Reason: b.Reason,
+		}
+		if !b.Flow.Inherited {
+			specs[i].Workflow = b.Workflow
 		}
 	}
 	return specs, err

@@ -93,6 +93,9 @@ func (d *Desk) checkSplit(ctx context.Context, n int) error {
 	if d.Scope.Run.Bead == "" {
 		return fmt.Errorf("this run has no bead, so it cannot create any; suggest the work in your answer")
 	}
+	if phase := d.Scope.Run.Phase; phase.Claims() && phase != bead.Implement {
+		return fmt.Errorf("the %s phase is read-only and creates no beads; put the suggestion in your document", phase)
+	}
 	if d.Scope.created+n > maxSplit {
 		return fmt.Errorf("one run may create at most %d beads; make them larger", maxSplit)
 	}
@@ -117,8 +120,8 @@ func (d *Desk) checkEdit(b *bead.Bead, e store.Edit) error {
 		allowed = bead.Blocked
 	}
 	switch {
-	case e.Assignee != nil || e.Cascade:
-		return fmt.Errorf("only a person may use --assignee or --cascade")
+	case e.Assignee != nil || e.Cascade || e.Phase != "" || e.Workflow != nil && b.ID == d.Scope.Run.Bead:
+		return fmt.Errorf("only a person may use --assignee, --cascade, --phase or --workflow here")
 	case e.Status != "" && e.Status != allowed:
 		return fmt.Errorf("this run may set %s to %s, and to nothing else; `ry complete` finishes a bead", b.ID, allowed)
 	case b.ID == d.Scope.Run.Bead && e.Type != nil:

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/config"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
@@ -52,14 +51,19 @@ func (d *Desk) Workable(ctx context.Context) ([]string, error) {
 }
 
 func (d *Desk) workable(o store.Outlook) []string {
-	return slices.DeleteFunc(o.Claimable, func(track string) bool { return !d.open(track, o.Alerts) })
+	full := o.Review >= d.Yard.Config().Workflow.MaxReview
+	return slices.DeleteFunc(o.Claimable, func(track string) bool {
+		return !d.open(track, o.Alerts) || full && !slices.Contains(o.Begun, track)
+	})
 }
 
 // open reports whether a track's runs can start now or after a wait.
 func (d *Desk) open(track string, alerts []store.Alert) bool {
 	c := d.Yard.Config()
-	runtime := c.AgentFor(config.RoleDeveloper, track).Runtime
-	scopes := []store.Scope{store.DayScope, store.RuntimeScope(string(runtime)), store.TrackScope(track)}
+	scopes := []store.Scope{store.DayScope, store.TrackScope(track)}
+	for _, cast := range d.Yard.ClaimTerms(track).Casts {
+		scopes = append(scopes, store.RuntimeScope(cast.Runtime))
+	}
 	// Once there is room again, the alert only waits for a yardmaster to clear it.
 	if d.Yard.DiskTrouble() != "" {
 		scopes = append(scopes, store.DiskScope)

@@ -10,6 +10,7 @@ import (
 	"railyard/internal/bead"
 	"railyard/internal/config"
 	"railyard/internal/store"
+	"railyard/internal/workflow"
 )
 
 // Explanation says why a bead is where it is, and what would move it.
@@ -69,6 +70,8 @@ func ownReasons(b *bead.Bead) []Reason {
 		return one("", "it is done: it landed as %s", b.MergeCommit)
 	case b.Status.Finished():
 		return one("", "it is %s: %s", b.Status, cmp.Or(b.Reason, "nothing of its own landed"))
+	case b.Gate == bead.GateQuestion:
+		return one("`ry say "+b.ID+" \"your answer\"`", "it is blocked: %s", b.Reason)
 	case b.Status == bead.Blocked && b.Triage == bead.TriageDue:
 		return one("wait for the supervisor, or `ry bead retry "+b.ID+"`", "it is blocked: %s", b.Reason)
 	case b.Status == bead.Blocked:
@@ -109,7 +112,10 @@ func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
 	if b.NotBefore != nil && b.NotBefore.After(time.Now()) {
 		reasons = append(reasons, Reason{Message: "it backs off until " + b.NotBefore.Local().Format(time.TimeOnly)})
 	}
-	runtime := c.AgentFor(config.RoleDeveloper, b.Track).Runtime
+	if b.Claims == 0 && yard.Beads[bead.Review] >= c.Workflow.MaxReview {
+		reasons = append(reasons, Reason{Message: fmt.Sprintf("no new bead is begun while %d wait in review (workflow.max_review)", yard.Beads[bead.Review]), Remedy: "`ry approve` or `ry reject` some"})
+	}
+	runtime := c.AgentFor(config.Role(workflow.RoleOf(b.Phase)), b.Track).Runtime
 	reasons = append(reasons, alertReasons(yard.Alerts,
 		store.DiskScope, store.DayScope, store.BeadBudgetScope(b.ID), store.RuntimeScope(string(runtime)), store.TrackScope(b.Track))...)
 	var engines, idle int

@@ -11,6 +11,7 @@ import (
 	"railyard/internal/bead"
 	"railyard/internal/config"
 	"railyard/internal/plain"
+	"railyard/internal/workflow"
 )
 
 //go:embed templates/*.md
@@ -48,24 +49,39 @@ type Message struct{ From, Subject, Body string }
 // Render words a message that arrives in the middle of a run.
 func (m Message) Render() (string, error) { return render("message", m) }
 
-// Developer is the prompt for implementing a bead.
-type Developer struct {
-	Bead      *bead.Bead
-	Track     config.Track
-	Base      string
-	Parent    *bead.Bead
-	Blockers  []*bead.Bead
-	Children  []*bead.Bead
-	Notes     []Note // newest first
-	Messages  []Message
-	Commits   []string
-	Conflicts []string
-	Setup     string // why setup failed, if it did
-	Resumed   bool
+// Document is the latest version of something written about a bead.
+type Document struct {
+	Kind         workflow.Kind
+	Version      int
+	Author, Body string
+}
+
+// Phase is the prompt for the phase that a bead is in.
+type Phase struct {
+	// Instructions replace the role's own. What the agent must know and hand in stays.
+	Instructions string
+	Documents    []Document
+	Steps        []workflow.Step
+	Remaining    string
+	Conversation []Message
+	Diff         string
+	DiffCut      bool
+	Bead         *bead.Bead
+	Track        config.Track
+	Base         string
+	Parent       *bead.Bead
+	Blockers     []*bead.Bead
+	Children     []*bead.Bead
+	Notes        []Note // newest first
+	Messages     []Message
+	Commits      []string
+	Conflicts    []string
+	Setup        string // why setup failed, if it did
+	Resumed      bool
 }
 
 // Render words the prompt.
-func (p Developer) Render() (string, error) { return render("developer.md", p) }
+func (p Phase) Render() (string, error) { return render(string(p.Bead.Phase)+".md", p) }
 
 // Planner is the prompt for turning a request into beads.
 type Planner struct {
@@ -80,7 +96,7 @@ type Planner struct {
 }
 
 // Render words the prompt.
-func (p Planner) Render() (string, error) { return render("planner.md", p) }
+func (p Planner) Render() (string, error) { return render("dispatch.md", p) }
 
 // Triage is the supervisor's prompt for a bead that ran out of attempts.
 type Triage struct {

@@ -11,10 +11,11 @@ import (
 
 // Saved describes a workspace's work as one commit.
 type Saved struct {
-	Commit  Commit
-	Changed bool     // there is work beyond the base
-	Files   []string // changed against the base
-	Markers []string // if any, Commit is only in a rescue ref and the workspace is as it was
+	Commit   Commit
+	Changed  bool     // there is work beyond the base
+	Files    []string // changed against the base
+	SetAside string   // the mirror's ref for what a read-only phase changed, if it did
+	Markers  []string // if any, Commit is only in a rescue ref and the workspace is as it was
 }
 
 // Save commits what is left in the work tree to the bead's branch, without hooks
@@ -35,6 +36,15 @@ func (w *Workspace) Save(ctx context.Context, message string) (Saved, error) {
 func (w *Workspace) save(ctx context.Context, st *state, message string) (Saved, error) {
 	if err := w.repair(ctx, st); err != nil {
 		return Saved{}, err
+	}
+	if st.Reading != "" {
+		ref, err := w.setAside(ctx, st)
+		if err != nil {
+			return Saved{}, err
+		}
+		saved, err := w.save(ctx, st, message)
+		saved.SetAside = ref
+		return saved, err
 	}
 	s, err := w.snapshot(ctx, st, message)
 	if err != nil {

@@ -30,6 +30,7 @@ type state struct {
 	Base       Commit   `json:"base"`
 	Pushed     Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
 	Conflicts  []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
+	Reading    Commit   `json:"reading,omitempty"`   // what a read-only phase was given, and must leave
 	Nested     []string `json:"nested,omitempty"`    // repositories that the agent made inside
 }
 

@@ -1,9 +1,13 @@
 package runner
 
 import (
+	"cmp"
+	"railyard/internal/config"
 	"railyard/internal/plain"
 	"railyard/internal/prompt"
 	"railyard/internal/store"
+	"railyard/internal/yamlfile"
+	"strings"
 )
 
 // A prompt holds this many notes at most, each cut to this size. `ry bead show` has the rest.
@@ -25,7 +29,19 @@ func Notes(progress []store.BeadProgress) []prompt.Note {
 func Messages(stored ...store.Message) []prompt.Message {
 	messages := make([]prompt.Message, len(stored))
 	for i, m := range stored {
-		messages[i] = prompt.Message{From: m.From, Subject: m.Subject, Body: m.Body}
+		messages[i] = prompt.Message{From: cmp.Or(m.Role, m.From), Subject: m.Subject, Body: m.Body}
 	}
 	return messages
+}
+
+// personaOf is what the config puts before a role's prompt.
+func personaOf(c *config.Config, role config.Role) (persona string, err error) {
+	settings := c.Roles[role]
+	if settings.PersonaFile != "" {
+		persona, err = yamlfile.TextFile(c.File(settings.PersonaFile))
+	}
+	if persona = strings.TrimSpace(settings.Persona + "\n\n" + persona); persona != "" {
+		persona += "\n\n"
+	}
+	return persona, err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,8 +12,9 @@ import (
 // Ending is how a run ended.
 type Ending struct {
 	store.Result
-	Tail  string // the end of the transcript
-	Final string // the agent's last message
+	Tail        string // the end of the transcript
+	Final       string // the agent's last message
+	SessionGone bool   // the session to resume no longer exists
 }
 
 // statuses holds the endings that are the task's own. Every other is an interruption, and spends no attempt.
@@ -54,6 +56,10 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	if o.Ending == agent.Stopped && stoppedFor != nil {
 		e.Cause = stoppedFor.Error()
 	}
+	if o.Ending == agent.Stopped && errors.Is(stoppedFor, errTimedOut) {
+		e.Status = store.RunStalled
+	}
+	e.SessionGone = o.Ending == agent.SessionGone
 	return e
 }
 

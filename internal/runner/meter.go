@@ -2,17 +2,22 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"railyard/internal/agent"
 	"railyard/internal/awake"
+	"railyard/internal/config"
 	"railyard/internal/store"
 )
 
 // meterEvery bounds how often a run's usage is stored, and so what a kill can leave uncounted.
 const meterEvery = time.Second
 
-var errOutOfTime = errors.New("today's agent minutes are spent (budget.day_minutes)")
+var (
+	errOutOfTime = errors.New("today's agent minutes are spent (budget.day_minutes)")
+	errTimedOut  = errors.New("it timed out")
+)
 
 // meter keeps the database up to date with what the agent uses.
 func (s *Session) meter() {
@@ -24,10 +29,13 @@ func (s *Session) meter() {
 	}
 }
 
-// keepTime renews the run's slice of the day's minutes, and stops the agent when none is left.
+// keepTime renews the run's slice of the day's minutes, and stops the agent when none is left or its role's time is up.
 func (s *Session) keepTime() {
 	allowed := time.Duration(s.run.ChargedMinutes * float64(time.Minute))
 	for s.rest(awake.Tick) {
+		if limit := s.yard.Config().Timeout(config.Role(s.run.Role)); s.clock.Elapsed() > limit.Duration {
+			s.cancel(fmt.Errorf("%w after %s (roles.%s.timeout)", errTimedOut, limit, s.run.Role))
+		}
 		budget := s.yard.Budget()
 		if s.clock.Elapsed() < allowed || budget.DayMinutes == 0 {
 			continue

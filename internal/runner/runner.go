@@ -57,7 +57,7 @@ func Start(ctx context.Context, job Job) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	job.Log.Add(store.LogPrompt, job.Prompt, "")
+	job.Log.Add(store.LogPrompt, spec.Prompt, "")
 	spec.OnEvent, spec.Waiting = s.observe, s.answering.Load
 	if s.agent, err = agent.Start(s.ctx, spec); err != nil {
 		s.close()
@@ -83,10 +83,13 @@ func Converse(ctx context.Context, job Job, request string) (store.Result, error
 
 func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 	y, run := job.Desk.Yard, job.Desk.Scope.Run
+	persona, err := personaOf(y.Config(), config.Role(run.Role))
+	if err != nil {
+		return nil, agent.Spec{}, err
+	}
 	s := &Session{job: job, run: run, yard: y, clock: awake.Start()}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	dir := y.Path("links", run.ID)
-	var err error
 	if s.hangUp, err = link.Serve(dir, s.answer); err != nil {
 		s.cancel(err)
 		return nil, agent.Spec{}, err
@@ -102,7 +105,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
 	return s, agent.Spec{
 		Runtime: agent.Runtime(a.Runtime), Command: a.Command, Model: a.Model,
-		Prompt: job.Prompt, Dir: job.Dir, Env: env, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
+		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
 		MaxUSD: run.ChargedUSD, Limits: agent.Limits{Silence: c.Limits.Silence.Duration, Tool: c.Limits.Tool.Duration},
 	}, nil
 }

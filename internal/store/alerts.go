@@ -25,6 +25,7 @@ const (
 	Flaky        AlertKind = "flaky_test"
 	OverBudget   AlertKind = "budget"
 	DiskFull     AlertKind = "disk_full"
+	DiskUse      AlertKind = "workspace_disk_use"
 	BadConfig    AlertKind = "config"
 	Crashing     AlertKind = "crash"
 )
@@ -34,13 +35,14 @@ type Scope string
 
 // The scopes that exist once.
 const (
-	DiskScope    Scope = "disk"
-	DayScope     Scope = "budget/day"
-	ConfigScope  Scope = "config"
-	BaseScope    Scope = "merge/base"
-	LandingScope Scope = "merge/landing"
-	FlakeScope   Scope = "merge/flake"
-	CrashScope   Scope = "crash"
+	DiskScope       Scope = "disk"
+	WorkspacesScope Scope = "workspaces"
+	DayScope        Scope = "budget/day"
+	ConfigScope     Scope = "config"
+	BaseScope       Scope = "merge/base"
+	LandingScope    Scope = "merge/landing"
+	FlakeScope      Scope = "merge/flake"
+	CrashScope      Scope = "crash"
 )
 
 // RuntimeScope is the scope of a pause of one runtime.

@@ -42,6 +42,7 @@ func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]*Bead,
 
 func (t *tx) retry(b *Bead, note string) error {
 	b.Attempts, b.Cycles, b.NotBefore = 0, 0, nil
+	b.Flow.Returns, b.Flow.Forgiven = bead.Returns{}, b.Iterations
 	// The supervisor retries a bead once; a person's retry earns it another look.
 	if b.Triage = ""; t.actor != Human {
 		b.Triage = bead.TriageDone

@@ -1,14 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"railyard/internal/bead"
+	"railyard/internal/workflow"
 )
 
 // Claim is an engine's hold on a bead for one run.
@@ -40,9 +43,13 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 		case e.Wanted != WantWork || e.Track != track:
 			return Offer{}, nil
 		}
+		full, err := reviewIsFull(t.db, terms.MaxReview)
+		if err != nil {
+			return Offer{}, err
+		}
 		for {
 			// Dolt ignores the locking clause: write is what keeps two engines apart.
-			next, err := t.find(affordable(inClaimOrder(t.db, track), terms.Budget.BeadUSD).
+			next, err := t.find(affordable(begunIf(full, inClaimOrder(t.db, track)), terms.Budget.BeadUSD).
 				Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
 				Where("not_before IS NULL OR not_before <= ?", t.now).
 				Where("id NOT IN ?", append(slices.Collect(maps.Keys(t.Beads)), "")).Limit(1))
@@ -64,7 +71,14 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 }
 
 func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, error) {
-	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: b.Phase}
+	if b.Claims == 0 && b.Flow.Inherited && terms.Workflow != "" {
+		b.Workflow = terms.Workflow
+		b.Phase = workflow.First(b)
+	}
+	if cast, ok := terms.Casts[b.Phase]; ok {
+		terms.Role, terms.Runtime, terms.Model = cast.Role, cast.Runtime, cast.Model
+	}
+	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: b.Phase, Iteration: b.Iterations + 1}
 	closed, err := t.admit(r, terms, beadLeft)
 	if err != nil {
 		return Offer{}, err
@@ -82,6 +96,23 @@ func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, er
 		return Offer{}, err
 	}
 	return Offer{Claim: &Claim{b, r}}, edit(t, e, func() { e.Bead, e.Run = b.ID, r.ID })
+}
+
+func reviewIsFull(db *gorm.DB, most int) (bool, error) {
+	if most == 0 {
+		return false, nil
+	}
+	var counts Counts
+	err := readCounts(db, &counts)
+	return counts.Total(bead.Review) >= most, err
+}
+
+// begunIf narrows a query to beads that have been worked on, if only those may go on.
+func begunIf(only bool, query *gorm.DB) *gorm.DB {
+	if only {
+		return query.Where("claims > 0")
+	}
+	return query
 }
 
 // reclaim hands an engine the claim whose answer it never heard.
@@ -141,23 +172,28 @@ func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message) error {
 		if err := t.db.Model(&Run{ID: r.ID}).Update("launched", true).Error; err != nil {
 			return err
 		}
-		b.Completed = false
+		b.Completed, b.Iterations = false, r.Iteration
+		b.Flow.Stepped, b.Flow.Next, b.Flow.NextWhy = false, "", ""
 		return t.move(b, bead.InProgress, "")
 	})
 }
 
-// Complete accepts a run's `ry complete`. The bead moves on when the run is settled.
-func (s *Store) Complete(ctx context.Context, r *Run, summary string) (*Bead, error) {
+// Complete accepts a run's `ry complete`, with a verdict if its phase takes one.
+// The bead moves on when the run is settled.
+func (s *Store) Complete(ctx context.Context, r *Run, summary string, verdict ...string) (*Bead, error) {
 	return write(ctx, s, func(t *tx) (*Bead, error) {
 		b, err := t.held(r)
 		if err != nil {
 			return nil, err
 		}
-		b.Summary, b.Completed = summary, true
-		t.log(BeadCompleted, b.ID, "%s", summary)
 		if err := bead.CheckText("summary", summary); err != nil {
 			return nil, err
 		}
+		if err := t.conclude(b, summary, cmp.Or(verdict...)); err != nil {
+			return nil, err
+		}
+		b.Completed = true
+		t.log(BeadCompleted, b.ID, "%s", summary)
 		return b, annotate(t.db, []*Bead{b})
 	})
 }

@@ -34,7 +34,7 @@ func (t *tx) create(n Naming, specs []bead.Spec) ([]*Bead, error) {
 	for _, id := range ids {
 		c.beads = append(c.beads, &Bead{ID: id})
 	}
-	for _, step := range []func(*Bead, bead.Spec) error{c.describe, c.link, c.place, c.adoptChild, c.settleParent} {
+	for _, step := range []func(*Bead, bead.Spec) error{c.describe, c.link, c.place, c.adoptChild, c.settleParent, c.bringOwn} {
 		for i, spec := range specs {
 			if err := step(c.beads[i], spec); err != nil {
 				return nil, locate(spec, err)
@@ -57,7 +57,7 @@ func locate(spec bead.Spec, err error) error {
 func (c *creation) describe(b *Bead, spec bead.Spec) error {
 	b.Title, b.Description = strings.TrimSpace(spec.Title), spec.Description
 	b.Acceptance, b.DesignNotes = spec.Acceptance, spec.DesignNotes
-	b.Type, b.Priority, b.Phase = cmp.Or(spec.Type, bead.Task), bead.DefaultPriority, bead.Implement
+	b.Type, b.Priority = cmp.Or(spec.Type, bead.Task), bead.DefaultPriority
 	if spec.Priority != nil {
 		b.Priority = *spec.Priority
 	}

@@ -15,6 +15,8 @@ type Edit struct {
 	Assignee, Track                             *string
 	Priority                                    *int
 	Type                                        *bead.Type
+	Workflow                                    *bead.Workflow
+	Phase                                       bead.Phase // to restart from
 	Status                                      bead.Status
 	Reason                                      string
 	Cascade                                     bool // with Cancelled: cancel dependents too
@@ -37,6 +39,12 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		result.Bead = b
 		if err := t.rewrite(b, n, e); err != nil {
 			return result, err
+		}
+		if e.Phase != "" {
+			t.log(BeadEdited, b.ID, "restart from %s", e.Phase)
+			if err := t.restart(b, e.Phase); err != nil {
+				return result, err
+			}
 		}
 		if e.Status == bead.Blocked && b.Token == t.actor {
 			if err := t.askForHelp(b, e.Reason); err != nil {
@@ -94,6 +102,12 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 		b.Type, changed = *e.Type, append(changed, "type "+string(*e.Type))
 		b.Container = b.Type == bead.Epic || b.Container && b.OpenChildren+b.DoneChildren > 0
 		t.stale[b.ID] = true
+	}
+	if e.Workflow != nil {
+		changed = append(changed, "workflow "+string(*e.Workflow))
+		if err := t.setWorkflow(b, *e.Workflow); err != nil {
+			return err
+		}
 	}
 	if e.Track != nil {
 		if b.Status.Taken() {

@@ -2,15 +2,24 @@ package store
 
 import (
 	"time"
+
+	"railyard/internal/bead"
 )
 
 // Terms describe the run that someone wants to start.
 type Terms struct {
+	// Casts replace Role, Runtime and Model for a claim, by the phase that the bead turns out to be in.
+	Casts                map[bead.Phase]Cast
+	Workflow             bead.Workflow // the track's
+	MaxReview            int           // with this many beads in review, none is begun; 0 is no cap
 	Role, Runtime, Model string
 	Budget               Budget
 	Day                  string // the local date, as 2006-01-02
 	NoRoom               string // why this machine's disk can take no run, if so
 }
+
+// Cast is who would do a phase.
+type Cast struct{ Role, Runtime, Model string }
 
 // Closed says why the gate lets no run through.
 type Closed struct {

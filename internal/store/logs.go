@@ -79,3 +79,11 @@ func (s *Store) Expire(ctx context.Context, retention time.Duration) error {
 		return db.Where("beat_at < ?", y.Now.Add(-24*time.Hour)).Delete(&Heartbeat{}).Error
 	})
 }
+
+// Prompt reads what a run's agent was told; "" once its log has expired.
+func (s *Store) Prompt(ctx context.Context, run string) (string, error) {
+	line, err := read(ctx, s, func(db *gorm.DB, line *AgentLog) error {
+		return db.Where("run = ? AND kind = ?", run, LogPrompt).Order("run, line").Limit(1).Find(line).Error
+	})
+	return line.Text, err
+}

@@ -29,6 +29,7 @@ type Message struct {
 	ID       string `json:"id"`
 	From     string `json:"from" gorm:"column:sender"`
 	To       string `json:"to" gorm:"column:recipient"`
+	Role     string `json:"role"` // of the agent that spoke in a bead's conversation
 	Subject  string `json:"subject"`
 	Body     string `json:"body"`
 	Bead     string `json:"bead"`
@@ -118,7 +119,16 @@ func (t *tx) send(m Message) (Message, error) {
 	m.ID, m.CreatedAt, m.ReadBy = NewID("msg"), t.now, []string{}
 	m.From, m.Thread = cmp.Or(m.From, t.actor), cmp.Or(m.Thread, m.ID)
 	m.Subject, m.Body = clip(m.Subject, 4*bead.MaxTitle), clip(m.Body, bead.MaxText)
-	m.Seq = t.log(MessageSent, m.Bead, "to %s: %s", m.To, m.Subject)
+	if m.Thread == m.Bead {
+		m.Seq = t.log(Said, m.Bead, "%s: %s", cmp.Or(m.Role, m.From), m.Body)
+	} else {
+		m.Seq = t.log(MessageSent, m.Bead, "to %s: %s", m.To, m.Subject)
+	}
+	if m.From == Human && strings.HasPrefix(m.To, bead.IDPrefix) {
+		if err := t.answered(m.To); err != nil {
+			return m, err
+		}
+	}
 	switch {
 	case m.To == Yardmaster:
 		t.change.Yardmaster = true

@@ -17,7 +17,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 	tables := []string{}
 	for _, row := range []any{
 		&Yard{}, &Bead{}, &BeadDep{}, &BeadProgress{}, &Tally{}, &Track{}, &RailyardConfig{}, &Engine{}, &Heartbeat{},
-		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &Alert{}, &Event{}, &TestRun{}, &ReindexJob{},
+		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &Alert{}, &Event{}, &TestRun{}, &ReindexJob{}, &Document{}, &PlanView{},
 	} {
 		model := (&tx{graph: newGraph(y.db)}).model(row)
 		var fields, columns, key []string

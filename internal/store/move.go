@@ -11,7 +11,9 @@ import (
 func (t *tx) move(b *Bead, to bead.Status, reason string) error {
 	from := b.Status
 	b.Status, b.Reason = to, clip(reason, bead.MaxText)
-	b.Snoozed, b.Held, b.Candidate = false, false, ""
+	b.Snoozed, b.Held, b.Candidate, b.Gate = false, false, "", ""
+	// One bead fewer in review may be room for new work.
+	t.change.AllEngines = t.change.AllEngines || from == bead.Review
 	seq := t.log(BeadMoved, b.ID, "%s → %s%s", from, to, after(": ", reason))
 	if !to.Taken() {
 		t.release(b, from)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"strings"
 
 	"gorm.io/gorm"
@@ -13,7 +14,10 @@ import (
 type Naming struct {
 	BranchPrefix string
 	Tracks       []string
+	Workflows    map[string]bead.Workflow // by track
 }
+
+func (n Naming) workflow(track string) bead.Workflow { return cmp.Or(n.Workflows[track], bead.Direct) }
 
 // track finds a configured track in any letter case. None means the only one.
 func (n Naming) track(typed string) (string, error) {

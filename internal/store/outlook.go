@@ -17,6 +17,8 @@ type Outlook struct {
 	Alerts     []Alert
 	Unfinished bool     // a published bead, containers aside, is unfinished
 	Busy       bool     // an engine, the queue or the supervisor is moving a bead
+	Review     int      // beads in review
+	Begun      []string // those of Claimable where such a bead has been worked on
 	Claimable  []string // the tracks with a ready bead that its own budget lets run
 }
 
@@ -29,7 +31,16 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 		if err := db.Find(&o.Alerts).Error; err != nil {
 			return err
 		}
-		beads, err := o.concerning(db, ids, beadUSD)
+		var counts Counts
+		if err := readCounts(db, &counts); err != nil {
+			return err
+		}
+		if o.Review = counts.Total(bead.Review); o.Review > 0 {
+			if err := affordable(begunIf(true, db.Model(&Bead{}).Where("ready = 1")), beadUSD).Distinct().Pluck("track", &o.Begun).Error; err != nil {
+				return err
+			}
+		}
+		beads, err := o.concerning(db, ids, beadUSD, counts)
 		tracks := map[string]bool{}
 		for _, b := range beads {
 			o.Busy = o.Busy || b.Token != "" || b.Status == bead.Merging && !b.Held || b.Status == bead.Blocked && b.Triage == bead.TriageDue
@@ -42,9 +53,9 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 }
 
 // concerning sets Unfinished, and returns the beads whose moving would matter.
-func (o *Outlook) concerning(db *gorm.DB, ids []string, beadUSD float64) (beads []*Bead, err error) {
+func (o *Outlook) concerning(db *gorm.DB, ids []string, beadUSD float64, counts Counts) (beads []*Bead, err error) {
 	if ids == nil {
-		return o.wholeYard(db, beadUSD)
+		return o.wholeYard(db, beadUSD, counts)
 	}
 	g := newGraph(db)
 	named, err := g.all(ids)
@@ -59,13 +70,9 @@ func (o *Outlook) concerning(db *gorm.DB, ids []string, beadUSD float64) (beads 
 }
 
 // wholeYard is concerning for all beads. Of the ready ones, which may be thousands, it reads one a track.
-func (o *Outlook) wholeYard(db *gorm.DB, beadUSD float64) (beads []*Bead, err error) {
+func (o *Outlook) wholeYard(db *gorm.DB, beadUSD float64, counts Counts) (beads []*Bead, err error) {
 	published := slices.DeleteFunc(slices.Clone(bead.Unfinished), func(s bead.Status) bool { return s == bead.Draft })
 	if o.Unfinished, err = exists(db.Model(&Bead{}).Where("status IN ? AND container = 0", published)); err != nil {
-		return nil, err
-	}
-	var counts Counts
-	if err := readCounts(db, &counts); err != nil {
 		return nil, err
 	}
 	for _, track := range slices.Sorted(maps.Keys(counts)) {

@@ -28,15 +28,7 @@ func (BeadProgress) TableName() string { return "bead_progress" }
 
 // Note adds a progress note. While an engine holds the bead, only its run may.
 func (s *Store) Note(ctx context.Context, id, note string) ([]*Bead, error) {
-	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
-		if strings.TrimSpace(note) == "" {
-			return bead.Invalid("the note is empty")
-		}
-		if b.Token != "" && b.Token != t.actor {
-			return heldError(b)
-		}
-		return t.note(b, BeadProgress{Note: note})
-	})
+	return s.Report(ctx, id, Report{Note: note})
 }
 
 func (t *tx) note(b *Bead, p BeadProgress) error {
@@ -56,5 +48,45 @@ func (t *tx) note(b *Bead, p BeadProgress) error {
 func (s *Store) Progress(ctx context.Context, id string, limit int) ([]BeadProgress, error) {
 	return read(ctx, s, func(db *gorm.DB, notes *[]BeadProgress) error {
 		return db.Where("bead = ?", id).Order("seq DESC").Limit(cmp.Or(limit, -1)).Find(notes).Error
+	})
+}
+
+// Report is a progress note with what it says of the plan. Empty fields say nothing.
+type Report struct {
+	Note, Remaining, Evidence string
+	Next                      bead.Action
+}
+
+// Report is Note for a note that also speaks of the plan. A run's next action is followed when it ends.
+func (s *Store) Report(ctx context.Context, id string, r Report) ([]*Bead, error) {
+	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
+		switch {
+		case strings.TrimSpace(r.Note) == "":
+			return bead.Invalid("the note is empty")
+		case b.Token != "" && b.Token != t.actor:
+			return heldError(b)
+		case r.Next != "" && b.Token == "":
+			return bead.Invalid("only a bead's own run can name a next action; `ry bead update --phase` and `--status` move a bead by hand")
+		case r.Next == bead.Replan && b.Phase != bead.Implement:
+			return bead.Invalid("only the implement phase can ask to replan")
+		}
+		if err := cmp.Or(bead.CheckText("remaining work", r.Remaining), bead.CheckText("evidence", r.Evidence)); err != nil {
+			return err
+		}
+		if err := t.note(b, BeadProgress{Note: r.Note}); err != nil || r == (Report{Note: r.Note}) {
+			return err
+		}
+		if r.Next != "" {
+			b.Flow.Next, b.Flow.NextWhy = r.Next, clip(r.Note, 4<<10)
+		}
+		if r.Next == bead.AskUser {
+			if _, err := t.say(b, r.Note, true); err != nil {
+				return err
+			}
+		}
+		return t.changeView(b, func(v *PlanView) error {
+			v.Remaining, v.Evidence, v.Next = cmp.Or(r.Remaining, v.Remaining), cmp.Or(r.Evidence, v.Evidence), cmp.Or(r.Next, v.Next)
+			return nil
+		})
 	})
 }

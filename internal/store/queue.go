@@ -94,6 +94,7 @@ func (s *Store) Landed(ctx context.Context, beads []*Bead, commits []string) err
 // Bounce sends a bead back from the queue, at the cost of one attempt.
 func (s *Store) Bounce(ctx context.Context, seen *Bead, p bead.Policy, why, evidence string) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
+		t.enter(b, bead.Implement)
 		return t.charge(b, p, why, evidence)
 	})
 }

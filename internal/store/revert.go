@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"railyard/internal/bead"
+	"railyard/internal/workflow"
 )
 
 // Reversion is a bead that undoes another, and the landed beads that built on what it undoes.
@@ -40,7 +41,7 @@ func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Revers
 		created, err := t.create(n, []bead.Spec{{
 			Title: clip("Revert: "+target.Title, bead.MaxTitle), Track: target.Track, Priority: &first,
 			Description: fmt.Sprintf("Undo %s. The branch holds the inverse of what it landed; make that merge and pass the tests.", id),
-			RelatesTo:   []string{id},
+			RelatesTo:   []string{id}, Workflow: bead.Direct,
 		}})
 		if err != nil {
 			return Reversion{}, err
@@ -113,7 +114,8 @@ func (t *tx) reopenReverted(revert *Bead) error {
 	for _, b := range undone {
 		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
 		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
-		b.Attempts, b.Cycles, b.Triage = 0, 0, ""
+		b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
+		t.enter(b, workflow.First(b))
 		if err := t.move(b, bead.Draft, "reverted by "+revert.ID); err != nil {
 			return err
 		}

@@ -3,37 +3,72 @@ package store
 import (
 	"context"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"railyard/internal/bead"
+	"railyard/internal/workflow"
 )
 
 // AskReview takes a bead out of the queue until a person approves its commit.
 func (s *Store) AskReview(ctx context.Context, seen *Bead, why string) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
-		body := fmt.Sprintf("%s (%s) waits for you: %s\n\nIts commit is %s on %s. `ry approve %[1]s` lands it; `ry reject %[1]s --reason \"…\"` sends it back.",
-			b.ID, b.Title, why, b.Commit, b.Branch)
-		if _, err := t.send(Message{To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1}); err != nil {
-			return err
-		}
-		return t.move(b, bead.Review, why)
+		return t.awaitApproval(b, bead.GateMerge, why)
 	})
 }
 
-// Approve lets the commit that is in review go on to the merge tests.
-func (s *Store) Approve(ctx context.Context, id string) ([]*Bead, error) {
+func (t *tx) awaitApproval(b *Bead, gate bead.Gate, why string) error {
+	body := fmt.Sprintf("%s (%s) waits for you: %s\n\n", b.ID, b.Title, why)
+	if gate == bead.GateMerge {
+		body += fmt.Sprintf("Its commit is %s on %s; `ry bead show %s --diff` shows it. ", b.Commit, b.Branch, b.ID)
+	}
+	body += fmt.Sprintf("`ry approve %s` lets it go on; `ry reject %[1]s --reason \"…\"` sends it back.", b.ID)
+	if _, err := t.send(Message{From: Yardmaster, To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1}); err != nil {
+		return err
+	}
+	err := t.move(b, bead.Review, why)
+	b.Gate = gate
+	return err
+}
+
+// Approve lets a bead in review go on, with the commit or document version that
+// it has now. If shown names any, they must be those.
+func (s *Store) Approve(ctx context.Context, id string, shown ...string) ([]*Bead, error) {
 	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
-		b.Approved = b.Commit
-		return t.move(b, bead.Merging, "")
+		subject := b.Commit
+		if b.Gate != bead.GateMerge {
+			version, err := latestVersion(t.db, b.ID, workflow.Kind(b.Gate))
+			if err != nil {
+				return err
+			}
+			subject = strconv.Itoa(version)
+		}
+		for _, seen := range shown {
+			if seen != "" && seen != subject && (len(seen) < 7 || !strings.HasPrefix(subject, seen)) {
+				return fmt.Errorf("the %s gate of %s now holds %s, not %s; look again before approving", b.Gate, b.ID, subject, seen)
+			}
+		}
+		t.log(VerdictGiven, b.ID, "%s gate: approved %s", b.Gate, subject)
+		if b.Gate == bead.GateMerge {
+			b.Approved = b.Commit
+		}
+		return t.follow(b, workflow.Approved(b))
 	})
 }
 
-// Reject reopens a bead in review with the reason in its next prompt. It costs no attempt.
+// Reject has a bead in review repeat its phase, with the reason in the prompt. It costs no attempt.
 func (s *Store) Reject(ctx context.Context, id, reason string) ([]*Bead, error) {
 	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
 		if err := bead.CheckText("reason", reason); err != nil {
 			return err
 		}
-		b.Evidence = "A person reviewed the change and rejected it: " + reason
+		phase, what := workflow.Rejected(b), "change"
+		if phase != bead.Implement {
+			what = string(phase)
+		}
+		b.Evidence = "A person reviewed the " + what + " and rejected it: " + reason
+		t.log(VerdictGiven, b.ID, "%s gate: rejected: %s", b.Gate, reason)
+		t.enter(b, phase)
 		return t.move(b, bead.Open, "rejected: "+reason)
 	})
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -27,14 +28,16 @@ const (
 
 // Run is one start of an agent. Its id is also the token of its claim.
 type Run struct {
-	ID      string     `json:"id"`
-	Bead    string     `json:"bead"`
-	Engine  string     `json:"engine"`
-	Track   string     `json:"track"`
-	Role    string     `json:"role"`
-	Phase   bead.Phase `json:"phase"`
-	Runtime string     `json:"runtime"`
-	Result  `gorm:"embedded"`
+	ID        string     `json:"id"`
+	Bead      string     `json:"bead"`
+	Engine    string     `json:"engine"`
+	Track     string     `json:"track"`
+	Role      string     `json:"role"`
+	Phase     bead.Phase `json:"phase"`
+	Runtime   string     `json:"runtime"`
+	Iteration int        `json:"iteration"`
+	Prompt    string     `json:"prompt" gorm:"-"`
+	Result    `gorm:"embedded"`
 	// Charged is what counts against budgets: the reservation until the run ends,
 	// and afterwards its cost, or an estimate if that was never learned.
 	ChargedUSD     float64    `json:"-"`
@@ -49,16 +52,17 @@ type Run struct {
 
 // Result is how a run ended and what it used.
 type Result struct {
-	Status       RunStatus `json:"status"`
-	Cause        string    `json:"cause"`
-	ExitCode     *int      `json:"exit_code"`
-	SessionID    string    `json:"session_id"`
-	Model        string    `json:"model"`
-	InputTokens  int64     `json:"input_tokens"`
-	OutputTokens int64     `json:"output_tokens"`
-	CachedTokens int64     `json:"cached_tokens"`
-	CostUSD      *float64  `json:"cost_usd"` // nil is unknown
-	Minutes      float64   `json:"minutes"`
+	Status       RunStatus    `json:"status"`
+	Cause        string       `json:"cause"`
+	Verdict      bead.Verdict `json:"verdict"`
+	ExitCode     *int         `json:"exit_code"`
+	SessionID    string       `json:"session_id"`
+	Model        string       `json:"model"`
+	InputTokens  int64        `json:"input_tokens"`
+	OutputTokens int64        `json:"output_tokens"`
+	CachedTokens int64        `json:"cached_tokens"`
+	CostUSD      *float64     `json:"cost_usd"` // nil is unknown
+	Minutes      float64      `json:"minutes"`
 	// Unbilled is set where a model answered and its cost could not be learned.
 	Unbilled bool     `json:"-" gorm:"-"`
 	Trouble  *Trouble `json:"-" gorm:"-"`
@@ -95,7 +99,7 @@ func (s *Store) Begin(ctx context.Context, phase bead.Phase, beadID string, term
 // During returns a store that acts as someone only while a run lasts and, if it has a claim, holds it.
 func (s *Store) During(r *Run, actor string) *Store {
 	return s.fenced(actor, func(t *tx) error {
-		if r.Phase == bead.Implement {
+		if r.Phase.Claims() {
 			_, err := t.held(r)
 			return err
 		}
@@ -118,7 +122,11 @@ func (t *tx) endRun(id string, result Result) error {
 	if err != nil || r.Status != Running && r.Status != Lost {
 		return err
 	}
-	t.log(RunEnded, r.Bead, "%s %s%s", id, result.Status, after(": ", result.Cause))
+	var cost string
+	if result.CostUSD != nil {
+		cost = fmt.Sprintf(" for $%.4f", *result.CostUSD)
+	}
+	t.log(RunEnded, r.Bead, "%s %s%s%s", id, result.Status, cost, after(": ", result.Cause))
 	if err := t.endProbe(r, result); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/workflow"
 )
 
 // Settlement is everything that an engine knows when a run is over.
@@ -30,6 +31,9 @@ func (s *Store) Settle(ctx context.Context, r *Run, end Settlement) (*Bead, erro
 		}
 		if holds(b, r) {
 			if err := t.moveOn(b, r, &end); err != nil {
+				return nil, err
+			}
+			if err := t.checkIterations(b, end.Policy); err != nil {
 				return nil, err
 			}
 		}
@@ -58,16 +62,30 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 	case b.Completed && end.Unfit != "":
 		end.Status, end.Cause = Failed, end.Unfit
 		return t.charge(b, end.Policy, end.Unfit, end.Unfit)
+	case b.Flow.Next == bead.AskUser && end.Status != Interrupted:
+		// What it completed may rest on the answer, so the phase runs again.
+		b.Completed, b.Session = false, clip(end.SessionID, 255)
+		_, err := t.followAction(b)
+		return err
 	case b.Completed && !b.Split && b.OpenChildren == 0:
 		end.Status = Completed
-		return t.handIn(b, end.Commit)
+		if workflow.Judges(b.Phase) {
+			end.Verdict = b.Verdict
+		}
+		return t.advance(b, end)
 	case b.Completed:
 		return t.anotherCycle(b, r, end)
 	case end.Status == Unfinished || end.Status == Completed:
 		end.Status = Unfinished
+		if followed, err := t.followAction(b); followed {
+			return err
+		}
 		return t.anotherCycle(b, r, end)
 	case end.Status == Interrupted:
 		b.Session = clip(end.SessionID, 255)
+		if r.Iteration == b.Iterations {
+			b.Flow.Forgiven++
+		}
 		return t.move(b, bead.Open, "")
 	}
 	return t.fail(b, r, end)
@@ -81,7 +99,7 @@ func (t *tx) anotherCycle(b *Bead, r *Run, end *Settlement) error {
 	if err := t.note(b, BeadProgress{Note: note, FilesChanged: end.Files, Commit: end.Commit}); err != nil {
 		return err
 	}
-	if b.Completed = false; b.Cycle(end.Policy) || b.Split && b.Cycles == end.Policy.Cycles {
+	if b.Completed = false; b.Flow.Stepped || b.Cycle(end.Policy) || b.Split && b.Cycles == end.Policy.Cycles {
 		return t.move(b, bead.Open, "")
 	}
 	end.Status, end.Cause = RunStalled, fmt.Sprintf("%d cycles ended without `ry complete` (limits.cycles)", b.Cycles)
@@ -97,6 +115,9 @@ func (t *tx) fail(b *Bead, r *Run, end *Settlement) error {
 		}
 	}
 	if err := t.note(b, BeadProgress{Note: clip("The run "+why, 8<<10), FilesChanged: end.Files, Commit: end.Commit}); err != nil {
+		return err
+	}
+	if err := t.failDoing(b, end.Policy); err != nil {
 		return err
 	}
 	later := t.now.Add(bead.Backoff(b.Attempts+1, time.Second, longestWait))

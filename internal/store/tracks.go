@@ -66,7 +66,7 @@ func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) erro
 // rest. A new track fills its own if all others do, and else gets one engine.
 func wantedAfterEdit(is Track, were []Track) int {
 	i := slices.IndexFunc(were, func(was Track) bool { return was.Name == is.Name })
-	if i < 0 || were[i].EngineSlots == 0 {
+	if i < 0 || were[i].EngineSlots == 0 && is.EngineSlots > 0 {
 		if slices.ContainsFunc(were, func(was Track) bool { return was.Wanted < was.EngineSlots }) {
 			return min(is.EngineSlots, 1)
 		}

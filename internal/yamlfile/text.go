@@ -2,12 +2,41 @@ package yamlfile
 
 import (
 	"bytes"
+	"io"
+	"os"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
 var newline = []byte("\n")
+
+// maxTextBytes bounds a file of prose, which ends up in a prompt.
+const maxTextBytes = 1 << 20
+
+// Text reads prose, however it was saved, as UTF-8 with \n for every line end.
+func Text(name string, r io.Reader) (string, error) {
+	src := &source{name: name}
+	// UTF-16 takes two bytes for what UTF-8 says in one.
+	data, err := io.ReadAll(io.LimitReader(r, 2*maxTextBytes+4))
+	if err != nil {
+		return "", Unreadable(name, err)
+	}
+	if err = src.setText(data); len(src.text) > maxTextBytes {
+		err = src.errorf(0, "the text is larger than the limit of 1 MB; shorten it, or put it in a file in the repository and name that")
+	}
+	return string(src.text), err
+}
+
+// TextFile is Text for the file at path.
+func TextFile(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", Unreadable(path, err)
+	}
+	defer f.Close()
+	return Text(path, f)
+}
 
 // setText undoes what editors and shells do to a file when they save it.
 func (s *source) setText(data []byte) error {

@@ -19,6 +19,7 @@ import (
 	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/wake"
+	"railyard/internal/workflow"
 )
 
 // Yard is one repository with its database and state.
@@ -133,13 +134,20 @@ func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
 // Naming is what creating a bead needs from the config.
 func (y *Yard) Naming() store.Naming {
 	c := y.Config()
-	return store.Naming{BranchPrefix: c.BranchPrefix, Tracks: c.TrackNames()}
+	n := store.Naming{BranchPrefix: c.BranchPrefix, Tracks: c.TrackNames(), Workflows: map[string]bead.Workflow{}}
+	for _, track := range n.Tracks {
+		n.Workflows[track] = c.WorkflowOf(track)
+	}
+	return n
 }
 
 // Policy is how often the config lets a bead be tried.
 func (y *Yard) Policy() bead.Policy {
 	c := y.Config()
-	return bead.Policy{Attempts: c.Limits.Attempts, Cycles: c.Limits.Cycles, Supervised: c.Supervises()}
+	return bead.Policy{
+		Attempts: c.Limits.Attempts, Cycles: c.Limits.Cycles, Iterations: c.Limits.Iterations, StepFailures: c.Limits.StepFailures,
+		Gates: c.Workflow.Gates, Supervised: c.Supervises(),
+	}
 }
 
 // Budget is the config's limits on spending.
@@ -149,6 +157,17 @@ func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
 func (y *Yard) Terms(role config.Role, track string) store.Terms {
 	a := y.Config().AgentFor(role, track)
 	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: Today(), NoRoom: y.DiskTrouble()}
+}
+
+// ClaimTerms describe the run that a claim on a track would start, in whichever phase.
+func (y *Yard) ClaimTerms(track string) store.Terms {
+	c, terms := y.Config(), y.Terms(config.RoleDeveloper, track)
+	terms.Workflow, terms.MaxReview, terms.Casts = c.WorkflowOf(track), c.Workflow.MaxReview, map[bead.Phase]store.Cast{}
+	for _, phase := range bead.Phases {
+		t := y.Terms(config.Role(workflow.RoleOf(phase)), track)
+		terms.Casts[phase] = store.Cast{Role: t.Role, Runtime: t.Runtime, Model: t.Model}
+	}
+	return terms
 }
 
 // Today is the local date, which is what daily budgets go by.

@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"time"
 
+	"railyard/internal/ops"
 	"railyard/internal/store"
 )
 
 const (
 	historyEvery = time.Minute
 	tidyEvery    = time.Hour
-	// workspaceGrace leaves a person time to look at a finished bead's files.
-	workspaceGrace = time.Hour
 )
 
 // chores keep history, and keep the yard's disk use bounded. Dolt collects its own garbage.
@@ -57,21 +56,8 @@ func (c *chores) commitHistory(ctx context.Context) error {
 	return nil
 }
 
-// removeWorkspaces removes those of beads that finished a while ago. Whatever
-// the mirror lacks of one goes to a rescue ref first.
 func (c *chores) removeWorkspaces(ctx context.Context) error {
-	workspaces, err := c.yard.Repo.Workspaces()
-	for _, w := range workspaces {
-		b, readErr := c.store.Bead(ctx, w.ID())
-		if readErr != nil && !errors.Is(readErr, store.ErrNotFound) {
-			return readErr
-		}
-		if readErr == nil && b.FinishedAt != nil && time.Since(*b.FinishedAt) > workspaceGrace {
-			unlock := w.Lock(ctx)
-			err = errors.Join(err, w.Remove(ctx))
-			unlock()
-		}
-	}
+	_, err := (&ops.Desk{Yard: c.yard, Store: c.store}).CleanWorkspaces(ctx, nil, false)
 	return err
 }
 

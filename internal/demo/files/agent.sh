@@ -4,6 +4,14 @@ set -eu
 prompt=$(cat)
 . "$RY_DEMO/changes.sh"
 
+case $RY_PHASE in
+research | plan)
+	ry doc put "$RY_BEAD" "$RY_PHASE" "$RY_DEMO/$RY_PHASE.md"
+	exec ry complete "$RY_BEAD" "A prepared document, played back by the demo's script."
+	;;
+qa) exec ry complete "$RY_BEAD" "A scripted approval: both steps are in the diff." --verdict approve ;;
+esac
+
 # Real agents clash by chance. To clash every time, the second of a pair starts
 # before the first finishes, and finishes after the first has landed.
 await() {
@@ -28,7 +36,7 @@ implement() {
 	"Add the stations command") overtake board; add_stations_command ;;
 	"Add the board command") overtaken board "Add the stations command"; add_board_command ;;
 	"Find the next train") add_next ;;
-	"Price a journey") add_fare ;;
+	"Price a journey") add_fare; ry step set "$RY_BEAD" 1 --status done; ry step set "$RY_BEAD" 2 --status done ;;
 	"Add the next command") add_next_command ;;
 	"Add the fare command") add_fare_command ;;
 	*)

@@ -13,6 +13,7 @@ beads:
   - {key: board-command, track: cli, title: Add the board command, blocked_by: [stations]}
 
   - {key: next, track: lib, title: Find the next train, blocked_by: [rename]}
-  - {key: fare, track: lib, title: Price a journey, blocked_by: [journey, money]}
+  # This one is researched and planned first, and reviewed afterwards.
+  - {key: fare, track: lib, title: Price a journey, blocked_by: [journey, money], workflow: simple}
   - {key: next-command, track: cli, title: Add the next command, blocked_by: [next, stations-command, board-command]}
   - {key: fare-command, track: cli, title: Add the fare command, blocked_by: [fare, next-command]}

@@ -68,6 +68,12 @@ CREATE TABLE IF NOT EXISTS beads (
   candidate VARCHAR(64) NOT NULL,
   held BOOL NOT NULL,
   reverts VARCHAR(32) NOT NULL,
+  workflow VARCHAR(16) NOT NULL,
+  verdict VARCHAR(16) NOT NULL,
+  gate VARCHAR(16) NOT NULL,
+  iterations INT NOT NULL,
+  keep_policy VARCHAR(16) NOT NULL,
+  flow LONGTEXT NOT NULL,
   KEY claim_order (ready, track, priority, seq),
   KEY by_status (status, seq),
   KEY by_age (seq),
@@ -92,6 +98,28 @@ CREATE TABLE IF NOT EXISTS bead_progress (
   `commit` VARCHAR(64) NOT NULL,
   created_at DATETIME(6) NOT NULL,
   PRIMARY KEY (bead, seq)
+);
+
+CREATE TABLE IF NOT EXISTS documents (
+  bead VARCHAR(32),
+  kind VARCHAR(16),
+  version INT,
+  author VARCHAR(16) NOT NULL,
+  run VARCHAR(32) NOT NULL,
+  iteration INT NOT NULL,
+  body LONGTEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  PRIMARY KEY (bead, kind, version)
+);
+
+CREATE TABLE IF NOT EXISTS plan_views (
+  bead VARCHAR(32),
+  iteration INT,
+  steps LONGTEXT,
+  remaining LONGTEXT NOT NULL,
+  evidence LONGTEXT NOT NULL,
+  `next` VARCHAR(16) NOT NULL,
+  PRIMARY KEY (bead, iteration)
 );
 
 CREATE TABLE IF NOT EXISTS tallies (
@@ -161,6 +189,8 @@ CREATE TABLE IF NOT EXISTS runs (
   charged_usd DOUBLE NOT NULL,
   charged_minutes DOUBLE NOT NULL,
   launched BOOL NOT NULL,
+  iteration INT NOT NULL,
+  verdict VARCHAR(16) NOT NULL,
   day VARCHAR(10) NOT NULL,
   started_at DATETIME(6) NOT NULL,
   ended_at DATETIME(6),
@@ -184,6 +214,7 @@ CREATE TABLE IF NOT EXISTS messages (
   seq BIGINT NOT NULL,
   sender VARCHAR(128) NOT NULL,
   recipient VARCHAR(128) NOT NULL,
+  role VARCHAR(16) NOT NULL,
   subject VARCHAR(1000) NOT NULL,
   body LONGTEXT NOT NULL,
   bead VARCHAR(32) NOT NULL,

@@ -1,0 +1,140 @@
+package bead
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+)
+
+// Phase is the kind of work that a run does.
+type Phase string
+
+// The phases of a bead, and the two of runs that hold no claim.
+const (
+	Research   Phase = "research"
+	Decide     Phase = "decide"
+	Plan       Phase = "plan"
+	PlanReview Phase = "plan-review"
+	Implement  Phase = "implement"
+	QA         Phase = "qa"
+
+	Dispatch  Phase = "dispatch"
+	Supervise Phase = "supervise"
+)
+
+// Phases lists a bead's phases in order.
+var Phases = []Phase{Research, Decide, Plan, PlanReview, Implement, QA}
+
+// Claims reports whether a run in this phase holds a claim on its bead.
+func (p Phase) Claims() bool { return p != Dispatch && p != Supervise }
+
+// Workflow names a sequence of phases.
+type Workflow string
+
+// The workflows.
+const (
+	Direct  Workflow = "direct"
+	Simple  Workflow = "simple"
+	Complex Workflow = "complex"
+	Auto    Workflow = "auto"
+)
+
+// Workflows lists them all.
+var Workflows = []Workflow{Direct, Simple, Complex, Auto}
+
+// Choices lists the values that a file may give.
+func (Workflow) Choices() []string { return Words(Workflows) }
+
+// Gate is a point at which a bead waits for a person.
+type Gate string
+
+// The gates. All but GateQuestion are approvals that the config asks for.
+const (
+	GateResearch Gate = "research"
+	GatePlan     Gate = "plan"
+	GateMerge    Gate = "merge"
+	GateQuestion Gate = "question"
+)
+
+// Choices lists the values that a file may give.
+func (Gate) Choices() []string { return Words([]Gate{GateResearch, GatePlan, GateMerge}) }
+
+// Verdict is the answer of a phase that judges.
+type Verdict string
+
+// Action is what a run asks to happen after it.
+type Action string
+
+// The actions.
+const (
+	Execute Action = "execute"
+	Replan  Action = "replan"
+	AskUser Action = "ask_user"
+	Stop    Action = "stop"
+)
+
+// Returns counts how often a bead was sent back to each phase.
+type Returns struct {
+	Research  int `json:"research"`
+	Plan      int `json:"plan"`
+	Implement int `json:"implement"`
+}
+
+// Flow is a bead's place in its workflow, beyond its phase. It is stored as one JSON column.
+type Flow struct {
+	Inherited   bool     `json:"inherited,omitzero"` // the workflow is the config's, and follows it until the first claim
+	Route       Workflow `json:"route,omitzero"`     // what `decide` chose
+	OwnResearch bool     `json:"own_research,omitzero"`
+	OwnPlan     bool     `json:"own_plan,omitzero"`
+	Reviewed    bool     `json:"reviewed,omitzero"` // its one plan review is over
+	Returns     Returns  `json:"returns,omitzero"`
+	Documented  bool     `json:"documented,omitzero"` // the current phase's document is in
+	HasSteps    bool     `json:"has_steps,omitzero"`
+	HasDocs     bool     `json:"has_docs,omitzero"`
+	Stepped     bool     `json:"stepped,omitzero"` // the current run has finished a step
+	Next        Action   `json:"next,omitzero"`    // what the current run has asked for
+	NextWhy     string   `json:"next_why,omitzero"`
+	Forgiven    int      `json:"forgiven,omitzero"` // iterations that do not count toward the limit
+	Follows     string   `json:"follows,omitzero"`  // the done bead whose session it continues
+}
+
+// Value implements driver.Valuer.
+func (f Flow) Value() (driver.Value, error) {
+	text, err := json.Marshal(f)
+	return string(text), err
+}
+
+// Scan implements sql.Scanner.
+func (f *Flow) Scan(stored any) error {
+	*f = Flow{}
+	return json.Unmarshal(fmt.Appendf(nil, "%s", stored), f)
+}
+
+// KeepPolicy says when a bead's workspace may be removed.
+type KeepPolicy string
+
+// The policies.
+const (
+	KeepAuto   KeepPolicy = "auto"   // when it is due
+	KeepManual KeepPolicy = "manual" // only when it is named
+	KeepPinned KeepPolicy = "pinned" // never
+)
+
+// KeepPolicies lists them all.
+var KeepPolicies = []KeepPolicy{KeepAuto, KeepManual, KeepPinned}
+
+// ParsePhase reads one of a bead's phases in any letter case.
+func ParsePhase(s string) (Phase, error) { return Parse("phase", s, Phases) }
+
+// ParseWorkflow reads a workflow in any letter case.
+func ParseWorkflow(s string) (Workflow, error) { return Parse("workflow", s, Workflows) }
+
+// ParseAction reads a next action in any letter case.
+func ParseAction(s string) (Action, error) {
+	return Parse("next action", s, []Action{Execute, Replan, AskUser, Stop})
+}
+
+// ParseKeepPolicy reads a workspace's policy in any letter case.
+func ParseKeepPolicy(s string) (KeepPolicy, error) {
+	return Parse("policy", s, KeepPolicies)
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"railyard/internal/bead"
+	"railyard/internal/config"
+	"railyard/internal/ops"
+	"railyard/internal/prompt"
+	"railyard/internal/runner"
+	"railyard/internal/store"
+	"railyard/internal/workflow"
+	"railyard/internal/yamlfile"
+)
+
+// A prompt holds this much of a diff and of a conversation; `ry bead show` has the rest.
+const (
+	promptDiffBytes = 200 << 10
+	promptRemarks   = 30
+)
+
+// addWorkflow adds the role's instructions, and what earlier phases have handed in.
+func (j *job) addWorkflow(ctx context.Context, p *prompt.Phase) (err error) {
+	b, c := j.Bead, j.yard.Config()
+	if file := c.Roles[config.Role(j.Run.Role)].PromptFile; file != "" {
+		if p.Instructions, err = yamlfile.TextFile(c.File(file)); err != nil {
+			return err
+		}
+	}
+	if b.Flow.Follows != "" {
+		followed, err := j.store.Bead(ctx, b.Flow.Follows)
+		if err != nil {
+			return err
+		}
+		notes, err := j.store.Progress(ctx, followed.ID, runner.PromptNotes)
+		if err != nil {
+			return err
+		}
+		p.Blockers, p.Notes = append(p.Blockers, followed), append(p.Notes, runner.Notes(notes)...)
+	}
+	if b.Phase == bead.QA {
+		diff, err := ops.Diff.Call(ctx, ops.Client{Desk: j.desk()}, b.ID)
+		if err != nil {
+			return err
+		}
+		p.Diff, p.DiffCut = strings.ToValidUTF8(diff[:min(len(diff), promptDiffBytes)], ""), len(diff) > promptDiffBytes
+	}
+	return cmp.Or(j.addDocuments(ctx, p), j.addConversation(ctx, p))
+}
+
+func (j *job) addDocuments(ctx context.Context, p *prompt.Phase) error {
+	if j.Bead.Flow.HasSteps {
+		view, err := j.store.PlanView(ctx, j.Bead.ID, -1)
+		if err != nil {
+			return err
+		}
+		p.Steps, p.Remaining = view.Steps, view.Remaining
+	}
+	if !j.Bead.Flow.HasDocs {
+		return nil
+	}
+	for _, kind := range workflow.Kinds {
+		d, err := j.store.Document(ctx, j.Bead.ID, kind, 0)
+		if err == nil {
+			p.Documents = append(p.Documents, prompt.Document{Kind: d.Kind, Version: d.Version, Author: d.Author, Body: d.Body})
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// addConversation adds what has been said before, apart from what is new to this run or meant for another role.
+func (j *job) addConversation(ctx context.Context, p *prompt.Phase) error {
+	if j.Bead.Iterations == 0 {
+		return nil
+	}
+	said, err := j.store.Conversation(ctx, j.Bead.ID)
+	said = slices.DeleteFunc(said, func(m store.Message) bool { return m.From == store.Human && (!m.Acknowledged || !j.hears(m)) })
+	p.Conversation = runner.Messages(said[max(len(said)-promptRemarks, 0):]...)
+	return err
+}

@@ -1,0 +1,218 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"railyard/internal/bead"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+)
+
+// Workspace is a bead's checkout on this machine.
+type Workspace struct {
+	Bead     string          `json:"bead"`
+	Title    string          `json:"title"`
+	Status   bead.Status     `json:"status"`
+	Path     string          `json:"path"`
+	Policy   bead.KeepPolicy `json:"policy"`
+	Bytes    int64           `json:"bytes"`
+	LastUsed time.Time       `json:"last_used"`
+	Due      *time.Time      `json:"due"` // nil while it is running, or if its policy is not auto
+}
+
+// Workspaces lists this machine's workspaces. It reads every file's size, which takes a while.
+func (d *Desk) Workspaces(ctx context.Context) ([]Workspace, error) {
+	all, err := d.workspaces(ctx)
+	for i := range all {
+		all[i].Bytes = diskUse(all[i].Path)
+	}
+	return all, err
+}
+
+func (d *Desk) workspaces(ctx context.Context) ([]Workspace, error) {
+	found, err := d.Yard.Repo.Workspaces()
+	all := []Workspace{}
+	for chunk := range slices.Chunk(found, 100) {
+		ids := make([]string, len(chunk))
+		for i, w := range chunk {
+			ids[i] = w.ID()
+		}
+		beads, err := d.Store.Beads(ctx, store.Filter{IDs: ids})
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range beads {
+			all = append(all, d.describe(b))
+		}
+	}
+	return all, err
+}
+
+// Workspace describes the workspace of one bead.
+func (d *Desk) Workspace(ctx context.Context, id string) (Workspace, error) {
+	b, err := d.Store.Bead(ctx, id)
+	if err != nil {
+		return Workspace{}, err
+	}
+	if !d.Yard.Repo.Workspace(b.ID).Exists() {
+		return Workspace{}, notFound(b.ID + " has no workspace on this machine; an engine makes one when it claims the bead")
+	}
+	w := d.describe(b)
+	w.Bytes = diskUse(w.Path)
+	return w, nil
+}
+
+func (d *Desk) describe(b *bead.Bead) Workspace {
+	w := Workspace{Bead: b.ID, Title: b.Title, Status: b.Status, Path: d.Yard.Repo.Workspace(b.ID).Path(), Policy: b.KeepPolicy, LastUsed: b.UpdatedAt}
+	if info, err := os.Stat(w.Path); err == nil && info.ModTime().After(w.LastUsed) {
+		w.LastUsed = info.ModTime()
+	}
+	keep := d.Yard.Config().Workspaces
+	switch {
+	case b.Status.Taken() || b.KeepPolicy != bead.KeepAuto:
+	case b.Status.Finished():
+		w.Due = new(w.LastUsed.Add(keep.Finished.Duration))
+	case b.Status == bead.Merging || b.Gate == bead.GateMerge:
+		w.Due = new(w.LastUsed.Add(keep.Merging.Duration))
+	default:
+		w.Due = new(w.LastUsed.Add(keep.Idle.Duration))
+	}
+	return w
+}
+
+// Viewed counts a look at a bead as a use of its workspace, if it has one.
+func (d *Desk) Viewed(id string) {
+	_ = os.Chtimes(d.Yard.Repo.Workspace(id).Path(), time.Time{}, time.Now())
+}
+
+// SetPolicy says when a bead's workspace may be removed. It may be set before there is one.
+func (d *Desk) SetPolicy(ctx context.Context, id string, policy bead.KeepPolicy) (Workspace, error) {
+	beads, err := d.Store.SetKeepPolicy(ctx, id, policy)
+	if err != nil {
+		return Workspace{}, err
+	}
+	w := d.describe(beads[0])
+	w.Bytes = diskUse(w.Path)
+	return w, nil
+}
+
+// Cleaning is what clean-up did with one workspace, or in a dry run would do.
+type Cleaning struct {
+	Workspace
+	Removed bool   `json:"removed"`
+	Skipped string `json:"skipped"` // why it stays
+}
+
+// CleanWorkspaces removes the workspaces that are due, or else the named ones, whether due or not.
+func (d *Desk) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool) ([]Cleaning, error) {
+	named := len(ids) > 0
+	if !named {
+		all, err := d.workspaces(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range all {
+			ids = append(ids, w.Bead)
+		}
+	}
+	done := []Cleaning{}
+	for _, id := range ids {
+		c, err := d.clean(ctx, id, named, dryRun)
+		if err != nil && (named || !errors.Is(err, store.ErrNotFound)) {
+			return done, err
+		}
+		if err == nil {
+			done = append(done, c)
+		}
+	}
+	if dryRun {
+		return done, nil
+	}
+	return done, d.watchDiskUse(ctx)
+}
+
+// watchDiskUse keeps an alert standing while the workspaces exceed workspaces.alert_gb.
+func (d *Desk) watchDiskUse(ctx context.Context) error {
+	all, err := d.Workspaces(ctx)
+	if err != nil {
+		return err
+	}
+	var gb float64
+	for _, w := range all {
+		gb += float64(w.Bytes) / 1e9
+	}
+	limit := d.Yard.Config().Workspaces.AlertGB
+	if limit == 0 || gb <= limit {
+		return d.Store.Clear(ctx, store.WorkspacesScope)
+	}
+	message := fmt.Sprintf("workspaces take %.3g GB, more than workspaces.alert_gb (%g); `ry workspace list` shows them, and `ry workspace clean ID` removes one", gb, limit)
+	return d.Store.Raise(ctx, store.WorkspacesScope, store.DiskUse, message)
+}
+
+func (d *Desk) clean(ctx context.Context, id string, named, dryRun bool) (c Cleaning, err error) {
+	if c.Workspace, err = d.Workspace(ctx, id); err != nil {
+		return c, err
+	}
+	if c.Skipped = c.whyKept(named); c.Skipped != "" {
+		return c, nil
+	}
+	// An engine that claims the bead from here on waits for the lock, and then makes a new workspace.
+	w := d.Yard.Repo.Workspace(c.Bead)
+	defer w.Lock(ctx)()
+	b, err := d.Store.Bead(ctx, c.Bead)
+	if err != nil {
+		return c, err
+	}
+	if c.Skipped = d.describe(b).whyKept(named); c.Skipped == "" {
+		c.Skipped = remove(ctx, w, dryRun)
+	}
+	c.Removed = c.Skipped == "" && !dryRun
+	return c, nil
+}
+
+func (w Workspace) whyKept(named bool) string {
+	switch {
+	case w.Status.Taken():
+		return "it is running"
+	case w.Policy == bead.KeepPinned:
+		return "it is pinned"
+	case named:
+		return ""
+	case w.Policy == bead.KeepManual:
+		return "its policy is manual; name it to remove it"
+	case w.Due.After(time.Now()):
+		return "it is not due until " + w.Due.Local().Format(time.DateTime)
+	}
+	return ""
+}
+
+// remove returns why a workspace has to stay, or "".
+func remove(ctx context.Context, w *repo.Workspace, dryRun bool) string {
+	unsaved, err := w.Unsaved(ctx)
+	if err == nil && unsaved == "" && !dryRun {
+		err = w.Remove(ctx)
+	}
+	if err != nil {
+		return fmt.Sprint("its work could not be made safe: ", err)
+	}
+	return unsaved
+}
+
+func diskUse(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		return nil
+	})
+	return bytes
+}

@@ -1,0 +1,86 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// BeginReading makes whatever happens in the workspace from now on no part of
+// the bead's work. The next Save or Prepare sets it aside, even after a crash.
+// A conflict that Prepare left waits for the next run that may write.
+func (w *Workspace) BeginReading(ctx context.Context) error {
+	st, err := w.load()
+	if err != nil {
+		return err
+	}
+	st.Reading = w.tip(st.Branch)
+	if len(st.Conflicts) > 0 {
+		if _, err := w.setAside(ctx, st); err != nil {
+			return err
+		}
+		st.Reading = w.tip(st.Branch)
+	}
+	return w.store(st)
+}
+
+// setAside puts all that differs from the commit that was to be read in a
+// rescue ref, and goes back to that commit. It returns the ref, or "" if nothing differed.
+func (w *Workspace) setAside(ctx context.Context, st *state) (ref string, err error) {
+	s, err := w.snapshot(ctx, st, "Set aside what a read-only phase changed")
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	if s.commit != st.Reading || !onBranch(w.gitDir(), st.Branch) || w.tip(st.Branch) != st.Reading {
+		ref = rescueRef(w.id, s.commit)
+		ctx := context.WithoutCancel(ctx)
+		// With the snapshot's index in place, the reset removes new files too.
+		if err := cmp.Or(w.rescue(ctx, s.commit), os.Rename(s.index, filepath.Join(w.gitDir(), "index"))); err != nil {
+			return "", err
+		}
+		if err := cmp.Or(w.attach(ctx, st), w.git().do(ctx, "reset", "-q", "--hard", string(st.Reading))); err != nil {
+			return "", err
+		}
+	}
+	st.Reading, st.Conflicts = "", nil
+	return ref, w.store(st)
+}
+
+// Unsaved says what would be lost to view if the workspace were removed: "" if
+// all of its work is committed, and pushed or landed.
+func (w *Workspace) Unsaved(ctx context.Context) (string, error) {
+	st, err := w.load()
+	if err != nil {
+		return "", err
+	}
+	dirty, err := w.git().withEnv("GIT_OPTIONAL_LOCKS=0").list(ctx, "status", "-z", "--porcelain")
+	if err != nil || len(dirty) > 0 {
+		return "it has uncommitted work", err
+	}
+	safe := slices.DeleteFunc([]Commit{st.Base, st.Pushed}, func(c Commit) bool { return c == "" })
+	args := []string{"rev-list", "-1", "--no-merges", "--branches", "HEAD", "--glob=refs/stas[h]", "--not"}
+	for _, c := range safe {
+		args = append(args, string(c))
+	}
+	if unpushed, err := w.git().run(ctx, args...); err != nil || unpushed != "" {
+		return "it has unpushed work", err
+	}
+	return "", nil
+}
+
+// Diff is the patch of a landing, or, given the base's tip, of what a commit would add to it.
+func (r *Repo) Diff(ctx context.Context, tip, c Commit) (string, error) {
+	span := []string{string(c) + "^", string(c)}
+	if tip != "" {
+		span = []string{string(tip) + "..." + string(c)}
+	}
+	patch, err := r.inMirror(ctx, slices.Concat([]string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M"}, span, []string{"--"})...)
+	if err != nil || patch == "" {
+		return "", err
+	}
+	return fmt.Sprintln(patch), nil
+}

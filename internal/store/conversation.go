@@ -1,0 +1,152 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+	"railyard/internal/workflow"
+)
+
+// A bead's conversation is the thread of messages that has the bead's id. These are their subjects.
+const (
+	Remark   = "remark"
+	Question = "question"
+)
+
+// Say adds to a bead's conversation: a person's remark for its agents, or a
+// run's for the person. A run's question parks the bead when the run ends.
+func (s *Store) Say(ctx context.Context, id, text string, ask bool) (Message, error) {
+	return write(ctx, s, func(t *tx) (Message, error) {
+		b, err := t.resolve(id)
+		if err != nil {
+			return Message{}, err
+		}
+		if b.Status.Finished() {
+			return Message{}, fmt.Errorf("%s is %s, so no agent would read this; `ry continue %[1]s \"…\"` follows up a done bead", b.ID, b.Status)
+		}
+		return t.say(b, text, ask)
+	})
+}
+
+func (t *tx) say(b *Bead, text string, ask bool) (Message, error) {
+	if strings.TrimSpace(text) == "" {
+		return Message{}, bead.Invalid("there is nothing to say: the text is empty")
+	}
+	if err := bead.CheckText("text", text); err != nil {
+		return Message{}, err
+	}
+	m := Message{From: Human, To: b.ID, Subject: Remark, Body: text, Bead: b.ID, Thread: b.ID, Priority: bead.DefaultPriority}
+	if t.actor != Human {
+		m.From, m.To, m.Role = b.ID, Human, workflow.RoleOf(b.Phase)
+	}
+	if ask {
+		m.Subject, m.Priority = Question, 1
+		b.Flow.Next, b.Flow.NextWhy = bead.AskUser, clip(text, 4<<10)
+	}
+	return t.send(m)
+}
+
+// answered lets a bead go on once a person has written to it.
+func (t *tx) answered(id string) error {
+	b, err := t.bead(id)
+	if err != nil || b.Flow.Next != bead.AskUser {
+		return err
+	}
+	b.Flow.Next, b.Flow.NextWhy = "", ""
+	err = t.db.Model(&Message{}).Where("thread = ? AND subject = ?", b.ID, Question).Update("acknowledged", true).Error
+	if err != nil || b.Gate != bead.GateQuestion {
+		return err
+	}
+	return t.move(b, bead.Open, "")
+}
+
+// Conversation lists what has been said on a bead, oldest first.
+func (s *Store) Conversation(ctx context.Context, id string) ([]Message, error) {
+	return read(ctx, s, func(db *gorm.DB, said *[]Message) error {
+		if err := db.Where("thread = ?", id).Order("seq").Find(said).Error; err != nil {
+			return err
+		}
+		return addReceipts(db, *said)
+	})
+}
+
+// Continuation is a bead that will carry on an agent's session.
+type Continuation struct {
+	*Bead
+	// Session is empty if there is none to resume, and the agent starts afresh with the notes.
+	Session  string `json:"session_id"`
+	FollowUp bool   `json:"follow_up"` // the bead is new, as the one named is done
+}
+
+// Continue has a bead's last implementing session resumed with a follow-up, through the normal claim.
+func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Continuation, error) {
+	return write(ctx, s, func(t *tx) (c Continuation, err error) {
+		if c.Bead, err = t.resolve(id); err != nil {
+			return c, err
+		}
+		if err := checkContinuable(c.Bead); err != nil {
+			return c, err
+		}
+		var sessions []string
+		err = t.db.Model(&Run{}).Where("bead = ? AND phase = ? AND session_id <> ''", c.ID, bead.Implement).Order("seq DESC").Limit(1).Pluck("session_id", &sessions).Error
+		if err != nil {
+			return c, err
+		}
+		c.Session, c.FollowUp = cmp.Or(sessions...), c.Status == bead.Done
+		if c.FollowUp {
+			c.Bead, err = t.followUp(n, c.Bead, text)
+		} else {
+			err = t.reopenWith(c.Bead, text)
+		}
+		if err != nil {
+			return c, err
+		}
+		c.Bead.Session = c.Session
+		return c, annotate(t.db, []*Bead{c.Bead})
+	})
+}
+
+func checkContinuable(b *Bead) error {
+	switch {
+	case b.Token != "":
+		return fmt.Errorf("%s is running; `ry say %[1]s \"…\"` reaches its agent", b.ID)
+	case b.Status == bead.Cancelled || b.Container || b.Claims == 0:
+		return fmt.Errorf("%s is %s and has no work to continue; `ry say` adds to an open bead, and `ry bead create` makes a new one", b.ID, b.Status)
+	}
+	return checkNotLanding(b)
+}
+
+func (t *tx) reopenWith(b *Bead, text string) error {
+	if _, err := t.say(b, text, false); err != nil {
+		return err
+	}
+	t.enter(b, bead.Implement)
+	return t.retry(b, "")
+}
+
+func (t *tx) followUp(n Naming, done *Bead, text string) (*Bead, error) {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	created, err := t.create(n, []bead.Spec{{
+		Title: clip(firstLine, 100), Description: text, Track: done.Track, Priority: &done.Priority,
+		Workflow: bead.Direct, RelatesTo: []string{done.ID},
+	}})
+	if err != nil {
+		return nil, err
+	}
+	created[0].Flow.Follows = done.ID
+	return created[0], nil
+}
+
+// SetKeepPolicy says when a bead's workspace may be removed.
+func (s *Store) SetKeepPolicy(ctx context.Context, id string, policy bead.KeepPolicy) ([]*Bead, error) {
+	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
+		b.KeepPolicy = policy
+		t.log(BeadEdited, b.ID, "workspace policy %s", policy)
+		return nil
+	})
+}
