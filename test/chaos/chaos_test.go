@@ -41,11 +41,17 @@ ry complete "$RY_BEAD" done`
 // suite notes every tree that it passes.
 const suite = `for f in *.broken; do [ ! -e "$f" ] || { echo "$f is broken"; exit 1; }; done; git rev-parse 'HEAD^{tree}' >> "$SHARED/passed"`
 
-func newYard(t *testing.T, config string) *rig.Yard {
-	y := rig.New(t, rig.Options{
+// options describe a yard that gives a silent process up after lease.
+func options(lease time.Duration) rig.Options {
+	return rig.Options{
 		Agent: agent, Tracks: fmt.Sprintf("[{name: main, engine_slots: 8, test: %q}]", suite),
-		Config: "limits: {attempts: 1000, silence: 1h}\n" + config,
-	})
+		Config: fmt.Sprintf("limits: {attempts: 1000, silence: 1h}\nheartbeat: {interval: 500ms, stale: %s}", lease),
+	}
+}
+
+// newYard has a long lease, so that outside a storm a slow machine is not taken for a dead one.
+func newYard(t *testing.T) *rig.Yard {
+	y := rig.New(t, options(time.Hour))
 	y.Git("-C", y.Repo, "config", "core.logAllRefUpdates", "true")
 	return y
 }
@@ -65,15 +71,18 @@ func TestChaos(t *testing.T) {
 	}
 	t.Logf("make chaos SEED=%d", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
-	y := newYard(t, fmt.Sprintf("heartbeat: {interval: 500ms, stale: %s}", stale))
+	y := newYard(t)
 	y.Write(filepath.Join(y.Shared, "backlog.yaml"), backlog(random, beads))
 	y.Ry("bead", "import", filepath.Join(y.Shared, "backlog.yaml"))
 
 	began := time.Now()
 	work := y.Spawn("work", "--engines", strconv.Itoa(engines))
-	y.AwaitFile("starts")
+	y.AwaitFleet(slices.Repeat([]string{"main"}, engines)...)
+	y.AwaitFile("passed")
 	s := newStorm(y, random)
+	y.Configure(options(stale))
 	s.rage(rounds, beads)
+	y.Configure(options(time.Hour))
 	landedMeanwhile := len(y.Landings())
 	y.Signal("calm")
 	for landed := landedMeanwhile; landed < beads; landed = len(y.Landings()) {
@@ -84,7 +93,7 @@ func TestChaos(t *testing.T) {
 	require.Empty(t, check(y, s.seen))
 	t.Logf("%d beads in %s, %d of them during %d faults: %v", beads, time.Since(began).Round(time.Second), landedMeanwhile, rounds*len(faults), s.struck)
 	t.Logf("%d agent starts, %d tips, %d acknowledged writes, %d processes seen",
-		len(y.Starts("")), len(tips(y)), len(lines(y, "acknowledged")), len(s.seen))
+		len(y.Starts("")), len(tips(y)), len(y.SharedLines("acknowledged")), len(s.seen))
 }
 
 // backlog gives each bead up to two blockers. The last bead keeps the yard at work until the storm is over.
@@ -111,7 +120,7 @@ func TestCheckerFailsWithoutTheTokenCheck(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a program")
 	}
-	y := newYard(t, "heartbeat: {stale: 1h}")
+	y := newYard(t)
 	id := y.Create("waits")
 	ctx, cancel := context.WithCancel(t.Context())
 	unfenced := y.Command(ctx, buildUnfenced(t))

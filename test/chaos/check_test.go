@@ -2,7 +2,6 @@ package chaos
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +44,7 @@ func tips(y *rig.Yard) []string {
 }
 
 func checkTips(y *rig.Yard) (broken []string) {
-	passed, all := counts(lines(y, "passed")), tips(y)
+	passed, all := counts(y.SharedLines("passed")), tips(y)
 	if len(all) == 0 {
 		return []string{"the base has no record of its tips"}
 	}
@@ -63,7 +62,7 @@ func checkWrites(y *rig.Yard) (broken []string) {
 		written = append(written, row.Text)
 	}
 	stored := counts(written)
-	for _, text := range lines(y, "acknowledged") {
+	for _, text := range y.SharedLines("acknowledged") {
 		if stored[text] != 1 {
 			broken = append(broken, fmt.Sprintf("%q was acknowledged, and is stored %d times", text, stored[text]))
 		}
@@ -87,10 +86,6 @@ func checkProcesses(y *rig.Yard, seen map[rig.Member]bool) (broken []string) {
 		broken = append(broken, fmt.Sprintf("process %d is left: %s", m.PID, m.Args))
 	}
 	return broken
-}
-
-func lines(y *rig.Yard, name string) []string {
-	return strings.FieldsFunc(y.Read(filepath.Join(y.Shared, name)), func(r rune) bool { return r == '\n' })
 }
 
 func counts(items []string) map[string]int {
