@@ -2,7 +2,9 @@ package agent
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"railyard/internal/proc"
 )
@@ -39,6 +41,7 @@ type command struct {
 	spec             Spec
 	stdout           tail
 	lastOut, lastErr string
+	failingOnStderr  bool
 }
 
 // commandReport is a line by which a command may tell what it is doing.
@@ -58,8 +61,9 @@ func (c *command) decode(l line) []Event {
 			return []Event{e}
 		}
 	}
+	c.judge(l.stderr, cut(l.text, maxEventText))
 	if l.stderr {
-		c.complaint(cut(l.text, maxEventText))
+		c.lastErr = cmp.Or(summary(l.text), c.lastErr)
 	} else {
 		c.answered()
 		c.stdout.addLine(l.text)
@@ -92,11 +96,18 @@ func (c *command) checkBudget() {
 	}
 }
 
-func (c *command) complaint(text string) {
-	c.lastErr = cmp.Or(summary(text), c.lastErr)
-	if strings.Contains(strings.ToLower(text), "error") {
+// errorLine matches "Error: …" and "a TypeError in …", but not "0 errors" or "error.go".
+var errorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`error($|[:\s\[!])`) })
+
+// judge looks for the same error line several times running. Stdout is mostly the
+// agent's own words, so there only a line that begins with "Error:" counts. Other
+// output breaks a series only on the series' own stream.
+func (c *command) judge(stderr bool, text string) {
+	switch lower := strings.ToLower(text); {
+	case strings.HasPrefix(lower, "error:"), stderr && errorLine().MatchString(lower):
 		c.failed(text)
-	} else {
+		c.failingOnStderr = stderr
+	case stderr == c.failingOnStderr:
 		c.succeeded()
 	}
 }

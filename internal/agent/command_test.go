@@ -62,6 +62,19 @@ func TestCommandStalls(t *testing.T) {
 	require.Contains(t, watch(t, spec).ends(t, Stalled).Cause, "(limits.tool): build")
 }
 
+func TestOnlyARepeatedErrorIsAStall(t *testing.T) {
+	for step, want := range map[string]Ending{
+		`echo "Error: no such table"`:                   Stalled,
+		`echo trying; echo "db: TypeError: no row" >&2`: Stalled,
+		`echo trying; echo "Error: no such table"`:      Finished,
+		`echo "error: no table $i" >&2`:                 Finished,
+		`echo "0 errors in error.go" >&2`:               Finished,
+		`echo "I will fix the error now"`:               Finished,
+	} {
+		watch(t, script(t, "for i in 1 2 3; do "+step+"; done")).ends(t, want)
+	}
+}
+
 func TestClocks(t *testing.T) {
 	limits := Limits{Silence: time.Minute, Tool: time.Hour}
 	stallsAfter := func(r *Run) (elapsed time.Duration) {
