@@ -114,7 +114,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 	err = errors.Join(set(store.ConfigScope, store.BadConfig, p.yard.ConfigTrouble()), set(store.DiskScope, store.DiskFull, p.yard.DiskTrouble()))
 	for _, a := range standing {
 		switch {
-		case a.Scope == store.FlakeScope && time.Since(a.Since) > flakeMemory:
+		case a.Scope == store.FlakeScope && time.Since(a.Since) > flakeMemory, p.lapsed(a):
 			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
 		case a.Scope == store.DayScope:
 			spend, readErr := p.store.Spend(ctx, yard.Today())
@@ -124,4 +124,10 @@ func (p *patrol) conditions(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// lapsed reports whether a hold is over and no run has come to confirm it. With
+// no work left, or its runtime or track gone from the config, none would.
+func (p *patrol) lapsed(a store.Alert) bool {
+	return a.RetryAt != nil && a.Probe == "" && !a.NeedsPerson() && time.Since(*a.RetryAt) > p.yard.Config().Heartbeat.Stale.Duration
 }
