@@ -36,7 +36,7 @@ func (a *app) threadCmd() *cobra.Command {
 		Short:   "Show a conversation, and who has read it",
 		Example: "  ry message thread msg-5d2e8",
 		Args:    takes(1, 1),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error {
 			messages, err := ops.Thread.Call(ctx, c, args[0])
 			if err != nil {
 				return err

@@ -33,8 +33,11 @@ func TestConfigEditsTakeEffectAndBrokenOnesDoNot(t *testing.T) {
 	y.Until("the person is told", func() bool { return len(y.Inbox()) > 0 })
 	y.Ry("engine", "restart", engine.ID)
 	y.AwaitEngineStatus(engine.ID, store.Dead)
+	guidance := y.Tell(waiting, "guidance", "a broken edit keeps nobody from steering")
 	y.Ry("resume")
 	y.Ry("wait", waiting)
+	require.True(t, y.Thread(guidance)[0].Acknowledged)
+	require.Contains(t, y.Ry("logs", waiting, "--raw"), "keeps nobody from steering")
 	alerts := y.Status().Alerts
 	require.Len(t, alerts, 1)
 	require.Contains(t, alerts[0].Message, "limts")
