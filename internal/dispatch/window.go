@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,9 +20,9 @@ import (
 func Window(ctx context.Context, tty *os.File, out io.Writer, converse func(request string) error) error {
 	fmt.Fprint(out, "Railyard dispatch. Describe what you want built, and a planner turns it into beads.\n",
 		"Ctrl-b w lists the yard's windows. Ctrl-b d detaches, and the yard keeps running.\n")
-	for {
+	for field := (requestField{tty: tty, out: out}); ; {
 		fmt.Fprintln(out)
-		request, err := readRequest(ctx, tty, out)
+		request, err := field.read(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return nil
@@ -36,10 +37,17 @@ func Window(ctx context.Context, tty *os.File, out io.Writer, converse func(requ
 	}
 }
 
-// readRequest edits one request, which Ctrl-C and Ctrl-D discard. The terminal's own
-// editing would cut it at 1,024 bytes on macOS, and end a paste at its first line.
-func readRequest(ctx context.Context, tty *os.File, out io.Writer) (string, error) {
-	fd := int(tty.Fd())
+// requestField is where requests are typed. The terminal's own editing would
+// cut one at 1,024 bytes on macOS, and end a paste at its first line.
+type requestField struct {
+	tty     *os.File
+	out     io.Writer
+	earlier term.History // so that a request whose planner failed need not be typed again
+}
+
+// read edits one request, which Ctrl-C discards.
+func (f *requestField) read(ctx context.Context) (string, error) {
+	fd := int(f.tty.Fd())
 	cooked, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", err
@@ -48,13 +56,16 @@ func readRequest(ctx context.Context, tty *os.File, out io.Writer) (string, erro
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{&pastes{keys: tty}, out}, "request> ")
+	}{&pastes{keys: f.tty}, f.out}, "request> ")
+	f.earlier = cmp.Or(f.earlier, editor.History)
+	editor.History = f.earlier
 	if width, height, _ := term.GetSize(fd); width > 0 {
 		_ = editor.SetSize(width, height)
 	}
 	editor.SetBracketedPasteMode(true)
 	defer editor.SetBracketedPasteMode(false)
 	line, err := readLine(ctx, editor.ReadLine)
+	// The editor reports Ctrl-C and Ctrl-D as the end of input. A terminal that is gone fails MakeRaw next time.
 	if errors.Is(err, io.EOF) || errors.Is(err, term.ErrPasteIndicator) {
 		err = nil
 	}

@@ -113,7 +113,7 @@ func describe(ctx context.Context, y *yard.Yard) (Started, error) {
 	for _, a := range ops.Agents(c) {
 		program := agent.Program(agent.Runtime(a.Runtime), a.Command)
 		if _, err := proc.LookPath(program, c.Dir(), os.Environ()); err != nil && !checked[program] {
-			warn("the agent's program %q was not found, so no run can start; install it or set agent.command", program)
+			warn("the agent's program %q was not found, so its runs cannot start; install it or set agent.command", program)
 		}
 		checked[program] = true
 	}

@@ -148,6 +148,9 @@ grep -q "please fail" "$PROMPT" && exit 7
 	window.Press("please fail", "Enter")
 	window.Await("exit status 7")
 	y.Until("it asks again", func() bool { return strings.Count(window.Screen(), "request>") == 5 })
+	window.Press("Up")
+	y.Until("the request is recalled", func() bool { return strings.Count(window.Screen(), "request> please fail") == 2 })
+	window.Press("C-u")
 	pasted := "a thing\n- with " + strings.Repeat("détails ", 700) + "\n- and tests"
 	window.Press("add ")
 	window.Paste(pasted)

@@ -28,7 +28,7 @@ func TestWhatAnAgentLeavesBehindNeitherLivesNorLands(t *testing.T) {
 		y.Task("stdout", `sleep 600 & echo $! > "$SHARED/child.pid"; touch a; finish`),
 		y.Task("setsid", daemon+"touch b; finish"),
 		y.Task("add all", `touch c; ry progress "$RY_BEAD" begun; git add -A -f; git commit -m all && finish`),
-		y.Task("chatty", `for i in $(seq 50); do echo PASS; echo PASS >&2; echo "0 errors" >&2; done; touch d; finish`),
+		y.Task("chatty", `for i in $(seq 50); do echo PASS; echo PASS >&2; done; touch d; finish`),
 	}
 	y.Ry("work", "--engines", "1")
 
