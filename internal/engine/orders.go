@@ -19,7 +19,7 @@ func forAgent(m store.Message) bool {
 	if m.Order() == store.Guidance {
 		return true
 	}
-	return m.To != store.Broadcast && !store.IsEngine(m.To) && (m.From != store.Human || m.Order() != store.Abort)
+	return m.To != store.Broadcast && !store.IsEngine(m.To) && (m.From != store.Human || !m.Order().ForEngine())
 }
 
 // hears reports whether a message is for this run, and not a remark for another role.

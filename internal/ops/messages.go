@@ -43,12 +43,11 @@ func (s *Scope) send(send func() (store.Message, error)) (store.Message, error) 
 // checkOrder refuses an order that no engine could obey, or that a run has no right to give.
 func (d *Desk) checkOrder(m *store.Message) error {
 	to := strings.ToLower(strings.TrimSpace(m.To))
+	toEngines := to == store.Broadcast || store.IsEngine(to)
 	switch {
-	case to != store.Broadcast && !store.IsEngine(to):
-		return nil
-	case d.Scope != nil:
+	case toEngines && d.Scope != nil:
 		return errors.New("a run may not address engines; write to human, yardmaster or a bead")
-	case m.Order() == store.SwitchTrack:
+	case m.Order() == store.SwitchTrack && (toEngines || strings.HasPrefix(to, bead.IDPrefix)):
 		track, err := d.Yard.Config().Track(strings.TrimSpace(m.Body))
 		if err != nil {
 			return bead.Invalidf("the body of switch-track names the track: %v", err)

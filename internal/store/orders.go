@@ -21,6 +21,11 @@ const (
 	Guidance    Order = "guidance"
 )
 
+// ForEngine reports whether an engine carries an order out itself, where guidance is for its agent.
+func (o Order) ForEngine() bool {
+	return slices.Contains([]Order{Abort, Pause, Resume, Drain, SwitchTrack}, o)
+}
+
 // Order reads a message's subject as an order, in any letter case.
 func (m Message) Order() Order { return Order(strings.ToLower(strings.TrimSpace(m.Subject))) }
 

@@ -36,6 +36,10 @@ func TestEngineObeysOrdersInTheMiddleOfARun(t *testing.T) {
 	y.AwaitEngineStatus(engine, store.Paused)
 	y.Tell("broadcast", "Resume", "")
 	awaitFrozen(false)
+	y.Tell(first, "pause", "")
+	awaitFrozen(true)
+	y.Tell(first, "resume", "")
+	awaitFrozen(false)
 	y.Ry("pause")
 	awaitFrozen(true)
 	require.Equal(t, 3, y.Try("wait").Code)
@@ -59,7 +63,9 @@ func TestEngineObeysOrdersInTheMiddleOfARun(t *testing.T) {
 	require.Contains(t, y.Starts(first)[1].Prompt, "use the old client")
 	require.True(t, y.Thread(guidance)[0].Acknowledged)
 
-	require.Equal(t, 2, y.Try("message", "send", "--to", engine, "--subject", "switch-track", "--body", "wbe").Code)
+	for _, to := range []string{engine, first} {
+		y.Exits(2, "message", "send", "--to", to, "--subject", "switch-track", "--body", "wbe")
+	}
 	second, third := y.Create("second", "--track", "web"), y.Create("third", "--track", "web")
 	y.Tell(engine, "switch-track", "web")
 	require.Equal(t, first, y.AwaitFleet("web")[0].Bead, "the run goes on")
