@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"railyard/internal/bead"
 	"railyard/internal/proc"
 	"railyard/internal/repo"
 	"railyard/internal/store"
@@ -23,6 +24,10 @@ func Consult(ctx context.Context, job Job) (Ending, error) {
 		end.Status, end.Cause = store.Interrupted, err.Error()
 	} else if end = session.Wait(); end.Status == store.Unfinished {
 		end.Status = store.Completed
+	}
+	// Whoever waits for a plan is told at once, and must be able to try again as soon as that is mended.
+	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && (t.Kind == store.NoProgram || t.Kind == store.LoggedOut) {
+		end.Trouble = nil
 	}
 	ctx, cancel := Afterwards(ctx)
 	defer cancel()

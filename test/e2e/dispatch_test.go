@@ -107,6 +107,9 @@ func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
 
 	require.Equal(t, 2, y.Try("dispatch", " ").Code)
 	require.Equal(t, 2, y.Try("dispatch").Code)
+	y.Configure(rig.Options{Config: "roles: {dispatch: {command: no-such-planner}}"})
+	require.Contains(t, y.Exits(1, "dispatch", "anything"), "no-such-planner")
+	require.Empty(t, y.Status().Alerts, "the planner's failure holds no engine back")
 	y.Ry("pause")
 	require.Contains(t, y.Try("dispatch", "anything").Stderr, "paused")
 }
