@@ -48,6 +48,9 @@ func newKeeper(y *yard.Yard, l launcher, terminal io.Writer) (*keeper, error) {
 	if locked, err := lock.TryLock(); err != nil || !locked {
 		return nil, errors.Join(err, ErrBusy)
 	}
+	if err := y.NoteStart(); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
 	bell, err := wake.Listen(y.Wake.Keeper())
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())

@@ -12,7 +12,11 @@ import (
 	"railyard/internal/store"
 )
 
-const lastGoodFile = "last-good.yaml"
+// Copies of the config, in the state folder.
+const (
+	lastGoodFile = "last-good.yaml"
+	startedFile  = "started.yaml"
+)
 
 type fileStamp struct {
 	size     int64
@@ -50,11 +54,27 @@ func (y *Yard) ConfigTrouble() string {
 	if y.fault != nil {
 		return fmt.Sprintf("%v (the yard carries on with the last good config)", y.fault)
 	}
-	was, is := y.first, y.Config()
-	if was.Repo != is.Repo || was.BaseBranch != is.BaseBranch || was.Database() != is.Database() || !reflect.DeepEqual(was.Dolt, is.Dolt) {
-		return "a change to repo, base_branch, owner or dolt needs a restart: `ry stop`, then `ry start`"
+	if needsRestart(y.first, y.Config()) {
+		return "a change to repo, base_branch, owner, dolt or orchestrator needs a restart: `ry stop`, then `ry start`"
 	}
 	return ""
+}
+
+func needsRestart(was, is *config.Config) bool {
+	return was.Repo != is.Repo || was.BaseBranch != is.BaseBranch || was.Orchestrator != is.Orchestrator ||
+		was.Database() != is.Database() || !reflect.DeepEqual(was.Dolt, is.Dolt)
+}
+
+// NoteStart keeps the config that a keeper starts with.
+func (y *Yard) NoteStart() error { return y.storeConfig(startedFile, y.first) }
+
+// startedWith returns the config that the running yard started with, where c differs from it in
+// what needs a restart. Otherwise a later process would use another database or base than the rest.
+func (y *Yard) startedWith(c *config.Config) *config.Config {
+	if was, err := y.storedConfig(startedFile, c.Path); err == nil && needsRestart(was, c) && y.Kept() {
+		return was
+	}
+	return c
 }
 
 // ConfigEdited is when the config file was last changed.
@@ -67,18 +87,23 @@ func (y *Yard) Seed(ctx context.Context) error {
 	for i, t := range c.Tracks {
 		tracks[i] = store.Track{Name: t.Name, Language: t.Language, FilePatterns: t.FilePatterns, EngineSlots: t.EngineSlots}
 	}
-	text, err := c.YAML()
-	if err != nil {
-		return err
-	}
-	if err := replaceFile(y.Path(lastGoodFile), text); err != nil {
+	if err := y.storeConfig(lastGoodFile, c); err != nil {
 		return err
 	}
 	return y.Store.Seed(ctx, store.RailyardConfig{Owner: c.Owner, Repo: repo.Redact(c.Repo), BranchPrefix: c.BranchPrefix}, tracks)
 }
 
-func (y *Yard) lastGoodConfig(path string) (*config.Config, error) {
-	text, err := os.ReadFile(y.Path(lastGoodFile))
+func (y *Yard) storeConfig(name string, c *config.Config) error {
+	text, err := c.YAML()
+	if err != nil {
+		return err
+	}
+	return replaceFile(y.Path(name), text)
+}
+
+// storedConfig reads a copy of the config as if it were at path.
+func (y *Yard) storedConfig(name, path string) (*config.Config, error) {
+	text, err := os.ReadFile(y.Path(name))
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type Yard struct {
 	Wake  wake.Board
 
 	config   atomic.Pointer[config.Config]
-	first    *config.Config // as it was when this process started
+	first    *config.Config // as it was when this process, or the running yard, started
 	reload   sync.Mutex
 	loaded   fileStamp
 	fault    error // in the config file as it is now
@@ -74,14 +74,14 @@ func locate(configPath string, lenient bool) (*Yard, error) {
 		return nil, cmp.Or(fault, err)
 	}
 	if fault != nil {
-		if c, err = y.lastGoodConfig(path); err != nil {
+		if c, err = y.storedConfig(lastGoodFile, path); err != nil {
 			return nil, fault
 		}
 	}
 	y.config.Store(c)
-	y.first, y.fault = c, fault
 	y.Wake = wake.Board(y.Path("wake"))
-	y.Repo = repo.Open(repo.Options{Location: c.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: c.Owner})
+	y.first, y.fault = y.startedWith(c), fault
+	y.Repo = repo.Open(repo.Options{Location: y.first.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: y.first.Owner})
 	y.masker = sync.OnceValue(func() *strings.Replacer { return plain.Masker(os.Environ(), y.password) })
 	y.machine = sync.OnceValue(y.machineID)
 	return y, nil

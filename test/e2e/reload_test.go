@@ -42,8 +42,17 @@ func TestConfigEditsTakeEffectAndBrokenOnesDoNot(t *testing.T) {
 	require.Len(t, alerts, 1)
 	require.Contains(t, alerts[0].Message, "limts")
 
+	// Until a restart, a new command or engine keeps to the database and the base of the rest.
+	y.PushChange("other", "touch elsewhere")
 	y.Configure(rig.Options{Tracks: good.Tracks, Config: "base_branch: other"})
+	y.Write("railyard.yaml", strings.Replace(y.Read("railyard.yaml"), "owner: tester", "owner: another", 1))
 	y.Until("a restart is asked for", func() bool { return strings.Contains(y.Ry("status"), "needs a restart") })
+	engine = y.AwaitFleet("api")[0]
+	y.Ry("engine", "restart", engine.ID)
+	y.AwaitEngineStatus(engine.ID, store.Dead)
+	y.AwaitStatus(y.Create("later"), bead.Done)
+	require.NotContains(t, y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"), "elsewhere")
+	require.Len(t, y.Landings(), 3)
 	y.Configure(good)
 	y.Until("the alert clears", func() bool { return len(y.Status().Alerts) == 0 })
 	require.Len(t, y.Inbox(), 1)
