@@ -10,9 +10,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"railyard/internal/wake"
@@ -29,6 +31,8 @@ const (
 	Patience = 2 * time.Minute
 	// fallbackPoll serves a sandbox that may not ring the bell.
 	fallbackPoll = 200 * time.Millisecond
+	// maxFile is several times the largest import, and bounds what a stray file costs the engine.
+	maxFile = 512 << 20
 )
 
 // ErrEnded means that the run is over, so there is nobody to ask.
@@ -122,16 +126,28 @@ func put(path string, v any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".part", data, 0o600); err != nil {
+	// The agent writes to this folder too, and a link that it left must not be followed.
+	f, err := os.OpenFile(path+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(path+".part", path)
 }
 
 func take(path string, v any) error {
-	data, err := os.ReadFile(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(json.Unmarshal(data, v), os.Remove(path))
+	defer f.Close()
+	// Going by the size reads nothing of a named pipe, which would never end.
+	info, err := f.Stat()
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(f, min(info.Size(), maxFile))).Decode(v)
+	}
+	return errors.Join(err, os.Remove(path))
 }

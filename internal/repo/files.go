@@ -17,7 +17,12 @@ func exists(path ...string) bool {
 
 // readText returns a small file's trimmed content, or "" if it has none to give.
 func readText(path ...string) string {
-	data, _ := os.ReadFile(filepath.Join(path...))
+	f, _, err := openRegular(filepath.Join(path...))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(f)
 	return strings.TrimSpace(string(data))
 }
 
@@ -37,44 +42,25 @@ func readRef(gitDir, ref string) Commit {
 // writeFiles writes files, named relative to dir, making folders as needed.
 func writeFiles(dir string, files map[string]string) error {
 	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		folder, err := openFolder(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(folder.WriteFile(filepath.Base(name), []byte(content), 0o644), folder.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// replaceFile writes a file so that no reader sees a part of it. The temporary
-// name ends in .lock, which git skips among refs and clearLocks sweeps up.
-func replaceFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "new-*.lock")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(content)
-	if err = errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
-}
-
 // copyIndex keeps the modification time, by which git tells the entries whose
 // files may have changed within the same clock tick.
 func copyIndex(from, to string) error {
-	src, err := os.Open(from)
+	src, info, err := openRegular(from)
 	if err != nil {
 		return err
 	}
 	defer src.Close()
-	info, err := src.Stat()
-	if err != nil {
-		return err
-	}
 	dst, err := os.Create(to)
 	if err != nil {
 		return err

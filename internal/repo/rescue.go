@@ -18,6 +18,10 @@ func (w *Workspace) send(ctx context.Context, commits ...Commit) error {
 	}
 	var revs strings.Builder
 	for _, c := range commits {
+		// It may come from a ref that the agent wrote, and goes on into the mirror's commands.
+		if strings.Trim(string(c), "0123456789abcdef") != "" || strings.ContainsAny(string(c), " \n") {
+			return fmt.Errorf("a ref in %s holds no commit's hash; mend or remove it", w.gitDir())
+		}
 		fmt.Fprintf(&revs, "%s\n", c)
 	}
 	if st, err := w.load(); err == nil {
@@ -125,10 +129,10 @@ func (w *Workspace) evacuate(ctx context.Context) error {
 
 // shelve moves something that no ref can hold to the yard's rescued folder.
 func (w *Workspace) shelve(name string) error {
-	path := filepath.Join(w.Path(), name)
-	if !exists(path) {
+	if !w.holds(name) {
 		return nil
 	}
+	path := filepath.Join(w.Path(), name)
 	shelf, err := tempDir(w.repo.path("rescued"), w.id+"-")
 	if err != nil {
 		return err

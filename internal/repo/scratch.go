@@ -86,7 +86,8 @@ func (s *Scratch) kept(ctx context.Context) []string {
 // Keep lets the ignored folders that are there now, such as node_modules, outlive
 // later checkouts. Call it after a passing run. It copies nothing.
 func (s *Scratch) Keep(ctx context.Context) error {
-	entries, err := s.git().list(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
+	// In a submodule, git would run whatever filters the tests had configured there.
+	entries, err := s.git().list(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "--untracked-files=normal", "--ignored=matching")
 	if err != nil {
 		return fmt.Errorf("list the ignored folders in %s: %w", s.Path(), err)
 	}
