@@ -14,18 +14,15 @@ import (
 const yardmasterName = "yardmaster"
 
 func (k *keeper) keepYardmaster(ctx context.Context) error {
-	row := k.fleet.Yard
-	if k.children[yardmasterName] != nil || k.crashes.backingOff() {
+	child := k.children[yardmasterName]
+	if child != nil && !child.registered || k.crashes.backingOff() {
 		return nil
 	}
-	if _, local := k.yard.Local(row.Master); local && !k.yard.Gone(row.Master) {
-		return nil
-	}
-	// Of another machine's yardmaster only the heartbeat tells.
-	if !k.yard.Gone(row.Master) {
-		if overdue, err := k.yard.Overdue(ctx, row.MasterID); err != nil || !overdue {
+	if child != nil || !k.yard.Gone(k.fleet.Yard.Master) {
+		if lapsed, err := k.leaseLapsed(ctx); err != nil || !lapsed {
 			return err
 		}
+		k.log.Warn("the yardmaster gives no heartbeat, so another takes over")
 	}
 	return k.launch(ctx, yardmasterName, "", "ry-yardmaster")
 }

@@ -39,6 +39,7 @@ type keeper struct {
 	children map[string]*child // by name
 	crashes  crashes
 	awake    wakefulness
+	overdue  yard.Vigil // of looks that found the yardmaster's heartbeat overdue
 
 	fleet store.Fleet // as the database last showed it
 }

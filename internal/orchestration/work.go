@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"railyard/internal/ops"
+	"railyard/internal/proc"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
@@ -20,6 +21,7 @@ type foreground struct {
 	// Each child reads lifeline. Nothing is ever written to its other end, which closes with this process.
 	lifeline *os.File
 	children sync.WaitGroup
+	started  []proc.Identity
 }
 
 func (f *foreground) launch(ctx context.Context, _ string, argv []string, errorFile string) (int, error) {
@@ -33,6 +35,9 @@ func (f *foreground) launch(ctx context.Context, _ string, argv []string, errorF
 	cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = f.lifeline, stderr, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return 0, err
+	}
+	if id, alive := proc.Identify(cmd.Process.Pid); alive {
+		f.started = append(f.started, id)
 	}
 	f.children.Go(func() { _ = cmd.Wait() })
 	return cmd.Process.Pid, nil
@@ -69,6 +74,7 @@ func Work(ctx context.Context, y *yard.Yard, o Options, observer Observer) error
 	}
 	_, err = stop(ctx, y, patience, func(string) {})
 	held.Close()
+	end(f.started) // one that was given up while frozen is no longer in the database
 	f.children.Wait()
 	if err := errors.Join(failure, err); err != nil {
 		return err

@@ -94,7 +94,7 @@ func (t *tx) abandon(e *Engine, why string) error {
 	if err != nil || b.Token != e.Run {
 		return err
 	}
-	return t.giveBack(b, fmt.Sprintf("engine %s %s", e.ID, why))
+	return t.orphan(b, fmt.Sprintf("engine %s %s", e.ID, why))
 }
 
 // Engines lists live engines, or all, oldest first. One whose heartbeat is older than stale is stalled.

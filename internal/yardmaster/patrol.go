@@ -21,7 +21,7 @@ const (
 // patrol looks for engines that have died, and keeps the alerts that are plain conditions true.
 type patrol struct {
 	*master
-	vigil      vigil
+	vigil      yard.Vigil
 	nextHealth time.Time
 	seeded     *config.Config
 }
@@ -66,8 +66,7 @@ func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 	if err != nil {
 		return err
 	}
-	// After an outage or a sleep every heartbeat is old, and nobody is to blame.
-	if p.vigil.extend(time.Now(), longestGap) < stale.Duration {
+	if p.vigil.Extend(time.Now(), longestGap) < stale.Duration {
 		return nil
 	}
 	for _, e := range engines {
@@ -80,18 +79,6 @@ func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 		}
 	}
 	return p.store.LosePlanners(ctx, stale.Duration)
-}
-
-// vigil is an unbroken stretch of looks at the database.
-type vigil struct{ since, last time.Time }
-
-// extend adds a look, and returns the length of the stretch. It goes by the wall clock, which runs during sleep.
-func (v *vigil) extend(now time.Time, longestGap time.Duration) time.Duration {
-	if now = now.Round(0); now.Sub(v.last).Abs() > longestGap {
-		v.since = now
-	}
-	v.last = now
-	return now.Sub(v.since)
 }
 
 func (p *patrol) conditions(ctx context.Context) error {

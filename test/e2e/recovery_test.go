@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/bead"
+	"railyard/internal/ops"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -111,11 +112,7 @@ func TestAfterAPowerCutEveryBeadLandsOnce(t *testing.T) {
 	for _, state := range []string{"testing", "running", "completed"} {
 		y.AwaitFile(state)
 	}
-	var everything []int
-	for _, m := range y.Members() {
-		everything = append(everything, m.PID)
-	}
-	y.Crash(everything...)
+	y.CrashAll()
 	y.Signal("power")
 
 	one, other := y.Spawn("start", "--engines", "2"), y.Spawn("start", "--engines", "2")
@@ -206,4 +203,23 @@ func TestFailuresAreCountedAcrossEngines(t *testing.T) {
 	told := slices.DeleteFunc(y.Inbox(), func(m store.Message) bool { return m.Bead != id })
 	require.Len(t, told, 1)
 	require.Contains(t, told[0].Body, "ry bead retry "+id)
+}
+
+func TestWorkOutlivesProcessesThatNeverThaw(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: longLease})
+	id := y.Task("job", `echo $N >> work; [ $N = 1 ] || { finish; exit; }; touch "$SHARED/started"; sleep 600`)
+	work := y.Spawn("work", "--engines", "1")
+	y.AwaitFile("started")
+	var frozen ops.YardStatus
+	y.Until("the yardmaster leads", func() bool { frozen = y.Status(); return frozen.Yardmaster.PID != 0 })
+	y.Suspend(frozen.Yardmaster.PID)
+	y.Suspend(frozen.Engines[0].PID)
+
+	y.Configure(rig.Options{Config: "heartbeat: {interval: 200ms, stale: 3s}"})
+	y.AwaitEngineStatus(frozen.Engines[0].ID, store.Dead)
+	y.Configure(rig.Options{Config: longLease})
+	require.Zero(t, work.Exit(), work.Output())
+	require.Equal(t, []string{id}, y.Landings())
+	require.Empty(t, y.ProcessState(frozen.Yardmaster.PID)+y.ProcessState(frozen.Engines[0].PID))
 }

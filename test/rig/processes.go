@@ -78,3 +78,15 @@ func (y *Yard) Crash(pids ...int) {
 		y.Until("a killed process is gone", func() bool { return !id.Alive() })
 	}
 }
+
+// CrashAll is a power cut: it kills every process of the yard's.
+func (y *Yard) CrashAll() {
+	y.T.Helper()
+	for members := y.Members(); len(members) > 0; members = y.Members() {
+		var pids []int
+		for _, m := range members {
+			pids = append(pids, m.PID)
+		}
+		y.Crash(pids...)
+	}
+}
