@@ -2,6 +2,7 @@ package yard
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 const (
 	backupDatabase = "dolt"
 	backupWork     = "work.bundle"
+	backupOrigin   = "origin.json"
 )
 
 // Backup copies the database and all work, pushed or not, to a folder. The yard may be running.
@@ -25,14 +27,46 @@ func (y *Yard) Backup(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(dir, backupDatabase), 0o700); err != nil {
+	if err := y.label(ctx, dir); err != nil {
 		return err
 	}
 	// The database goes first, so that every commit it names is in the bundle.
 	if err := y.Store.Backup(ctx, filepath.Join(dir, backupDatabase)); err != nil {
 		return fmt.Errorf("back up the database to %s: %w", dir, err)
 	}
-	return y.Repo.Bundle(ctx, filepath.Join(dir, backupWork))
+	if err := y.Repo.Bundle(ctx, filepath.Join(dir, backupWork)); err != nil {
+		return err
+	}
+	return os.Chmod(filepath.Join(dir, backupWork), 0o600)
+}
+
+// label makes a backup folder this repository's, unless it is another's.
+func (y *Yard) label(ctx context.Context, dir string) error {
+	if err := y.checkLabel(ctx, dir); err != nil {
+		return err
+	}
+	row, err := y.Store.Yard(ctx)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, backupDatabase), 0o700); err != nil {
+		return fmt.Errorf("make the backup's folder: %w", err)
+	}
+	label, _ := json.Marshal(row.Origin) // plain text
+	return replaceFile(filepath.Join(dir, backupOrigin), label)
+}
+
+// checkLabel refuses a folder that holds the backup of another repository. The same history in another place is not one.
+func (y *Yard) checkLabel(ctx context.Context, dir string) error {
+	var theirs store.Origin
+	label, _ := os.ReadFile(filepath.Join(dir, backupOrigin))
+	if json.Unmarshal(label, &theirs) != nil || theirs.Location == repo.Normalize(y.first.Repo) {
+		return nil
+	}
+	if mine := (store.Origin{DefaultBase: theirs.DefaultBase}); theirs.Root != "" && y.learn(ctx, &mine) == nil && mine.Root == theirs.Root {
+		return nil
+	}
+	return fmt.Errorf("%s holds the backup of %s, not of %s; name another folder, or remove its %s if they are one repository", dir, theirs.Location, y.Repo, backupOrigin)
 }
 
 // Restore replaces the database with a backup's and brings back its work. It
@@ -43,6 +77,9 @@ func (y *Yard) Restore(ctx context.Context, dir string) (kept string, err error)
 	}
 	if !exists(filepath.Join(dir, backupDatabase, "manifest")) {
 		return "", fmt.Errorf("%s is not a backup; name a folder that `ry db backup` wrote", dir)
+	}
+	if err := y.checkLabel(ctx, dir); err != nil {
+		return "", err
 	}
 	if kept, err = y.setAside(ctx); err != nil {
 		return "", err
@@ -57,10 +94,29 @@ func (y *Yard) Restore(ctx context.Context, dir string) (kept string, err error)
 	if err := y.adopt(ctx, options); err != nil {
 		return kept, err
 	}
-	if !exists(filepath.Join(dir, backupWork)) {
-		return kept, nil // the backup before a migration holds only the database
+	// The backup before a migration holds only the database.
+	if exists(filepath.Join(dir, backupWork)) {
+		if err := y.Repo.Unbundle(ctx, filepath.Join(dir, backupWork)); err != nil {
+			return kept, err
+		}
 	}
-	return kept, y.Repo.Unbundle(ctx, filepath.Join(dir, backupWork))
+	if err := y.catchUp(ctx); err != nil {
+		return kept, fmt.Errorf("find what has landed since the backup; restore again once that works, or it may be done twice: %w", err)
+	}
+	return kept, nil
+}
+
+// catchUp tells a restored database what has happened since its backup.
+func (y *Yard) catchUp(ctx context.Context) error {
+	base, err := y.CurrentBase(ctx)
+	if err != nil {
+		return err
+	}
+	landings, err := y.Repo.Landings(ctx, base)
+	if err != nil {
+		return err
+	}
+	return y.Store.CatchUp(ctx, landings)
 }
 
 // setAside keeps the present database: a sound one as a backup, a damaged one as its files.
