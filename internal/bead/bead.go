@@ -36,11 +36,13 @@ type Bead struct {
 	Commit      string `json:"commit"`
 	MergeCommit string `json:"merge_commit"`
 	// CostUSD is nil while no run's cost is known.
-	CostUSD    *float64   `json:"cost_usd" gorm:"-"`
-	CreatedBy  string     `json:"created_by"`
-	CreatedAt  time.Time  `json:"created_at" gorm:"autoCreateTime:false"`
-	UpdatedAt  time.Time  `json:"updated_at" gorm:"autoUpdateTime:false"`
-	FinishedAt *time.Time `json:"finished_at"`
+	CostUSD *float64 `json:"cost_usd" gorm:"-"`
+	// APIEquivalent means that a subscription paid for some of that.
+	APIEquivalent bool       `json:"api_equivalent" gorm:"-"`
+	CreatedBy     string     `json:"created_by"`
+	CreatedAt     time.Time  `json:"created_at" gorm:"autoCreateTime:false"`
+	UpdatedAt     time.Time  `json:"updated_at" gorm:"autoUpdateTime:false"`
+	FinishedAt    *time.Time `json:"finished_at"`
 	// Container is true of a bead that only groups others and is never claimed.
 	Container bool `json:"container"`
 

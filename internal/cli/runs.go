@@ -32,7 +32,7 @@ func (a *app) runsCmd() *cobra.Command {
 	}
 }
 
-func (a *app) drawRuns(runs []ops.Run) {
+func (a *app) drawRuns(runs []store.Run) {
 	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "EXIT", "COST", "SESSION", "CAUSE")
 	for _, r := range runs {
 		took := time.Since(r.StartedAt)

@@ -38,11 +38,6 @@ func BillingOf(a config.Agent) Billing {
 	return b
 }
 
-// subscribed reports whether a subscription pays for a role's runs on a track.
-func (d *Desk) subscribed(role config.Role, track string) bool {
-	return BillingOf(d.Yard.Config().AgentFor(role, track)).Subscription
-}
-
 // Agents lists the agents of all tracks and roles that the config would start.
 func Agents(c *config.Config) []config.Agent {
 	agents := []config.Agent{c.AgentFor(config.RoleDispatch, "")}

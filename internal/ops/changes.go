@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"railyard/internal/bead"
-	"railyard/internal/config"
 	"railyard/internal/store"
 )
 
@@ -113,7 +112,7 @@ func (w *beadWatch) tell(ctx context.Context, e store.Event) error {
 		if b.CostUSD != nil && *b.CostUSD != w.costs[b.ID] {
 			w.costs[b.ID] = *b.CostUSD
 			cost := store.Event{Seq: e.Seq, At: e.At, Actor: e.Actor, Bead: b.ID, Kind: costChanged}
-			if err := w.report(Change{cost, b.CostUSD, w.subscribed(config.RoleDeveloper, b.Track)}); err != nil {
+			if err := w.report(Change{cost, b.CostUSD, b.APIEquivalent}); err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"railyard/internal/bead"
-	"railyard/internal/config"
 	"railyard/internal/store"
 	"railyard/internal/suggest"
 )
@@ -40,11 +39,11 @@ type Cost struct {
 	CachedTokens int64    `json:"cached_tokens"`
 	CostUSD      *float64 `json:"cost_usd"`     // of the runs whose cost is known; nil if none is
 	Unknown      int      `json:"unknown_runs"` // runs whose cost is not
-	// APIEquivalent means that a subscription pays, and the dollars are what the API would have cost.
+	// APIEquivalent means that a subscription paid for some of the runs.
 	APIEquivalent bool `json:"api_equivalent"`
 }
 
-func (c *Cost) add(r store.Run, apiEquivalent bool) {
+func (c *Cost) add(r store.Run) {
 	c.Runs++
 	c.Minutes += r.Minutes
 	c.InputTokens += r.InputTokens
@@ -55,7 +54,7 @@ func (c *Cost) add(r store.Run, apiEquivalent bool) {
 		return
 	}
 	c.CostUSD = new(*r.CostUSD + *cmp.Or(c.CostUSD, new(0.0)))
-	c.APIEquivalent = c.APIEquivalent || apiEquivalent
+	c.APIEquivalent = c.APIEquivalent || r.APIEquivalent
 }
 
 // Costs sums the runs since a time, or all, by one of Groupings. It also returns their total.
@@ -86,9 +85,8 @@ func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups 
 		if _, seen := index[key]; !seen {
 			index[key], groups = len(groups), append(groups, Cost{Key: key, Title: cmp.Or(beads[key], &bead.Bead{}).Title})
 		}
-		subscribed := d.subscribed(config.Role(r.Role), r.Track)
-		groups[index[key]].add(r, subscribed)
-		total.add(r, subscribed)
+		groups[index[key]].add(r)
+		total.add(r)
 	}
 	return groups, total, nil
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"railyard/internal/bead"
-	"railyard/internal/config"
 	"railyard/internal/store"
 )
 
@@ -44,9 +43,8 @@ type ShowArgs struct {
 // Detail is a bead with its notes, newest first, and the number of its children by status.
 type Detail struct {
 	*bead.Bead
-	Progress      []store.BeadProgress `json:"progress"`
-	Children      map[bead.Status]int  `json:"children"`
-	APIEquivalent bool                 `json:"api_equivalent"` // as in Cost
+	Progress []store.BeadProgress `json:"progress"`
+	Children map[bead.Status]int  `json:"children"`
 	Journey
 }
 
@@ -55,7 +53,6 @@ func (d *Desk) show(ctx context.Context, in ShowArgs) (Detail, error) {
 		if detail.Bead, err = s.Bead(ctx, in.ID); err != nil {
 			return detail, err
 		}
-		detail.APIEquivalent = d.subscribed(config.RoleDeveloper, detail.Track)
 		if detail.Progress, err = s.Progress(ctx, detail.ID, 0); err != nil {
 			return detail, err
 		}
@@ -130,31 +127,20 @@ func (d *Desk) links(ctx context.Context, id string) ([]store.Link, error) {
 	return d.Store.Links(ctx, id)
 }
 
-// Run is a run, and what its dollars stand for.
-type Run struct {
-	store.Run
-	APIEquivalent bool `json:"api_equivalent"` // as in Cost
-}
-
 // runs lists a bead's runs, or all runs if id is empty, oldest first.
-func (d *Desk) runs(ctx context.Context, id string) ([]Run, error) {
+func (d *Desk) runs(ctx context.Context, id string) ([]store.Run, error) {
 	id, err := d.fullID(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := d.Store.Runs(ctx, store.RunFilter{Bead: id})
-	runs := make([]Run, len(stored))
-	for i, r := range stored {
-		runs[i] = Run{r, d.subscribed(config.Role(r.Role), r.Track)}
-	}
-	return runs, err
+	return d.Store.Runs(ctx, store.RunFilter{Bead: id})
 }
 
 // promptsListed bounds the size of a list of runs; `ry logs RUN --raw` shows any prompt.
 const promptsListed = 200
 
 // runsWithPrompts is runs, with the prompts of the latest.
-func (d *Desk) runsWithPrompts(ctx context.Context, id string) ([]Run, error) {
+func (d *Desk) runsWithPrompts(ctx context.Context, id string) ([]store.Run, error) {
 	runs, err := d.runs(ctx, id)
 	for i := max(len(runs)-promptsListed, 0); i < len(runs) && err == nil; i++ {
 		runs[i].Prompt, err = d.Store.Prompt(ctx, runs[i].ID)
@@ -206,7 +192,7 @@ func (d *Desk) latestRun(ctx context.Context, id string) (*store.Run, error) {
 	if err != nil || len(runs) == 0 {
 		return nil, cmp.Or[error](err, notFound(id+" has had no run yet; `ry why "+id+"` says what it waits for"))
 	}
-	return &runs[len(runs)-1].Run, nil
+	return &runs[len(runs)-1], nil
 }
 
 type notFound string

@@ -38,7 +38,7 @@ var troubles = map[agent.Ending]struct {
 func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	mask := s.yard.Mask
 	e := Ending{Result: s.used(o), Tail: mask(o.Tail), Final: mask(o.Final)}
-	e.Status, e.Cause, e.ExitCode, e.Minutes = store.Interrupted, mask(o.Cause), &o.ExitCode, s.clock.Elapsed().Minutes()
+	e.Status, e.Cause, e.ExitCode = store.Interrupted, mask(o.Cause), &o.ExitCode
 	e.Unbilled = e.CostUSD == nil && agent.Capped(agent.Runtime(s.run.Runtime))
 	// A session in which the model never answered has nothing to resume.
 	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {

@@ -19,11 +19,17 @@ var (
 	errTimedOut  = errors.New("it timed out")
 )
 
-// meter keeps the database up to date with what the agent uses.
+// meter keeps the database up to date with what the agent uses. It stops one
+// that reports only tokens once their price reaches the run's reservation.
 func (s *Session) meter() {
 	var stored agent.Usage
 	for s.rest(meterEvery) {
-		if o := s.agent.SoFar(); !sameUsage(o.Usage, stored) && s.yard.Store.Meter(s.ctx, s.run.ID, s.used(o)) == nil {
+		o := s.agent.SoFar()
+		used := s.used(o)
+		if limit := s.run.ChargedUSD; limit > 0 && o.Usage.CostUSD == nil && used.CostUSD != nil && *used.CostUSD >= limit {
+			s.cancel(fmt.Errorf("the run cost $%.2f, and its cap is $%.2f", *used.CostUSD, limit))
+		}
+		if !sameUsage(o.Usage, stored) && s.yard.Store.Meter(s.ctx, s.run.ID, used) == nil {
 			stored = o.Usage
 		}
 	}
@@ -32,8 +38,12 @@ func (s *Session) meter() {
 // keepTime renews the run's slice of the day's minutes, and stops the agent when none is left or its role's time is up.
 func (s *Session) keepTime() {
 	allowed := time.Duration(s.run.ChargedMinutes * float64(time.Minute))
+	var waited time.Duration // for the yard, as in an outage of the database
 	for s.rest(awake.Tick) {
-		if limit := s.yard.Config().Timeout(config.Role(s.run.Role)); s.clock.Elapsed() > limit.Duration {
+		if s.answering.Load() {
+			waited += awake.Tick
+		}
+		if limit := s.yard.Config().Timeout(config.Role(s.run.Role)); s.clock.Elapsed()-waited > limit.Duration {
 			s.cancel(fmt.Errorf("%w after %s (roles.%s.timeout)", errTimedOut, limit, s.run.Role))
 		}
 		budget := s.yard.Budget()
@@ -66,7 +76,10 @@ func sameUsage(a, b agent.Usage) bool {
 
 // used is the part of a result that says what a run has used.
 func (s *Session) used(o agent.Outcome) store.Result {
-	return store.Result{Model: o.Model, InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached, CostUSD: s.cost(o)}
+	return store.Result{
+		Model: o.Model, InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached,
+		CostUSD: s.cost(o), APIEquivalent: s.subscribed, Minutes: s.clock.Elapsed().Minutes(),
+	}
 }
 
 // cost is what the runtime reported, else its tokens at the configured price, else unknown.

@@ -47,6 +47,8 @@ type Session struct {
 	hangUp func()
 	chores sync.WaitGroup
 	probed sync.Once
+	// subscribed is set where a subscription pays for the run.
+	subscribed bool
 	// answering is set while a call of the agent's waits for the yard.
 	answering atomic.Bool
 }
@@ -97,6 +99,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 
 	c := y.Config()
 	a := c.AgentFor(config.Role(run.Role), run.Track)
+	s.subscribed = ops.BillingOf(a).Subscription
 	var withheld []string
 	if a.Billing == config.BillingSubscription {
 		withheld = agent.KeyVariables(agent.Runtime(a.Runtime))

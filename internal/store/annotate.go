@@ -34,9 +34,9 @@ func annotate(db *gorm.DB, beads []*Bead) error {
 			b.RelatesTo = append(b.RelatesTo, d.BlockedBy)
 		}
 	}
-	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd").Group("bead"), "bead", tried)
+	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd, MAX(api_equivalent) AS api_equivalent").Group("bead"), "bead", tried)
 	for _, sum := range costs {
-		index[sum.Bead].CostUSD = sum.CostUSD
+		index[sum.Bead].CostUSD, index[sum.Bead].APIEquivalent = sum.CostUSD, sum.APIEquivalent
 	}
 	return err
 }

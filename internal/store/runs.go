@@ -62,7 +62,9 @@ type Result struct {
 	OutputTokens int64        `json:"output_tokens"`
 	CachedTokens int64        `json:"cached_tokens"`
 	CostUSD      *float64     `json:"cost_usd"` // nil is unknown
-	Minutes      float64      `json:"minutes"`
+	// APIEquivalent means that a subscription paid, and the dollars are what the API would have cost.
+	APIEquivalent bool    `json:"api_equivalent"`
+	Minutes       float64 `json:"minutes"`
 	// Unbilled is set where a model answered and its cost could not be learned.
 	Unbilled bool     `json:"-" gorm:"-"`
 	Trouble  *Trouble `json:"-" gorm:"-"`
@@ -147,7 +149,7 @@ func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 		result := r.Result
 		result.Status, result.Cause, result.Unbilled = Lost, why, true
 		if r.Launched {
-			result.Minutes = min(t.now.Sub(r.StartedAt).Minutes(), r.ChargedMinutes)
+			result.Minutes = max(result.Minutes, min(t.now.Sub(r.StartedAt).Minutes(), r.ChargedMinutes))
 		}
 		if err := t.endRun(r.ID, result); err != nil {
 			return err

@@ -34,7 +34,7 @@ func TestClaudeCodeContinuesItsSessionOrStartsAfresh(t *testing.T) {
 	require.Contains(t, y.Ry("continue", id, "Sort it too"), "Reopened "+id)
 	y.Exits(3, "work", "--engines", "1")
 	require.Regexp(t, `(?s)Thought number 0.*Sort it too`, model.Requests()[2].Text)
-	runs := rig.JSON[[]ops.Run](y, "runs", id)
+	runs := rig.JSON[[]store.Run](y, "runs", id)
 	require.Equal(t, runs[0].SessionID, runs[1].SessionID)
 	require.Contains(t, runs[1].Prompt, "Sort it too")
 	require.Contains(t, y.Ry("runs"), runs[0].SessionID)

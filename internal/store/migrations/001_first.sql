@@ -185,6 +185,7 @@ CREATE TABLE IF NOT EXISTS runs (
   output_tokens BIGINT NOT NULL,
   cached_tokens BIGINT NOT NULL,
   cost_usd DOUBLE,
+  api_equivalent BOOL NOT NULL,
   minutes DOUBLE NOT NULL,
   charged_usd DOUBLE NOT NULL,
   charged_minutes DOUBLE NOT NULL,

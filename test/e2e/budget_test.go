@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"railyard/internal/bead"
+	"railyard/internal/ops"
+	"railyard/internal/store"
+	"railyard/test/rig"
+)
+
+func TestManyEnginesCannotAllSpendTheLastDollar(t *testing.T) {
+	t.Parallel()
+	const agent = `[ -e "$SHARED/raised" ] || { echo '{"type":"usage","cost_usd":1}'; sleep 600; }` + "\n" + rig.Finish
+	y := rig.New(t, rig.Options{Agent: agent, Config: "budget: {day_usd: 2}"})
+	y.NeedTmux()
+	y.Write("backlog.yaml", strings.Repeat("- {title: dear}\n", 5))
+	y.Ry("bead", "import", "backlog.yaml")
+	y.Ry("start", "--engines", "5")
+	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })
+	y.Exits(3, "wait")
+
+	require.Len(t, y.Starts(""), 2)
+	require.InDelta(t, 2, *rig.JSON[[]ops.Cost](y, "cost", "--by", "day")[0].CostUSD, 1e-9)
+
+	y.Signal("raised")
+	y.Configure(rig.Options{Config: "budget: {day_usd: 20}"})
+	y.Until("the running yard goes on", func() bool { return y.Status().Beads[bead.Done] == 5 })
+	require.Len(t, y.AlertsSent(store.OverBudget), 1)
+	require.Empty(t, y.Status().Alerts)
+}
+
+func TestTokensArePricedCappedAndGrouped(t *testing.T) {
+	t.Parallel()
+	const priced = `agent: {runtime: command, command: 'sh "$SHARED/agent.sh"', model: small}
+prices: {small: {input: 2, output: 10, cached: 1}}
+`
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: priced + "budget: {bead_usd: 3}"})
+	epic := y.Create("epic", "--type", "epic")
+	id := y.Task("job", `echo $N >> work; [ $N = 1 ] || { finish; exit; }
+echo '{"type":"usage","input_tokens":1000000,"output_tokens":100000,"cached_tokens":500000}'; sleep 600`, "--parent", epic)
+	require.Contains(t, y.Exits(3, "work", "--engines", "1"), "has spent $3.50 of its $3.00")
+	y.RequireBead(id, bead.Open, 0)
+
+	y.Configure(rig.Options{Config: priced + "budget: {bead_usd: 4}"})
+	y.Ry("work", "--engines", "1")
+	require.Equal(t, "1\n2\n", y.Landed("work"))
+	day := rig.JSON[[]store.Run](y, "runs")[0].Day
+	for by, key := range map[string]string{"bead": id, "epic": epic, "track": "main", "role": "developer", "phase": "implement", "model": "small", "day": day} {
+		c := rig.JSON[[]ops.Cost](y, "cost", "--by", by)[0]
+		require.Equal(t, []any{key, 3.5, int64(1000000)}, []any{c.Key, *c.CostUSD, c.InputTokens})
+	}
+	require.Contains(t, y.Ry("cost"), "$3.50 + 1 run of unknown cost")
+
+	y.Configure(rig.Options{Config: strings.Replace(priced, "model: small", "model: large", 1) + "budget: {day_usd: 1}"})
+	require.Contains(t, y.Exits(2, "work"), `model "large" has no price`)
+	y.Configure(rig.Options{})
+}
+
+func TestMinutesAreSummedOverAgents(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: "sleep 600", Config: "budget: {day_minutes: 0.05}"})
+	ids := []string{y.Create("first"), y.Create("second")}
+	require.Contains(t, y.Exits(3, "work", "--engines", "2"), "budget.day_minutes")
+
+	require.Len(t, y.Starts(""), 1, "the first run reserved all three seconds")
+	require.GreaterOrEqual(t, rig.JSON[[]ops.Cost](y, "cost")[0].Minutes, 0.05)
+	for _, id := range ids {
+		y.RequireBead(id, bead.Open, 0)
+	}
+}
