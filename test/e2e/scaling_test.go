@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,6 +103,22 @@ func TestProcessesStartedByHandAreLeftAlone(t *testing.T) {
 	y.Ry("stop")
 	require.Zero(t, process.Exit(), process.Output())
 	require.Zero(t, master.Exit(), master.Output())
+}
+
+func TestAnotherMachinesYardmasterIsReplacedOnlyOnceItIsSilent(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Config: "heartbeat: {stale: 1h}"})
+	id := y.Create("job")
+	y.SQL("UPDATE yard SET master_id = 'afar', master_pid = 1, master_host = 'afar', master_machine = 'afar'")
+	y.SQL("INSERT INTO heartbeats VALUES ('afar', UTC_TIMESTAMP(), UTC_TIMESTAMP())")
+	work := y.Spawn("work", "--engines", "1")
+	y.AwaitStatus(id, bead.Merging)
+	require.Equal(t, "afar", y.Status().Yardmaster.Host)
+	require.NotContains(t, y.Read(filepath.Join(y.Status().State, "logs", "keeper.log")), "started yardmaster")
+
+	y.SQL("UPDATE heartbeats SET beat_at = '2001-01-01' WHERE id = 'afar'")
+	require.Zero(t, work.Exit(), work.Output())
+	require.Equal(t, []string{id}, y.Landings())
 }
 
 func TestCrashedProcessesComeBack(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func TestStopDrainsOrSavesAndTheNextStartCarriesOn(t *testing.T) {
 	require.Contains(t, both, "Work lands on main of "+y.Repo)
 	require.Contains(t, both, "ry attach")
 	require.Contains(t, y.Ry("work"), "running already")
-	require.Contains(t, y.Try("start", "--engines", "2").Stderr, "do not change a running yard")
+	require.Contains(t, y.Ry("start", "--engines", "2"), "do not change a running yard")
 	require.Contains(t, y.Try("start", "--base", "other").Stderr, "lands on main")
 
 	agent, s := y.AwaitPID(slow+".pid"), y.Status()
@@ -109,14 +110,26 @@ func TestStartQuotesTheErrorOfAProcessThatFails(t *testing.T) {
 	}
 	require.Equal(t, 2, y.Try("start", "--engines", "1001").Code)
 	require.Contains(t, y.Try("start", "--base", "a..b").Stderr, "a..b")
+	require.Contains(t, y.Exits(1, "work", "--base", "a..b"), "a..b")
 	require.Contains(t, y.Exec("env", "PATH="+dolttest.Bin(), "ry", "start").Stderr, "tmux is not installed")
+
+	// An installed copy would stand in for the programs that are missing here.
+	if _, err := exec.LookPath("ry-engine"); err != nil {
+		incomplete := programsWith(y, "ry-engine", "")
+		for _, name := range []string{"ry-engine", "ry-dispatch"} {
+			require.NoError(t, os.Remove(filepath.Join(filepath.Dir(incomplete), name)))
+		}
+		r := y.Exec("env", "PATH="+os.Getenv("PATH"), incomplete, "start", "--engines", "1")
+		require.Equal(t, 1, r.Code, r.Stdout)
+		require.Contains(t, r.Stderr, "ry-engine is neither")
+	}
 
 	y.Configure(rig.Options{Config: "agent: {command: no-such-agent}"})
 	y.Ry("pause")
 	r := y.Exec(programsWith(y, "ry-dispatch", "exit 1"), "start", "--engines", "1")
 	require.Zero(t, r.Code, "the planner's failure never stops the yard")
-	require.Contains(t, r.Stderr, "no-such-agent")
-	require.Contains(t, r.Stderr, "paused")
+	require.Contains(t, r.Stdout, "no-such-agent")
+	require.Contains(t, r.Stdout, "paused")
 }
 
 func TestYardRunsFromAwkwardPathsUntilItsTime(t *testing.T) {

@@ -82,7 +82,7 @@ func TestWorkKeepsAMacAwakeAndDrainsWhenItsTimeIsUp(t *testing.T) {
 	require.WithinDuration(t, time.Now().Add(time.Hour), *y.Status().DrainAt, rig.Patience)
 
 	// The hour is up.
-	y.Ry("db", "sql", "UPDATE yard SET drain_at = '2001-01-01', seq = seq + 1")
+	y.SQL("UPDATE yard SET drain_at = '2001-01-01', seq = seq + 1")
 	y.Until("the engine drains", func() bool { return y.Status().Engines[0].Status == "draining" })
 	require.Contains(t, y.Try("start").Stderr, "draining")
 	y.Signal("first")
