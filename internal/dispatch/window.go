@@ -18,8 +18,9 @@ import (
 // Window is the first window of `ry start`. It starts nothing until a request is typed,
 // outlives every failure of converse, and ends only with ctx or its terminal.
 func Window(ctx context.Context, tty *os.File, out io.Writer, converse func(request string) error) error {
-	fmt.Fprint(out, "Railyard dispatch. Describe what you want built, and a planner turns it into beads.\n",
-		"Ctrl-b w lists the yard's windows. Ctrl-b d detaches, and the yard keeps running.\n")
+	// These fit 80 columns: when a terminal attaches, tmux scrolls away what it has to wrap.
+	fmt.Fprint(out, "Railyard dispatch. Describe what you want, and a planner turns it into beads.\n",
+		"Ctrl-b w lists the windows. Ctrl-b d detaches, and the yard keeps running.\n")
 	for field := (requestField{tty: tty, out: out}); ; {
 		fmt.Fprintln(out)
 		request, err := field.read(ctx)
