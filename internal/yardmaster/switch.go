@@ -1,6 +1,7 @@
 package yardmaster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,20 +32,21 @@ func Switch(ctx context.Context, y *yard.Yard, id string, terminal io.Writer) (*
 	if err := y.Store.Delay(ctx, []*bead.Bead{b}, "", false); err != nil {
 		return b, err
 	}
-	for b.Held = false; b.Status == bead.Merging && !b.Held; {
+	for ; ; time.Sleep(ops.WatchInterval) {
 		err := lead(ctx, y, terminal, func(m *master) error { return m.switchOne(ctx, b.ID) })
 		if _, taken := errors.AsType[*Taken](err); err != nil && !taken {
 			return b, err
 		}
-		if row, err := y.Store.Yard(ctx); err != nil || row.Paused {
-			return b, errors.Join(err, fmt.Errorf("%w; `ry resume` lets %s land", errPaused, b.ID))
-		}
 		if b, err = y.Store.Bead(ctx, b.ID); err != nil {
 			return nil, err
 		}
-		time.Sleep(ops.WatchInterval)
+		if b.Status != bead.Merging || b.Held {
+			return b, outcome(b)
+		}
+		if row, err := y.Store.Yard(ctx); err != nil || row.Paused {
+			return b, cmp.Or(err, fmt.Errorf("%w; `ry resume` lets %s land", errPaused, b.ID))
+		}
 	}
-	return b, outcome(b)
 }
 
 // outcome says why a bead that was in the queue has not landed, or nil if it has.
@@ -69,7 +71,11 @@ func (m *master) switchOne(ctx context.Context, id string) error {
 		if b, err := m.store.Bead(ctx, id); err != nil || b.Held {
 			return err
 		}
-		time.Sleep(wait)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
 	}
 }
 
