@@ -53,24 +53,31 @@ func (a *app) waitCmd() *cobra.Command {
 		Use:   "wait [BEAD…]",
 		Short: "Wait until beads are finished",
 		Long: `Wait for the beads named, or for all. Exits 0 once they are finished, and 3 once
-they cannot move without a person or more budget, or at the timeout. With --json
-it prints only the summary.`,
+they cannot move without a person or more budget, or at the timeout. A yard that
+is not running gets until the timeout to start, or 5 seconds if there is none.
+With --json it prints only the summary.`,
 		Example:           "  ry start && ry wait --timeout 2h && ry stop\n  ry wait be-a1b2c",
 		Args:              takes(0, many),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, ids []string) error {
-			f, err := a.follow(ctx, d)
-			if err != nil {
-				return err
-			}
-			if timeout > 0 {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, timeout)
-				defer cancel()
-			}
-			return f.conclude(ctx, d.Wait(ctx, ids, func() { f.update(ctx) }))
-		}),
 	}
-	cmd.Flags().Var(parsed(&timeout, parseDuration), "timeout", "give up after this `duration` (default: never)")
+	cmd.RunE = a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, ids []string) error {
+		var deadline time.Time
+		if cmd.Flags().Changed("timeout") {
+			deadline = time.Now().Add(timeout)
+		}
+		return a.wait(ctx, d, ids, deadline)
+	})
+	cmd.Flags().Var(parsed(&timeout, parseDuration), "timeout", "give up after this `duration`; 0 looks once (default: never)")
 	return cmd
+}
+
+func (a *app) wait(ctx context.Context, d *ops.Desk, ids []string, deadline time.Time) error {
+	f, err := a.follow(ctx, d)
+	if err != nil {
+		return err
+	}
+	if running, err := d.Yard.Running(ctx); err == nil && !running && !a.json && time.Now().Before(deadline) {
+		a.line("%s", dim.of("The yard is not running yet; `ry start` or `ry work` runs it."))
+	}
+	return f.conclude(ctx, d.Wait(ctx, ids, deadline, func() { f.update(ctx) }))
 }

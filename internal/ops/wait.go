@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -76,10 +77,10 @@ func (d *Desk) open(track string, alerts []store.Alert) bool {
 const notRunningGrace = 5 * time.Second
 
 // Wait returns nil once the named beads (all, if none) are finished, and
-// ErrWorkLeft once they cannot move or ctx reaches its deadline. Only until a
-// deadline does it wait for a yard that is not running. It calls changed at
-// first and whenever something has happened.
-func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
+// ErrWorkLeft once they cannot move or the deadline, unless it is zero, has
+// passed. It looks at least once. Only until a deadline does it wait for a yard
+// that is not running. It calls changed at first and whenever something has happened.
+func (d *Desk) Wait(ctx context.Context, typed []string, deadline time.Time, changed func()) error {
 	var ids []string
 	for _, id := range typed {
 		id, err := d.fullID(ctx, id)
@@ -89,25 +90,25 @@ func (d *Desk) Wait(ctx context.Context, typed []string, changed func()) error {
 		ids = append(ids, id)
 	}
 	w := Watch{Desk: d, IDs: ids, Changed: changed}
-	_, timed := ctx.Deadline()
-	for running, lastRunning := true, time.Now(); ; time.Sleep(WatchInterval) {
-		prospect, err := w.Look(ctx)
-		if now, runErr := d.Yard.Running(ctx); ctx.Err() == nil {
-			running = now || runErr != nil
+	for lastRunning := time.Now(); ; time.Sleep(WatchInterval) {
+		late := !deadline.IsZero() && !time.Now().Before(deadline)
+		if late {
+			w.next = time.Time{} // the last look is never skipped
 		}
-		if running {
+		prospect, err := w.Look(ctx)
+		running, runErr := d.Yard.Running(ctx)
+		if running = running || runErr != nil; running {
 			lastRunning = time.Now()
 		}
-		late := errors.Is(ctx.Err(), context.DeadlineExceeded)
 		switch {
 		case err == nil && prospect == Finished:
 			return nil
-		case late && !running, !timed && time.Since(lastRunning) > notRunningGrace:
+		case late && !running, deadline.IsZero() && time.Since(lastRunning) > notRunningGrace:
 			return errors.Join(errors.New("the yard is not running; `ry start` or `ry work` runs it"), ErrWorkLeft)
 		case late, err == nil && prospect == Stuck:
 			return ErrWorkLeft
 		case ctx.Err() != nil || err != nil && !store.IsUnavailable(err):
-			return errors.Join(err, ctx.Err())
+			return cmp.Or(ctx.Err(), err)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -54,7 +55,14 @@ func TestWaitEndsWithWhatBecameOfTheBeads(t *testing.T) {
 	require.Equal(t, 3, y.Try("wait", stuck).Code)
 	require.Equal(t, 1, y.Try("wait", "be-fffff").Code)
 
+	done := y.Create("done")
+	y.Ry("complete", done, "nothing to do")
+	y.Ry("wait", done, "--timeout", "1ns")
+	require.Contains(t, y.Exits(3, "wait", id, "--timeout", "0"), "not running")
+
+	// With a timeout it outlasts the wait that has none, and sees the yard start.
 	patient := y.Spawn("wait", id, "--timeout", "10m")
+	y.Until("it says what it waits for", func() bool { return strings.Contains(patient.Output(), "not running yet") })
 	impatient := y.Try("wait", id)
 	require.Equal(t, 3, impatient.Code)
 	require.Contains(t, impatient.Stderr, "not running")
