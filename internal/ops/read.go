@@ -189,6 +189,10 @@ func (d *Desk) logs(ctx context.Context, in LogArgs) (page LogPage, err error) {
 
 func (d *Desk) latestRun(ctx context.Context, id string) (*store.Run, error) {
 	runs, err := d.runs(ctx, cmp.Or(id, " "))
+	// A run that asks about its own bead, as the supervisor does, means the run before it.
+	if d.Scope != nil && len(runs) > 1 && runs[len(runs)-1].ID == d.Scope.Run.ID {
+		runs = runs[:len(runs)-1]
+	}
 	if err != nil || len(runs) == 0 {
 		return nil, cmp.Or[error](err, notFound(id+" has had no run yet; `ry why "+id+"` says what it waits for"))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/store"
+	"railyard/test/modelserver"
 	"railyard/test/rig"
 )
 
@@ -107,4 +108,32 @@ func TestSupervisorAnswersAPersonUnlessItIsOff(t *testing.T) {
 
 	y.Configure(rig.Options{Config: "roles: {supervisor: {enabled: true, command: no-such-program}}"})
 	require.Contains(t, answerTo(y.Tell("yardmaster", "hello", ""), 2).Body, "The supervisor could not run")
+}
+
+func TestClaudeSupervisesByDefaultAndCanOnlyAdvise(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("runs Claude Code")
+	}
+	claude := modelserver.Claude(t)
+	steps := []modelserver.Step{
+		{Shell: `ry logs "$RY_BEAD"`}, {Shell: "git push origin HEAD:refs/heads/waived"}, {Shell: `ry complete "$RY_BEAD" waived`},
+		{Shell: `ry bead retry "$RY_BEAD" --note "try the side door"`}, {Text: "Retried."},
+	}
+	server := modelserver.Start(t, steps...)
+	y := rig.New(t, rig.Options{
+		Agent: `grep -q "side door" "$PROMPT" || { echo "the front door is shut"; exit 1; }; ` + rig.Finish, Env: server.Env(),
+		Config: "limits: {attempts: 1}\nroles: {supervisor: {runtime: claude, model: claude-judge, command: '" + claude + "'}}",
+	})
+	id := y.Create("job")
+	y.Ry("work", "--engines", "1")
+
+	require.Equal(t, []string{id}, y.Landings())
+	require.Empty(t, y.Git("-C", y.Repo, "branch", "--list", "waived"))
+	requests := server.Requests()
+	require.Len(t, requests, len(steps))
+	require.Equal(t, "claude-judge", requests[0].Model)
+	require.Contains(t, requests[1].Last, "the front door is shut")
+	require.Len(t, y.Starts(id), 2)
+	require.Empty(t, y.Inbox())
 }
