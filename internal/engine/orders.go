@@ -60,7 +60,7 @@ func (e *engine) steer(ctx context.Context) error {
 		e.job.stop(errStopped)
 	default:
 		if guided := e.job.steer(e.paused(), d.Unread); len(guided) > 0 {
-			return e.store.Deliver(ctx, guided...)
+			return e.store.HandOver(ctx, e.job.Bead.ID, guided...)
 		}
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
 )
 
 // Receipt says that one reader has acknowledged a message.
@@ -43,6 +45,23 @@ func (s *Store) Ack(ctx context.Context, id, reader string) (*Message, error) {
 // Deliver acknowledges messages that have reached this store's actor, or its agent.
 func (s *Store) Deliver(ctx context.Context, messages ...Message) error {
 	return s.do(ctx, func(t *tx) error { return t.deliver(messages) })
+}
+
+// HandOver is Deliver for an agent in the middle of a run on a bead. That run
+// may end before its model has read them, so guidance is kept as a note too.
+func (s *Store) HandOver(ctx context.Context, beadID string, messages ...Message) error {
+	_, err := s.each(ctx, []string{beadID}, func(t *tx, b *Bead) error {
+		for _, m := range messages {
+			if m.Order() != Guidance {
+				continue
+			}
+			if err := t.note(b, BeadProgress{Note: clip("Guidance from "+m.From+": "+m.Body, bead.MaxText)}); err != nil {
+				return err
+			}
+		}
+		return t.deliver(messages)
+	})
+	return err
 }
 
 func (t *tx) deliver(messages []Message) error {

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -99,6 +101,8 @@ func TestGuidanceReachesClaudeInTheMiddleOfItsRun(t *testing.T) {
 	claude := modelserver.Claude(t)
 	server := modelserver.StartFunc(t, func(r modelserver.Request) modelserver.Step {
 		switch {
+		case strings.Contains(r.Text, "call it kettle"):
+			return modelserver.Step{Shell: `ry bead update "$RY_BEAD" --status blocked --reason "heard of the kettle"`}
 		case r.Turns == 0:
 			return modelserver.Step{Shell: `touch "$SHARED/busy"; ` + rig.Await("guided")}
 		case strings.Contains(r.Last, "call it teapot"):
@@ -116,4 +120,16 @@ func TestGuidanceReachesClaudeInTheMiddleOfItsRun(t *testing.T) {
 	require.Zero(t, work.Exit(), work.Output())
 	require.Equal(t, "teapot\n", y.Landed("name.txt"))
 	require.Len(t, rig.JSON[[]store.Run](y, "runs", id), 1)
+
+	// Guidance outlives a run that ends before its model has read it.
+	for _, signal := range []string{"busy", "guided"} {
+		require.NoError(t, os.Remove(filepath.Join(y.Shared, signal)))
+	}
+	id = y.Create("name another")
+	work = y.Spawn("work", "--engines", "1")
+	y.AwaitFile("busy")
+	y.AwaitReceipt(y.Tell(id, "guidance", "call it kettle"))
+	y.Crash(y.AwaitFleet("main")[0].PID)
+	require.Equal(t, 3, work.Exit(), work.Output())
+	require.Contains(t, y.Bead(id).Reason, "heard of the kettle")
 }
