@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -112,6 +113,28 @@ func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
 	require.Empty(t, y.Status().Alerts, "the planner's failure holds no engine back")
 	y.Ry("pause")
 	require.Contains(t, y.Try("dispatch", "anything").Stderr, "paused")
+}
+
+func TestPlannersWorkSideBySideAndAnInterruptedOneKeepsItsDrafts(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: `[ "$RY_PHASE" = dispatch ] || { ` + rig.Finish + `; exit; }
+pwd >> "$SHARED/checkouts"; ` + onePlan + `
+if grep -q slowly "$PROMPT"; then echo $$ > "$SHARED/planner.pid"; sleep 600; fi`})
+	slow := y.Spawn("dispatch", "plan slowly", "--yes")
+	planner := y.AwaitPID("planner.pid")
+	quick := rig.JSON[[]bead.Bead](y, "dispatch", "plan quickly", "--yes")
+	require.Len(t, quick, 1)
+	require.NotEqual(t, y.SharedLines("checkouts")[0], y.SharedLines("checkouts")[1])
+	y.Ry("work", "--engines", "1")
+	require.Equal(t, []string{quick[0].ID}, y.Landings(), "no engine takes a draft")
+
+	require.NoError(t, slow.Process.Signal(os.Interrupt))
+	require.Equal(t, 1, slow.Exit(), slow.Output())
+	require.Empty(t, y.ProcessState(planner))
+	_, command, found := strings.Cut(slow.Output(), "\n  ry bead publish ")
+	require.True(t, found, slow.Output())
+	y.Ry("bead", "publish", strings.Fields(command)[0])
+	require.Equal(t, 1, y.Status().Beads[bead.Ready])
 }
 
 func TestDispatchAsksOnATerminal(t *testing.T) {
