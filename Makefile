@@ -26,6 +26,7 @@ demo: build
 
 docs:
 	go run ./scripts/gendocs
+	go run ./cmd/ry deploy render --config deploy/example.yaml --out deploy --no-secrets
 
 # Dolt needs cgo, so what links it cannot be checked for macOS from elsewhere.
 lint: $(LINTER)
@@ -39,6 +40,7 @@ $(LINTER):
 # RACE=1 adds the race detector, PKGS narrows the packages, TESTFLAGS go to go test.
 test:
 	scripts/install-agents.sh
+	scripts/install-kubernetes.sh
 	RACE="$(RACE)" TESTFLAGS="$(TESTFLAGS)" scripts/test.sh $(PKGS)
 
 # The test cache cannot see that a program in bin/ has changed, hence -count=1.

@@ -51,12 +51,15 @@ func newCommand() *cobra.Command {
 	var idle string
 	cmd := &cobra.Command{
 		Use:   "ry-dolt --dir DIR",
-		Short: "Serve a yard's database on loopback",
-		Long: `Serve the Dolt databases in DIR/data on loopback. ry starts this when needed.
+		Short: "Serve a yard's database",
+		Long: `Serve the Dolt databases in DIR/data. ry starts this on loopback when needed.
 
 The password is in DIR/password. At the first start it is taken from
 ` + embedded.EnvPassword + `, or generated. The server exits on SIGTERM, when no
-client has been connected for the idle time, and when DIR is removed.`,
+client has been connected for the idle time, and when DIR is removed.
+
+To serve beyond loopback, ` + embedded.EnvPassword + ` must be set, and replaces the stored
+password. It also takes a certificate, or else --no-tls.`,
 		Example:       "  ry-dolt --dir ./dolt --port 3306 --idle 0",
 		Version:       programs.Version(),
 		Args:          cobra.NoArgs,
@@ -78,7 +81,12 @@ client has been connected for the idle time, and when DIR is removed.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Dir, "dir", "", "folder for the databases, password and log")
-	flags.StringVar(&opts.Host, "host", embedded.DefaultHost, "loopback address to listen on")
+	flags.StringVar(&opts.Host, "host", embedded.DefaultHost, "IP address to listen on")
+	flags.StringVar(&opts.TLSCert, "tls-cert", "", "PEM `file` with the server's certificate; connections in the clear are then refused")
+	flags.StringVar(&opts.TLSKey, "tls-key", "", "PEM `file` with its key")
+	flags.BoolVar(&opts.NoTLS, "no-tls", false, "serve beyond loopback in the clear")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	cmd.MarkFlagsMutuallyExclusive("tls-cert", "no-tls")
 	flags.IntVar(&opts.Port, "port", 0, "port to listen on (default: a free one)")
 	flags.StringVar(&opts.User, "user", embedded.DefaultUser, "name of the one account")
 	flags.StringVar(&idle, "idle", cmp.Or(os.Getenv(embedded.EnvIdle), "60s"), "exit after this `duration` without a client; 0 is never")
@@ -93,7 +101,7 @@ func exitCode(err error) int {
 		return embedded.ExitPortTaken
 	case errors.As(err, new(*doltserver.DamageError)):
 		return embedded.ExitDamaged
-	case errors.As(err, new(runError)):
+	case errors.As(err, new(runError)) && !errors.Is(err, doltserver.ErrExposed):
 		return 1
 	default:
 		return 2

@@ -36,6 +36,7 @@ func main() {
 	}
 	role.Flags(root)
 	root.Flags().StringVar(&o.Track, "track", "", "the track to work on (default: the only one)")
+	root.Flags().DurationVar(&o.Drain, "drain", 0, "on SIGTERM, let the run under way go on for this long")
 	root.Flags().StringVar(&o.ManagedAs, "managed-as", "", "the id that the keeper chose")
 	_ = root.Flags().MarkHidden("managed-as")
 	os.Exit(exit.Run(root))

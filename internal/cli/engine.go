@@ -9,6 +9,7 @@ import (
 	"railyard/internal/ops"
 	"railyard/internal/orchestration"
 	"railyard/internal/store"
+	"railyard/internal/yard"
 )
 
 func (a *app) engineCmd() *cobra.Command {
@@ -61,11 +62,12 @@ func (a *app) engineScaleCmd() *cobra.Command {
 		Use:   "scale --count N",
 		Short: "Change the number of engines",
 		Long: `Store how many engines are wanted, up to engine_slots. The yard starts more, or
-drains some, idle ones first. Engines started by hand are left alone.`,
+drains some, idle ones first. Engines started by hand are left alone. With
+orchestrator: kubernetes, it sets the replicas of the track's Deployment.`,
 		Example: "  ry engine scale --count 5\n  ry engine scale --track frontend --count 0",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
-			wanted, err := orchestration.Scale(ctx, d.Yard, o.track, o.count)
+		RunE: a.withFleet(func(ctx context.Context, y *yard.Yard) error {
+			wanted, err := orchestration.Scale(ctx, y, o.track, o.count)
 			if err != nil {
 				return err
 			}

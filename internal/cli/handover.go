@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,15 +25,19 @@ func flagIf(set bool, flag ...string) []string {
 
 func (a *app) engineStartCmd() *cobra.Command {
 	var track string
+	var drain time.Duration
 	cmd := &cobra.Command{
 		Use:     "start --track TRACK",
 		Short:   "Run one engine in the foreground",
 		Long:    "Run one engine in the foreground, with or without `ry start`. Scaling leaves it alone.",
 		Example: "  ry engine start --track backend",
 		Args:    takes(0, 0),
-		RunE:    a.handOver("ry-engine", func([]string) []string { return flagIf(track != "", "--track", track) }),
+		RunE: a.handOver("ry-engine", func([]string) []string {
+			return append(flagIf(track != "", "--track", track), flagIf(drain > 0, "--drain", drain.String())...)
+		}),
 	}
 	cmd.Flags().StringVar(&track, "track", "", "the `track` whose beads it claims")
+	cmd.Flags().Var(parsed(&drain, parseDuration), "drain", "on SIGTERM, let the run under way go on for this `duration` before its work is saved")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"track": a.tracks()})
 	return cmd
 }

@@ -21,8 +21,11 @@ func (a *app) startCmd() *cobra.Command {
 own socket. It returns once every engine has registered.`,
 		Example: "  ry start\n  ry start --engines 4 --base try-railyard --until 07:00",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
-			started, err := orchestration.Start(ctx, d.Yard, o)
+		RunE: a.withFleet(func(ctx context.Context, y *yard.Yard) error {
+			if inCluster(y) {
+				return a.startCluster(ctx, y, o)
+			}
+			started, err := orchestration.Start(ctx, y, o)
 			if err != nil {
 				return err
 			}

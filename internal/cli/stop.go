@@ -34,6 +34,9 @@ and end every process of the yard, the embedded database included.`,
 
 func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (orchestration.Stopped, error) {
 	nothing := orchestration.Stopped{Saved: []string{}}
+	if inCluster(y) {
+		return orchestration.StopCluster(ctx, y)
+	}
 	if isAsleep(y) {
 		return nothing, nil
 	}

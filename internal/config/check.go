@@ -25,6 +25,7 @@ func (c *Config) check(root yamlfile.Value) error {
 	k.identity()
 	k.branches()
 	k.dolt()
+	k.cluster()
 	k.tracks()
 	k.agents()
 	k.ranges()
@@ -77,6 +78,9 @@ func (k *checker) dolt() {
 		k.fail(at.Key("database"), "database %.100q is not a legal name; use up to %d letters, digits, - and _", name, maxDatabaseName)
 	}
 	k.count(at, "port", k.Dolt.Port, 65535)
+	if k.Dolt.CAFile != "" && !k.Dolt.TLS {
+		k.fail(at.Key("ca_file"), "ca_file has no use with `tls: false`; remove one of them")
+	}
 }
 
 func (k *checker) ranges() {

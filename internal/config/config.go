@@ -6,6 +6,7 @@ package config
 
 import (
 	"cmp"
+	"net"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ type Config struct {
 	Roles        map[Role]RoleConfig `json:"roles"`
 	Sandbox      bool                `json:"sandbox"`
 	Orchestrator Orchestrator        `json:"orchestrator"`
+	Cluster      Cluster             `json:"kubernetes,omitzero"`
 }
 
 // Dolt is the address of the database server.
@@ -43,7 +45,12 @@ type Dolt struct {
 	Port     int    `json:"port"`
 	Database string `json:"database"`
 	User     string `json:"user"`
+	TLS      bool   `json:"tls"`
+	CAFile   string `json:"ca_file,omitzero"` // what the server's certificate must be signed by, in place of the system's roots
 }
+
+// Loopback reports whether the server is on this machine's own network.
+func (d Dolt) Loopback() bool { return d.Host == "localhost" || net.ParseIP(d.Host).IsLoopback() }
 
 // Advise implements [yamlfile.Adviser].
 func (Dolt) Advise(key string) string {

@@ -96,6 +96,9 @@ func (c *Config) fillDefaults(root yamlfile.Value) {
 		if !root.Key("dolt").Key("port").Present() {
 			d.Port = 3306
 		}
+		if !root.Key("dolt").Key("tls").Present() {
+			d.TLS = !d.Loopback() || d.CAFile != ""
+		}
 	}
 	for i := range c.Tracks {
 		c.Tracks[i].fillDefaults(root.Key("tracks").Index(i))

@@ -13,7 +13,6 @@ var unsupported = []struct{ key, value, instead string }{
 	{"runtime", "gemini", "use claude, or run it with runtime `command`"},
 	{"merge.mode", "pr", "use push or manual"},
 	{"sandbox", "true", "remove it; agents then run shell commands as you"},
-	{"orchestrator", "kubernetes", "use tmux"},
 }
 
 func (k *checker) supported(at yamlfile.Value, key, value string) {
@@ -27,5 +26,4 @@ func (k *checker) supported(at yamlfile.Value, key, value string) {
 func (k *checker) features() {
 	k.supported(k.root.Key("merge").Key("mode"), "merge.mode", string(k.Merge.Mode))
 	k.supported(k.root.Key("sandbox"), "sandbox", strconv.FormatBool(k.Sandbox))
-	k.supported(k.root.Key("orchestrator"), "orchestrator", string(k.Orchestrator))
 }

@@ -12,16 +12,26 @@ import (
 // ErrPortTaken means that the address could not be bound.
 var ErrPortTaken = errors.New("the port is not available")
 
-// loopback returns host as an IP address, refusing any that other machines
-// could reach: whoever can write a bead can run code.
-func loopback(host string) (string, error) {
-	if host == "localhost" {
-		return embedded.DefaultHost, nil
+// ErrExposed means that the server would be open to other machines without its guards.
+var ErrExposed = errors.New("whoever can write to this database can run code on every engine")
+
+// address is the IP address to listen on, and whether other machines could reach it.
+func (o Options) address() (host string, exposed bool, err error) {
+	if host = o.Host; host == "" || host == "localhost" {
+		host = embedded.DefaultHost
 	}
-	if ip := net.ParseIP(host); ip == nil || !ip.IsLoopback() {
-		return "", fmt.Errorf("%s is not a loopback address; use %s, or run a Dolt server of your own there", host, embedded.DefaultHost)
+	ip := net.ParseIP(host)
+	switch {
+	case ip == nil:
+		return "", false, fmt.Errorf("%s is not an IP address; give one of this machine's, or 0.0.0.0 for all", host)
+	case ip.IsLoopback():
+		return host, false, nil
+	case o.Password == "":
+		return "", true, fmt.Errorf("%w, so serving on %s needs a password; set %s", ErrExposed, host, embedded.EnvPassword)
+	case o.TLSCert == "" && !o.NoTLS:
+		return "", true, fmt.Errorf("%w, so serving on %s needs TLS; give --tls-cert and --tls-key, or --no-tls on a network that you trust", ErrExposed, host)
 	}
-	return host, nil
+	return host, true, nil
 }
 
 // freePort checks that port can be bound, or picks one if it is 0.

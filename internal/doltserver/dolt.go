@@ -104,9 +104,12 @@ func (s *server) settings() *servercfg.YAMLConfig {
 		PrivilegeFile:     new(filepath.Join(home, "privileges.db")),
 		BranchControlFile: new(filepath.Join(home, "branch_control.db")),
 		ListenerConfig: servercfg.ListenerYAMLConfig{
-			HostStr:        new(s.info.Host),
-			PortNumber:     new(s.info.Port),
-			MaxConnections: new(uint64(maxConnections)),
+			HostStr:                new(s.info.Host),
+			PortNumber:             new(s.info.Port),
+			MaxConnections:         new(uint64(maxConnections)),
+			TLSCert:                &s.opts.TLSCert,
+			TLSKey:                 &s.opts.TLSKey,
+			RequireSecureTransport: new(s.opts.TLSCert != ""),
 		},
 		BehaviorConfig: servercfg.BehaviorYAMLConfig{
 			EventSchedulerStatus: new("OFF"),

@@ -5,7 +5,9 @@ package doltserver
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"time"
@@ -22,14 +24,23 @@ type Options struct {
 	embedded.Server
 	// Idle is how long to stay up with no client connected; 0 is for ever.
 	Idle time.Duration
+	// TLSCert and TLSKey are PEM files. With them, connections in the clear are refused.
+	TLSCert, TLSKey string
+	// NoTLS allows serving beyond loopback without them.
+	NoTLS bool
 }
 
 // Run serves until ctx ends, the server has been idle, or its folder is
 // removed. Dolt keeps its settings in globals, so a process runs one at a time.
 func Run(ctx context.Context, opts Options) error {
-	host, err := loopback(cmp.Or(opts.Host, embedded.DefaultHost))
+	host, exposed, err := opts.address()
 	if err != nil {
 		return err
+	}
+	if opts.TLSCert != "" {
+		if _, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey); err != nil {
+			return fmt.Errorf("load --tls-cert and --tls-key: %w", err)
+		}
 	}
 	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
 		return err
@@ -39,6 +50,12 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer hold.Release()
+	// Other machines know only the password that was given, so it replaces any stored one.
+	if exposed {
+		if err := hold.ForgetPassword(); err != nil {
+			return err
+		}
+	}
 
 	logFile := &lumberjack.Logger{Filename: opts.LogFile(), MaxSize: 5, MaxBackups: 2}
 	defer logFile.Close()

@@ -136,13 +136,23 @@ func TestLateClientCallsOffTheIdleExit(t *testing.T) {
 }
 
 func TestBadAddressIsRefused(t *testing.T) {
-	for _, host := range []string{"0.0.0.0", "::", "not an address"} {
-		_, err := loopback(host)
-		require.ErrorContains(t, err, "not a loopback address")
+	for _, host := range []string{"0.0.0.0", "::"} {
+		o := Options{Server: embedded.Server{Host: host}}
+		_, _, err := o.address()
+		require.ErrorContains(t, err, "needs a password")
+		o.Password = "secret"
+		_, _, err = o.address()
+		require.ErrorContains(t, err, "needs TLS")
+		o.NoTLS = true
+		_, exposed, err := o.address()
+		require.True(t, exposed && err == nil)
 	}
 	opts := options(t)
+	opts.TLSCert, opts.TLSKey = "no.crt", "no.key"
+	require.ErrorContains(t, Run(t.Context(), opts), "load --tls-cert")
+	opts = options(t)
 	opts.Host = "not an address"
-	require.ErrorContains(t, Run(t.Context(), opts), "not a loopback address")
+	require.ErrorContains(t, Run(t.Context(), opts), "not an IP address")
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -28,3 +28,6 @@ func (h *Hold) Password() (string, error) {
 	}
 	return password, file.Close()
 }
+
+// ForgetPassword has the next call of Password store a new one.
+func (h *Hold) ForgetPassword() error { return os.RemoveAll(h.server.passwordFile()) }

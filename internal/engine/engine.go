@@ -29,7 +29,9 @@ var ErrRestart = errors.New("told to restart")
 type Options struct {
 	Track string
 	// ManagedAs is the id that the keeper chose; empty for an engine started by hand.
-	ManagedAs  string
+	ManagedAs string
+	// Drain is how long a run may go on once the engine's context has ended.
+	Drain      time.Duration
 	Terminal   io.Writer
 	Registered func(store.Engine)
 }
@@ -72,6 +74,11 @@ func Run(ctx context.Context, y *yard.Yard, o Options) (err error) {
 	o.Registered(self)
 	e.log.Infof("%s is on track %s", e.id, track)
 
+	if o.Drain > 0 {
+		var cancel func()
+		ctx, cancel = e.drainAfter(ctx, o.Drain)
+		defer cancel()
+	}
 	err = e.serve(ctx)
 	ctx, cancel := runner.Afterwards(ctx)
 	defer cancel()
@@ -81,6 +88,17 @@ func Run(ctx context.Context, y *yard.Yard, o Options) (err error) {
 		return ErrRestart
 	}
 	return err
+}
+
+// drainAfter turns the end of ctx into an order to drain. The context that it returns ends a while later.
+func (e *engine) drainAfter(ctx context.Context, patience time.Duration) (context.Context, func()) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unhook := context.AfterFunc(ctx, func() {
+		e.log.Infof("%s drains, for %s at most", e.id, patience)
+		time.AfterFunc(patience, cancel)
+		_ = yard.Persist(later, func() error { _, err := e.store.Tell(later, store.WantDrain, e.id); return err })
+	})
+	return later, func() { unhook(); cancel() }
 }
 
 func chooseTrack(c *config.Config, typed string) (string, error) {

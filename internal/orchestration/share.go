@@ -35,25 +35,36 @@ func share(tracks []config.Track, counts store.Counts, n int) (engines map[strin
 	return engines, n < len(tracks)
 }
 
-// Scale stores how many engines a track should have, or with no track the whole
-// yard, and returns the counts now wanted. The keeper converges on them.
-func Scale(ctx context.Context, y *yard.Yard, track string, count int) (map[string]int, error) {
-	c := y.Config()
-	counts, err := y.Store.Counts(ctx)
-	if err != nil {
-		return nil, err
-	}
+// allot deals out count engines to one track, or with no track to all, within their slots.
+func allot(c *config.Config, counts store.Counts, track string, count int) (engines map[string]int, roaming bool, err error) {
 	slots, where := c.Slots(), "all tracks together"
-	engines, roaming := share(c.Tracks, counts, min(count, slots))
+	engines, roaming = share(c.Tracks, counts, min(count, slots))
 	if track != "" {
 		t, err := c.Track(track)
 		if err != nil {
-			return nil, bead.Invalid(err.Error())
+			return nil, false, bead.Invalid(err.Error())
 		}
 		slots, where, engines, roaming = t.EngineSlots, "track "+t.Name, map[string]int{t.Name: count}, false
 	}
 	if count < 0 || count > slots {
-		return nil, bead.Invalidf("--count takes 0 to %d, the engine_slots of %s; raise engine_slots in %s for more", slots, where, c.Path)
+		return nil, false, bead.Invalidf("--count takes 0 to %d, the engine_slots of %s; raise engine_slots in %s for more", slots, where, c.Path)
+	}
+	return engines, roaming, nil
+}
+
+// Scale stores how many engines a track should have, or with no track the whole
+// yard, and returns the counts now wanted. The keeper, or Kubernetes, converges on them.
+func Scale(ctx context.Context, y *yard.Yard, track string, count int) (map[string]int, error) {
+	if c := y.Config(); c.Orchestrator == config.Kubernetes {
+		return cluster{c}.scale(ctx, track, count)
+	}
+	counts, err := y.Store.Counts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	engines, roaming, err := allot(y.Config(), counts, track, count)
+	if err != nil {
+		return nil, err
 	}
 	if count > 0 && !y.Kept() {
 		return nil, errors.New("the yard is not running under `ry start` or `ry work`, so nothing would start engines; use `ry start --engines N`")

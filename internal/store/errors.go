@@ -1,8 +1,10 @@
 package store
 
 import (
+	"crypto/tls"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 
@@ -45,11 +47,16 @@ func IsUnavailable(err error) bool {
 // explain turns the driver's errors into ones that a person can act on.
 func explain(err error) error {
 	var op *net.OpError
+	var distrust *tls.CertificateVerificationError
 	switch {
 	case err == nil || IsUnavailable(err):
 		return err
 	case hasCode(err, codeDenied):
 		return ErrDenied
+	case errors.Is(err, mysql.ErrNoTLS):
+		return errors.New("the server offers no TLS; give it a certificate, or set `dolt.tls: false` to send the password and all work in the clear")
+	case errors.As(err, &distrust):
+		return fmt.Errorf("the server's certificate is not trusted (%w); check `dolt.host` and `dolt.ca_file`", distrust.Err)
 	case errors.Is(err, mysql.ErrInvalidConn), errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF), errors.As(err, &op):
 		return &Unavailable{errors.New("the connection timed out or was lost")}
 	}

@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ const DefaultPatience = 15 * time.Second
 type Options struct {
 	// Dial is called for every new connection, so it may restart a dead server.
 	Dial           func(context.Context) (net.Conn, error)
+	TLS            *tls.Config // nil for a connection in the clear
 	User, Password string
 	Database       string
 	Patience       time.Duration
@@ -68,7 +70,7 @@ func Open(ctx context.Context, o Options) (*Store, Yard, error) {
 // connect makes a pool without touching the network. A patience of 0 waits for ever.
 func connect(o Options, database string, patience time.Duration) (*Store, error) {
 	c := mysql.NewConfig()
-	c.User, c.Passwd, c.DBName = o.User, o.Password, database
+	c.User, c.Passwd, c.DBName, c.TLS = o.User, o.Password, database, o.TLS
 	c.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) {
 		conn, err := o.Dial(ctx)
 		if err != nil {

@@ -3,6 +3,8 @@ package yard
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -11,8 +13,10 @@ import (
 	"strconv"
 	"time"
 
+	"railyard/internal/config"
 	"railyard/internal/embedded"
 	"railyard/internal/store"
+	"railyard/internal/yamlfile"
 )
 
 // envPatience overrides how long a silent database is waited for.
@@ -81,6 +85,14 @@ func exists(path string) bool {
 
 // storeOptions dials once to learn whose server it is, and so which password applies.
 func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
+	secure, err := y.tlsConfig()
+	if err != nil {
+		return store.Options{}, err
+	}
+	if y.first.Dolt == nil && y.first.Orchestrator == config.Kubernetes {
+		return store.Options{}, &yamlfile.Error{File: y.first.Path, Msg: fmt.Sprintf("this yard's database is in Kubernetes; give its address under `dolt:`, "+
+			"or run the command there: `kubectl -n %s exec -i deploy/dashboard -- ry …`", y.first.Namespace())}
+	}
 	if y.first.Dolt == nil {
 		if _, err := y.Server().Ensure(ctx); err != nil {
 			return store.Options{}, err
@@ -94,7 +106,7 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 	y.password = info.Password
 	patience, _ := time.ParseDuration(os.Getenv(envPatience))
 	return store.Options{
-		Dial: y.dial, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,
+		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,
 		Turnstile: y.Path("write.lock"), OnChange: y.notify,
 		BeforeMigration: func(ctx context.Context, s *store.Store, from int) error {
 			dir := y.Path("backups", fmt.Sprintf("before-schema-%d", from+1))
@@ -116,7 +128,7 @@ func (y *Yard) dial(ctx context.Context) (net.Conn, error) {
 			return conn, y.awaitOwnServer(ctx)
 		}
 		// Someone else's server that went away must not be replaced by an empty one.
-		if !isLoopback(d.Host) || y.Store != nil && y.Server().StoredPassword() == "" {
+		if !d.Loopback() || d.TLS || y.first.Orchestrator == config.Kubernetes || y.Store != nil && y.Server().StoredPassword() == "" {
 			return nil, fmt.Errorf("no Dolt server answers at %s; start it, or correct `dolt:` in %s: %w", at, y.first.Path, err)
 		}
 	}
@@ -140,6 +152,23 @@ func address(info embedded.Info) string {
 	return net.JoinHostPort(cmp.Or(info.Host, embedded.DefaultHost), strconv.Itoa(info.Port))
 }
 
-func isLoopback(host string) bool {
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
+// tlsConfig is nil for a connection in the clear.
+func (y *Yard) tlsConfig() (*tls.Config, error) {
+	d := y.first.Dolt
+	if d == nil || !d.TLS {
+		return nil, nil
+	}
+	c := &tls.Config{ServerName: d.Host, MinVersion: tls.VersionTLS12}
+	if d.CAFile == "" {
+		return c, nil
+	}
+	path := y.first.File(d.CAFile)
+	pem, err := os.ReadFile(path)
+	if err != nil {
+		return nil, yamlfile.Unreadable(path, err)
+	}
+	if c.RootCAs = x509.NewCertPool(); !c.RootCAs.AppendCertsFromPEM(pem) {
+		return nil, &yamlfile.Error{File: path, Msg: "it holds no certificate in PEM form; correct `dolt.ca_file`"}
+	}
+	return c, nil
 }

@@ -77,6 +77,7 @@ func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
 	go func() {
 		defer close(done)
 		for {
+			ShowLife()
 			select {
 			case <-ctx.Done():
 				return
@@ -87,6 +88,16 @@ func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
 		}
 	}()
 	return func() { cancel(); <-done }
+}
+
+// EnvAlive names a file that a role touches at every heartbeat, for a scheduler's probes.
+const EnvAlive = "RY_ALIVE_FILE"
+
+// ShowLife touches that file, if one is named. It does not depend on the database, whose outage must kill no agent.
+func ShowLife() {
+	if path := os.Getenv(EnvAlive); path != "" {
+		_ = os.WriteFile(path, []byte("alive\n"), 0o600)
+	}
 }
 
 // Overdue reports whether someone's heartbeat is older than heartbeat.stale, by the database's clock.

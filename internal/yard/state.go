@@ -3,11 +3,13 @@ package yard
 import (
 	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 const idFile = "railyard-id"
@@ -22,7 +24,12 @@ func stateFolder(configDir string) (id, dir string, err error) {
 	if git := gitFolder(configDir); git != "" {
 		idPath = filepath.Join(git, idFile)
 	}
-	if id, err = readOrCreate(idPath, newID()); err != nil {
+	id, err = readOrCreate(idPath, newID())
+	// A config that is mounted read-only, as in a container, is known by its place.
+	if (errors.Is(err, syscall.EROFS) || errors.Is(err, os.ErrPermission)) && !exists(idPath) {
+		id, err = fmt.Sprintf("%.5x", sha256.Sum256([]byte(idPath))), nil
+	}
+	if err != nil {
 		return "", "", fmt.Errorf("keep the yard's id: %w", err)
 	}
 	if id == "" || strings.ContainsAny(id, "/.\\ \n") {
