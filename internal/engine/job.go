@@ -165,7 +165,7 @@ func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err
 
 // checkWork refuses conflict markers, and a run that has neither changed a file nor split its bead.
 func (j *job) checkWork(ctx context.Context, noChange bool) error {
-	changed, err := j.workspace.Check(ctx)
+	changed, err := j.workspace.Check(ctx, plain.Line(j.Bead.Title))
 	if err != nil || changed || noChange || j.Bead.Type == bead.Spike {
 		return err
 	}

@@ -32,13 +32,19 @@ func (m *Merger) firstParents(tip repo.Commit, limit int) iter.Seq[*object.Commi
 	}
 }
 
+// isChild reports whether c is known to be made directly on parent.
+func (m *Merger) isChild(c, parent repo.Commit) bool {
+	commit, err := m.read(c)
+	return err == nil && slices.Contains(commit.ParentHashes, hash(parent))
+}
+
 // Contains reports whether c is base or one of its ancestors. A commit that the
 // mirror lacks is not, since the mirror has all of base's history.
 func (m *Merger) Contains(ctx context.Context, base, c repo.Commit) (bool, error) {
 	if _, err := m.read(base); err != nil {
 		return false, err
 	}
-	if _, err := m.read(c); errors.Is(err, plumbing.ErrObjectNotFound) {
+	if _, err := m.read(c); errors.Is(err, plumbing.ErrObjectNotFound) || m.isChild(c, base) {
 		return false, nil
 	}
 	for commit := range m.firstParents(base, glance) {

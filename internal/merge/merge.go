@@ -49,6 +49,9 @@ func (m *Merger) Merge(ctx context.Context, onto, branch repo.Commit, message st
 }
 
 func (m *Merger) mergeTree(ctx context.Context, onto, branch repo.Commit) (string, error) {
+	if m.isChild(branch, onto) {
+		return m.Tree(branch)
+	}
 	tree, conflicts, err := m.repo.MergeTree(ctx, onto, branch)
 	switch {
 	case err != nil && (ctx.Err() != nil || !m.unrelated(onto, branch)):

@@ -20,7 +20,8 @@ func (e *MarkersError) Error() string {
 
 // Check reports whether anything, committed or not, differs from the base. It
 // returns a *MarkersError while a conflict's markers remain. It disturbs no agent.
-func (w *Workspace) Check(ctx context.Context) (changed bool, err error) {
+// A Save with the same message builds on its work.
+func (w *Workspace) Check(ctx context.Context, message string) (changed bool, err error) {
 	st, err := w.load()
 	if err == nil {
 		err = w.repairGitDir(ctx, st)
@@ -28,7 +29,7 @@ func (w *Workspace) Check(ctx context.Context) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	s, err := w.snapshot(ctx, st, "Check")
+	s, err := w.snapshot(ctx, st, message)
 	if err != nil {
 		return false, fmt.Errorf("check the workspace of %s: %w", w.id, err)
 	}

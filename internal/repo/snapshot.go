@@ -44,32 +44,23 @@ func (w *Workspace) snapshot(ctx context.Context, st *state, message string) (*s
 }
 
 func (w *Workspace) capture(ctx context.Context, g git, s *snapshot, st *state, message string) error {
-	head, headTree, err := w.head(ctx, st)
-	if err != nil {
-		return err
-	}
-	parents := []Commit{head}
-	for merging := range strings.FieldsSeq(readText(w.gitDir(), "MERGE_HEAD")) {
-		parents = append(parents, Commit(merging))
-	}
 	if copyIndex(filepath.Join(w.gitDir(), "index"), s.index) != nil || s.stage(ctx, g) != nil {
 		// The index is missing or damaged. The files matter, so start from HEAD's.
 		os.Remove(s.index)
+		head, _, err := w.head(ctx, st)
+		if err != nil {
+			return err
+		}
 		if err := cmp.Or(g.do(ctx, "read-tree", string(head)), s.stage(ctx, g)); err != nil {
 			return err
 		}
 	}
 	for {
-		tree, err := g.run(ctx, "write-tree")
-		if s.commit = head; err == nil && (tree != headTree || len(parents) > 1) {
-			s.commit, err = g.commitTree(ctx, tree, strings.TrimSpace(message)+"\n", parents)
-		}
+		sealed, err := w.seal(ctx, g, st, message)
 		if err != nil {
 			return err
 		}
-		if s.changes, err = g.diffSince(ctx, st.Base, s.commit); err != nil {
-			return err
-		}
+		s.commit, s.changes = sealed.commit, sealed.changes
 		stray := w.strayRepos(s)
 		if len(stray) == 0 {
 			return nil
@@ -78,6 +69,54 @@ func (w *Workspace) capture(ctx context.Context, g git, s *snapshot, st *state, 
 			return err
 		}
 	}
+}
+
+// recipe is all that decides a snapshot's commit and changes.
+type recipe struct {
+	base, head             Commit
+	merging, tree, message string
+}
+
+// sealed is an index as a commit.
+type sealed struct {
+	recipe
+	commit  Commit
+	changes []diffEntry
+}
+
+// seal commits g's index on top of HEAD. An agent seldom changes anything between
+// Check and Save, so the last result is used again while its recipe holds.
+func (w *Workspace) seal(ctx context.Context, g git, st *state, message string) (_ *sealed, err error) {
+	s := &sealed{recipe: recipe{base: st.Base, head: w.tip(st.Branch), merging: readText(w.gitDir(), "MERGE_HEAD"), message: message}}
+	if s.tree, err = g.run(ctx, "write-tree"); err != nil {
+		return nil, err
+	}
+	if last := w.lastSealed.Load(); last != nil && last.recipe == s.recipe && onBranch(w.gitDir(), st.Branch) && w.hasLoose(last.commit) {
+		return last, nil
+	}
+	var headTree string
+	if s.head, headTree, err = w.head(ctx, st); err != nil {
+		return nil, err
+	}
+	parents := []Commit{s.head}
+	for merging := range strings.FieldsSeq(s.merging) {
+		parents = append(parents, Commit(merging))
+	}
+	if s.commit = s.head; s.tree != headTree || len(parents) > 1 {
+		if s.commit, err = g.commitTree(ctx, s.tree, strings.TrimSpace(message)+"\n", parents); err != nil {
+			return nil, err
+		}
+	}
+	if s.changes, err = g.diffSince(ctx, st.Base, s.commit); err != nil {
+		return nil, err
+	}
+	w.lastSealed.Store(s)
+	return s, nil
+}
+
+// hasLoose reports whether c is still as git wrote it. With no ref to it, an agent's `git gc` may have dropped it.
+func (w *Workspace) hasLoose(c Commit) bool {
+	return exists(w.gitDir(), "objects", string(c[:2]), string(c[2:]))
 }
 
 // head returns HEAD and its tree. Where HEAD has no commit, as after

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,8 +20,9 @@ const workspaceWait = 10 * time.Second
 // Its methods do not lock it. Callers hold Lock around those that change it,
 // and call these only while no agent runs there. Check is safe at any time.
 type Workspace struct {
-	repo *Repo
-	id   string
+	repo       *Repo
+	id         string
+	lastSealed atomic.Pointer[sealed]
 }
 
 // state is what the yard knows of a workspace. It is kept out of the agent's reach.

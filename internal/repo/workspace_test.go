@@ -15,7 +15,7 @@ func TestNewWorkspace(t *testing.T) {
 	y, ctx := bareYard(t), t.Context()
 	y.opts.Checkout = ""
 	w := y.Workspace(bead)
-	for _, err := range []error{second(w.Check(ctx)), second(w.Save(ctx, "")), w.Push(ctx, "abc")} {
+	for _, err := range []error{second(w.Check(ctx, "Work")), second(w.Save(ctx, "")), w.Push(ctx, "abc")} {
 		require.ErrorContains(t, err, "be-1 has no usable workspace")
 	}
 	defer w.Lock(ctx)()
@@ -23,7 +23,7 @@ func TestNewWorkspace(t *testing.T) {
 	w, p := y.prepare()
 	require.Equal(t, Prepared{Base: y.tip("main")}, p)
 	require.Equal(t, Saved{Commit: p.Base}, y.save(w, "echo ignored >x.log"))
-	changed, err := w.Check(ctx)
+	changed, err := w.Check(ctx, "Work")
 	require.NoError(t, err)
 	require.False(t, changed)
 
@@ -31,7 +31,7 @@ func TestNewWorkspace(t *testing.T) {
 	require.Equal(t, p.Base, y.tip("main"))
 	require.Equal(t, p.Base, y.mirrored(headRefs+"main"))
 	require.Equal(t, "ann", y.sh(w.Path(), "git log -1 --format=%an"))
-	changed, err = w.Check(ctx)
+	changed, err = w.Check(ctx, "Work")
 	require.NoError(t, err)
 	require.True(t, changed)
 }
@@ -91,7 +91,7 @@ func TestMarkersAreNeverSavedToTheBranch(t *testing.T) {
 			w := y.conflict()
 			y.sh(w.Path(), c.script)
 			before := y.sh(w.Path(), "git status; git rev-parse HEAD")
-			require.Equal(t, &MarkersError{paths}, second(w.Check(t.Context())))
+			require.Equal(t, &MarkersError{paths}, second(w.Check(t.Context(), "Work")))
 			require.Equal(t, paths, y.save(w, "true").Markers)
 			require.Contains(t, y.rescued(), "+<<<<<<<")
 			require.ErrorContains(t, second(y.Unlanded(t.Context(), "main", branch, bead)), "markers remain in "+c.path)
@@ -148,7 +148,7 @@ func TestSaveCopesWithAWanderingAgent(t *testing.T) {
 			y := bareYard(t)
 			w, p := y.prepare()
 			y.sh(w.Path(), commit+c.script)
-			changed, _ := w.Check(t.Context())
+			changed, _ := w.Check(t.Context(), "Work")
 			require.True(t, changed)
 			saved := y.save(w, "true")
 			require.Equal(t, c.files, saved.Files)
@@ -360,7 +360,7 @@ func TestUnreadableWorkspaceIsKept(t *testing.T) {
 	w, _, tip := y.work("echo 1 >new")
 	y.sh(w.Path(), "echo precious >left; echo '[torn' >>.git/config")
 	for _, err := range []error{
-		second(w.Check(ctx)), second(w.Save(ctx, "Work")), second(w.Prepare(ctx, "main", branch)),
+		second(w.Check(ctx, "Work")), second(w.Save(ctx, "Work")), second(w.Prepare(ctx, "main", branch)),
 		second(w.Prepare(ctx, "main", branch+"-2")), w.Push(ctx, tip), w.Remove(ctx), w.ExcludeUntracked(ctx, nil),
 		second(y.Unlanded(ctx, "main", branch, bead)), y.Bundle(ctx, filepath.Join(t.TempDir(), "bundle")),
 	} {

@@ -29,8 +29,24 @@ type Offer struct {
 	RetryIn time.Duration
 }
 
+// nothingToClaim spares most idle engines a transaction, for which they would queue with the writers.
+func (s *Store) nothingToClaim(ctx context.Context, track string) (bool, error) {
+	return read(ctx, s, func(db *gorm.DB, nothing *bool) error {
+		var ready Tally
+		if err := db.Where("track = ? AND status = ?", track, bead.Ready).Find(&ready).Error; err != nil || ready.N > 0 {
+			return err
+		}
+		e, err := byID[Engine](db, "engine", s.actor)
+		*nothing = err == nil && e.Live && e.Run == ""
+		return err
+	})
+}
+
 // Claim gives this store's engine the first claimable bead of its track.
 func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, error) {
+	if nothing, err := s.nothingToClaim(ctx, track); nothing || err != nil {
+		return Offer{}, err
+	}
 	return write(ctx, s, func(t *tx) (Offer, error) {
 		e, err := byID[Engine](t.db, "engine", t.actor)
 		switch {

@@ -172,5 +172,5 @@ func TestAHandOffTakesFewStatementsHoweverManyBeadsItFrees(t *testing.T) {
 	queue := must(e.Queue(ctx))
 	y.ok(e.Nominate(ctx, queue, []string{"abc"}))
 	y.ok(e.Landed(ctx, queue, []string{"abc"}))
-	require.LessOrEqual(t, statements, 64)
+	require.LessOrEqual(t, statements, 65)
 }

@@ -65,7 +65,7 @@ func (t *tx) updateBeads(beads []*Bead, columns []string) error {
 			set[column] = gorm.Expr("CASE id"+strings.Repeat(" WHEN ? THEN ?", len(beads))+" END", cases...)
 		}
 	}
-	return t.db.Table("beads").Where("id IN ?", idsOf(beads)).Updates(set).Error
+	return oneOf(t.db.Table("beads"), "id", idsOf(beads)).Updates(set).Error
 }
 
 func (c *Change) becameReady(track string) {

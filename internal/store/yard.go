@@ -45,9 +45,10 @@ type Origin struct {
 // TableName names Yard's table for GORM.
 func (Yard) TableName() string { return "yard" }
 
+// readYard names the one row, since Dolt looks up a key faster than it scans.
 func readYard(db *gorm.DB) (Yard, error) {
 	var y Yard
-	err := db.Raw("SELECT *, UTC_TIMESTAMP(6) AS `now` FROM yard").Scan(&y).Error
+	err := db.Raw("SELECT *, UTC_TIMESTAMP(6) AS `now` FROM yard WHERE id = 1").Scan(&y).Error
 	return y, err
 }
 
@@ -59,7 +60,7 @@ func (s *Store) Yard(ctx context.Context) (Yard, error) {
 
 // Seq reads the number of the last event, the cheapest way to learn that nothing changed.
 func (s *Store) Seq(ctx context.Context) (seq int64, err error) {
-	err = s.pool.QueryRowContext(ctx, "SELECT seq FROM yard").Scan(&seq)
+	err = s.pool.QueryRowContext(ctx, "SELECT seq FROM yard WHERE id = 1").Scan(&seq)
 	return seq, explain(err)
 }
 
