@@ -111,6 +111,9 @@ func TestPlanWithFaultsIsHandedBackTwiceAtMost(t *testing.T) {
 	y.Configure(rig.Options{Config: "roles: {dispatch: {command: no-such-planner}}"})
 	require.Contains(t, y.Exits(1, "dispatch", "anything"), "no-such-planner")
 	require.Empty(t, y.Status().Alerts, "the planner's failure holds no engine back")
+	y.Configure(rig.Options{Config: "base_branch: nowhere"})
+	require.Contains(t, y.Exits(1, "dispatch", "anything"), "nowhere")
+	y.Configure(rig.Options{})
 	y.Ry("pause")
 	require.Contains(t, y.Try("dispatch", "anything").Stderr, "paused")
 }
@@ -153,13 +156,15 @@ func TestDispatchAsksOnATerminal(t *testing.T) {
 	term := y.Terminal("ry dispatch")
 	term.Await("[exit 0]")
 	require.Contains(t, term.Screen(), "The drafts stay")
+	y.Ry("pause")
+	y.Terminal("ry dispatch").Await("the yard is paused")
 }
 
 func TestDispatchWindowStartsNothingUntilARequestIsTyped(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{Agent: `[ "$RY_PHASE" = dispatch ] || { ` + rig.Finish + `; exit; }
 grep -q "please fail" "$PROMPT" && exit 7
-` + onePlan + ` && ry bead publish --all`})
+` + onePlan + `; ry bead publish --all; true`})
 	y.NeedTmux()
 	y.Ry("start", "--engines", "1")
 	window := y.Window("dispatch")
@@ -183,4 +188,5 @@ grep -q "please fail" "$PROMPT" && exit 7
 	window.Press("Enter")
 	y.Until("the plan lands", func() bool { return len(y.Landings()) == 1 })
 	require.Contains(t, y.Starts("")[1].Prompt, "add "+pasted)
+	require.Contains(t, y.Ry("dispatch", "and another", "--yes"), "`ry status` follows the work")
 }

@@ -116,7 +116,7 @@ func TestAnotherMachinesYardmasterIsReplacedOnlyOnceItIsSilent(t *testing.T) {
 	require.Equal(t, "afar", y.Status().Yardmaster.Host)
 	require.NotContains(t, y.Read(filepath.Join(y.Status().State, "logs", "keeper.log")), "started yardmaster")
 
-	y.SQL("UPDATE heartbeats SET beat_at = '2001-01-01' WHERE id = 'afar'")
+	y.Configure(rig.Options{Config: "heartbeat: {interval: 200ms, stale: 8s}"})
 	require.Zero(t, work.Exit(), work.Output())
 	require.Equal(t, []string{id}, y.Landings())
 }
