@@ -9,6 +9,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/ops"
+	"railyard/internal/plain"
 )
 
 func (a *app) queueCmd() *cobra.Command {
@@ -40,6 +41,9 @@ func (a *app) drawQueue(q ops.QueueView) {
 	}
 	if q.Test != nil {
 		a.line("\n%s  %s", bold.of("Testing"), dim.of(joined(inert(q.Test.Track), span(time.Since(q.Test.StartedAt)))))
+		if len(q.Test.Beads) == 0 {
+			a.line("The base branch by itself, to see whether it is at fault")
+		}
 		a.drawQueued(q.Testing)
 		a.block(dim.of("│")+" ", strings.Join(q.Output, "\n"))
 	}
@@ -52,7 +56,7 @@ func (a *app) drawQueue(q ops.QueueView) {
 func (a *app) drawQueued(beads []*bead.Bead) {
 	t := &table{}
 	for _, b := range beads {
-		t.row(b.ID, b.Track, b.Title, yellow.of(b.Reason))
+		t.row(b.ID, b.Track, b.Title, yellow.of(plain.Short(b.Reason, 200)))
 	}
-	a.table(t)
+	a.fitted(t)
 }

@@ -33,6 +33,7 @@ type Failure struct {
 	Track, Command string
 	What           string // how it ended
 	Code           int
+	InSetup        bool   // the tests themselves never ran
 	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
 	Output         string // the end of it, with secrets masked
 }
@@ -46,8 +47,8 @@ func (f *Failure) Evidence(bytes int) string {
 	return f.Error() + ":\n" + plain.Tail(f.Output, bytes)
 }
 
-// Unrunnable reports whether the shell could not find or start the command.
-func (f *Failure) Unrunnable() bool { return f.Code == 126 || f.Code == 127 }
+// Unrunnable reports whether the tests could not start: setup failed, or the shell could not run their command.
+func (f *Failure) Unrunnable() bool { return f.InSetup || f.Code == 126 || f.Code == 127 }
 
 // Digest is the same for two tracks exactly when they run the same commands in the same folder.
 func Digest(t config.Track) string {
@@ -72,7 +73,7 @@ func Setup(ctx context.Context, p Place, t config.Track) error {
 
 func (p Place) run(ctx context.Context, t config.Track, command string) error {
 	c, dir := p.Yard.Config(), filepath.Join(p.Path, t.Dir)
-	failure := &Failure{Track: t.Name, Command: command}
+	failure := &Failure{Track: t.Name, Command: command, InSetup: command == t.Setup}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		failure.NoFolder, failure.What = true, "cannot run: the commit has no folder "+t.Dir
 		return failure

@@ -60,8 +60,8 @@ func (s *stack) test(ctx context.Context, k int, how freshness) (*suite.Failure,
 }
 
 // doubt says whether the base's earlier pass still counts. It does not when the
-// shell cannot even run the command, or a second bead fails with no pass in
-// between: then the machine may have changed.
+// tests cannot even start, or a second bead fails with no pass in between: then
+// the machine may have changed.
 func (s *stack) doubt(failed *suite.Failure) freshness {
 	if failed.Unrunnable() || s.tester.suspect != "" && s.tester.suspect != s.cars[s.landed].bead.ID {
 		return again

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,6 +34,27 @@ func TestABrokenTestCommandOrSetupChargesNobody(t *testing.T) {
 	y.Ry("work", "--engines", "2")
 	require.Len(t, y.Landings(), 2)
 	require.Empty(t, y.Status().Alerts)
+}
+
+func TestASetupThatStopsWorkingChargesNobody(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Tracks: `[{name: main, test: "true", setup: '[ ! -e "$SHARED/outage" ] ||
+		{ [ -e later ] || until [ -e "$SHARED/seen" ]; do sleep 0.05; done; echo registry is down; false; }'}]`})
+	y.Ry("switch", y.HandIn("earlier", "touch earlier"))
+
+	// The base has passed before, which says nothing about the registry now.
+	y.Signal("outage")
+	id := y.HandIn("later", "touch later")
+	interrupted := y.Spawn("switch", id)
+	y.Until("the base is under test", func() bool { return strings.Contains(y.Ry("queue"), "The base branch by itself") })
+	require.NoError(t, interrupted.Process.Signal(os.Interrupt))
+	require.Equal(t, 1, interrupted.Exit())
+	require.NotContains(t, interrupted.Output(), "paused")
+
+	y.Signal("seen")
+	require.Contains(t, y.Exits(1, "switch", id), "registry is down")
+	y.RequireBead(id, bead.Merging, 0)
+	require.Len(t, y.AlertsSent(store.RedBase), 1)
 }
 
 func TestAFlakeIsReportedAndEveryBeadLands(t *testing.T) {
