@@ -16,6 +16,7 @@ import (
 func TestThePromptHoldsAllThatTheAgentNeeds(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Tracks: `[{name: api, test: "true", system_prompt: You love Go., conventions: {style: table-driven tests}}]`})
+	long := strings.Repeat("A long brief. ", 7500) + "THE TASK"
 	own, inherited := y.Task("own", rig.Finish), y.Task("inherited", rig.Finish, "--priority", "4")
 	dropped := y.Create("dropped")
 	epic := y.Create("epic", "--type", "epic", "--blocked-by", inherited, "--blocked-by", own)
@@ -25,7 +26,7 @@ func TestThePromptHoldsAllThatTheAgentNeeds(t *testing.T) {
 		2) ry progress $RY_BEAD "NEWER NOTE"; echo THE CRASH >&2; exit 1 ;;
 		3) finish ;;
 	esac`, "--parent", feature, "--blocked-by", own, "--blocked-by", dropped, "--priority", "0",
-		"--description", "THE TASK", "--design-notes", "THE DESIGN", "--acceptance", "THE PROOF")
+		"--description", long, "--design-notes", "THE DESIGN", "--acceptance", "THE PROOF")
 	y.Ry("bead", "update", dropped, "--status", "cancelled")
 	y.Ry("message", "send", "--to", id, "--subject", "THE HINT", "--body", "use a map")
 	require.Contains(t, y.Ry("why", id), "it belongs to "+epic+", which is blocked by "+inherited)
@@ -36,7 +37,7 @@ func TestThePromptHoldsAllThatTheAgentNeeds(t *testing.T) {
 	y.RequireBead(epic, bead.Done, 0)
 	first, last := y.Starts(id)[0].Prompt, y.Starts(id)[2].Prompt
 	for _, part := range []string{
-		"You love Go.", "table-driven tests", "THE TASK", "THE DESIGN", "THE PROOF", "THE WHOLE", "THE HINT", "use a map",
+		"You love Go.", "table-driven tests", long, "THE DESIGN", "THE PROOF", "THE WHOLE", "THE HINT", "use a map",
 		"did inherited", y.Bead(own).MergeCommit, dropped + " (dropped) was cancelled",
 		"ry complete " + id, "ry progress " + id, "--status blocked", "ry bead create --parent " + id,
 	} {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/ops"
+	"railyard/internal/wake"
 	"railyard/test/rig"
 )
 
@@ -65,6 +67,23 @@ func TestAChangeIsTestedByItsTrackAndByThoseItTouches(t *testing.T) {
 		y.Ry("switch", y.HandIn(c.change, c.change, "--track", "api"))
 		require.Equal(t, c.tested, strings.Join(y.SharedLines("tested"), ","), c.change)
 	}
+}
+
+func TestWorkMovesWhenEveryWakeUpIsLost(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Config: "heartbeat: {interval: 500ms, stale: 10m}"})
+	master := y.Spawn("yardmaster")
+	y.Spawn("engine", "start")
+	y.AwaitFleet("main")
+	y.Until("the yardmaster listens", func() bool { return strings.Contains(master.Output(), "lands on") })
+	board := wake.Board(filepath.Join(y.Status().State, "wake"))
+	require.NoError(t, os.Remove(board.Yardmaster()))
+	require.NoError(t, os.Remove(board.Engine(y.Status().Engines[0].ID)))
+
+	first := y.Create("first")
+	second := y.Create("second", "--blocked-by", first)
+	y.Ry("wait")
+	require.Equal(t, []string{first, second}, y.Landings())
 }
 
 func TestTwentyEnginesStartEachOfTwoHundredAgentsOnce(t *testing.T) {
