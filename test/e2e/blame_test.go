@@ -91,9 +91,17 @@ func TestOnARedBaseOnlyARepairLands(t *testing.T) {
 	y.Configure(rig.Options{Test: `[ -e "$SHARED/service" ]`})
 	c := y.HandIn("c", "touch c.txt")
 	require.Contains(t, y.Exits(1, "switch", c), "main fails its own tests")
+	require.Contains(t, y.Exits(1, "switch", c), "main fails its own tests")
 	y.Signal("service")
 	y.Ry("switch", c)
 	require.Empty(t, y.AlertsSent(store.Flaky))
+
+	// Or it lies in the config, and the running yardmaster takes up the correction.
+	y.Configure(rig.Options{Test: "no-such-suite"})
+	d := y.HandIn("d", "touch d.txt")
+	y.Exits(3, "wait")
+	y.Configure(rig.Options{})
+	require.Zero(t, y.AwaitStatus(d, bead.Done).Attempts)
 }
 
 func TestABeadIsNotBlamedForATrackThatFailsOnTheBase(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -101,6 +102,29 @@ func TestWhatHappensDuringTheTestsIsRespected(t *testing.T) {
 	require.Equal(t, "theirs\n", y.Landed("meanwhile"))
 	require.Len(t, y.SharedLines("again"), 2)
 	require.Equal(t, late.MergeCommit, y.SharedLines("again")[1])
+}
+
+func TestOnlyTheRecordedCommitLandsWhateverBecomesOfItsBranch(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{})
+	rewritten, lost := y.Bead(y.HandIn("rewritten", "touch recorded")), y.Bead(y.HandIn("lost", "touch lost"))
+	require.NoError(t, os.RemoveAll(filepath.Join(y.Status().State, "mirror.git")))
+	y.Git("-C", y.Repo, "tag", "kept", rewritten.Commit)
+	y.Git("-C", y.Repo, "branch", "-D", rewritten.Branch, lost.Branch)
+	y.Git("-C", y.Repo, "gc", "-q", "--prune=now")
+	y.PushChange(rewritten.Branch, "touch unrecorded")
+
+	require.NoError(t, os.Rename(y.Repo, y.Repo+".away"))
+	require.Contains(t, y.Exits(1, "switch", rewritten.ID, "--dry-run"), y.Repo)
+	require.Contains(t, y.Exits(1, "switch", rewritten.ID), "nothing can land")
+	require.NoError(t, os.Rename(y.Repo+".away", y.Repo))
+
+	y.Ry("switch", rewritten.ID)
+	y.RequireBead(rewritten.ID, bead.Done, 0)
+	require.Equal(t, "README\nrecorded", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+	require.Contains(t, y.Git("-C", y.Repo, "branch"), rewritten.Branch, "a branch with other work on it is kept")
+	require.Contains(t, y.Exits(1, "switch", lost.ID), "is neither on "+lost.Branch+" nor on this machine")
+	require.Equal(t, bead.Open, y.Bead(lost.ID).Status)
 }
 
 func TestLandingInTheUsersCheckoutKeepsTheirEdits(t *testing.T) {
