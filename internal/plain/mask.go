@@ -15,6 +15,8 @@ var secretName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(^|_)KEY|APIKEY)($|_)`)
 })
 
+var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/:]*:([^/]*)@`) })
+
 var jsonEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // Masker hides the values of variables whose names say that they are secret, passwords in URLs, and any others given.
@@ -45,10 +47,9 @@ func secretsIn(variable string) (secrets []string) {
 			secrets = append(secrets, strings.TrimSpace(line))
 		}
 	}
-	if address, err := url.Parse(value); err == nil {
-		password, _ := address.User.Password()
-		_, escaped, _ := strings.Cut(address.User.String(), ":")
-		secrets = append(secrets, password, escaped)
+	if match := urlPassword().FindStringSubmatch(value); match != nil {
+		decoded, _ := url.PathUnescape(match[1])
+		secrets = append(secrets, match[1], decoded)
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortestSecret })
 }
