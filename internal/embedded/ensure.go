@@ -61,6 +61,9 @@ func (s Server) start(ctx context.Context) (Info, error) {
 		if info, ok := s.Running(); ok {
 			return info, nil
 		}
+		if err := s.checkRoom(leastRoom); err != nil {
+			return Info{}, err
+		}
 		info, err := s.launch(ctx)
 		var failed *StartError
 		if !errors.As(err, &failed) || !s.worthRetrying(failed, attempt) {

@@ -59,6 +59,9 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	if o.Ending == agent.Stopped && errors.Is(stoppedFor, errTimedOut) {
 		e.Status = store.RunStalled
 	}
+	if full := s.yard.DiskTrouble(); full != "" && e.Status == store.Failed {
+		e.Status, e.Cause = store.Interrupted, e.Cause+"; "+full
+	}
 	e.SessionGone = o.Ending == agent.SessionGone
 	return e
 }
