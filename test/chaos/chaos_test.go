@@ -28,13 +28,14 @@ const stale = 3 * time.Second
 // for a careless bead first hands in work that fails the tests.
 const agent = `
 sh -c 'while sleep 1; do :; done' "$SHARED/stray" &
+echo "$RY_ENGINE" >> "$SHARED/engines"
 mkdir -p work; echo "$RY_RUN" > "work/$RY_BEAD"
 ry progress "$RY_BEAD" "note of $RY_RUN" && echo "note of $RY_RUN" >> "$SHARED/acknowledged"
 case $RY_BEAD_TITLE in
 careless) grep -q 'is broken' "$PROMPT" && rm -f "$RY_BEAD.broken" || touch "$RY_BEAD.broken" ;;
 waits) mkdir "$SHARED/waiting" && until [ -e "$SHARED/calm" ]; do sleep 0.2; done ;;
 last) until [ -e "$SHARED/calm" ]; do sleep 0.2; done ;;
-*) sleep 0.3 ;;
+*) sleep 1 ;;
 esac
 ry complete "$RY_BEAD" done`
 
@@ -90,10 +91,13 @@ func TestChaos(t *testing.T) {
 	}
 	require.Zero(t, work.Exit(), work.Output())
 
+	endings := map[store.RunStatus]int{}
+	for _, run := range rig.JSON[[]struct{ Status store.RunStatus }](y, "db", "sql", "SELECT status FROM runs") {
+		endings[run.Status]++
+	}
 	require.Empty(t, check(y, s.seen))
 	t.Logf("%d beads in %s, %d of them during %d faults: %v", beads, time.Since(began).Round(time.Second), landedMeanwhile, rounds*len(faults), s.struck)
-	t.Logf("%d agent starts, %d tips, %d acknowledged writes, %d processes seen",
-		len(y.Starts("")), len(tips(y)), len(y.SharedLines("acknowledged")), len(s.seen))
+	t.Logf("%d tips, %d acknowledged writes, %d processes seen, runs: %v", len(tips(y)), len(y.SharedLines("acknowledged")), len(s.seen), endings)
 }
 
 // backlog gives each bead up to two blockers. The last bead keeps the yard at work until the storm is over.

@@ -80,6 +80,11 @@ func (s *storm) try(f fault) bool {
 		s.seen[m] = true
 	}
 	victims := slices.DeleteFunc(members, func(m rig.Member) bool { return !strings.Contains(m.Args, f.victim) })
+	// An engine that has just started an agent has more to lose than an idle one.
+	engines := s.yard.SharedLines("engines")
+	if i := slices.IndexFunc(victims, func(m rig.Member) bool { return strings.Contains(m.Args, engines[len(engines)-1]) }); i >= 0 && s.random.IntN(4) > 0 {
+		return f.strike(s, victims[i])
+	}
 	return len(victims) > 0 && f.strike(s, victims[s.random.IntN(len(victims))])
 }
 
