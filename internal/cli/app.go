@@ -86,6 +86,7 @@ func (a *app) withDesk(locate locator, do func(context.Context, *ops.Desk, []str
 		if err := y.Connect(ctx); err != nil {
 			return err
 		}
+		_ = y.Store.CommitIdleHistory(ctx) // the command matters more, and the next one tries again
 		return do(ctx, ops.Person(y), args)
 	})
 }

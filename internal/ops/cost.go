@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"railyard/internal/bead"
@@ -59,7 +60,7 @@ func (c *Cost) add(r store.Run) {
 
 // Costs sums the runs since a time, or all, by one of Groupings. It also returns their total.
 func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups []Cost, total Cost, err error) {
-	if !slices.Contains(Groupings, string(by)) {
+	if by = Grouping(strings.ToLower(string(by))); !slices.Contains(Groupings, string(by)) {
 		return nil, total, bead.Invalidf("costs cannot be grouped by %q; %s", by, suggest.Hint(string(by), Groupings))
 	}
 	runs, err := d.Store.Runs(ctx, store.RunFilter{Since: since})

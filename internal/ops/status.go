@@ -50,7 +50,7 @@ func (d *Desk) status(ctx context.Context, _ None) (s YardStatus, err error) {
 	if s.Messages, err = d.Store.MessageDepth(ctx); err != nil {
 		return s, err
 	}
-	if s.Alerts, err = d.Store.Alerts(ctx); err != nil {
+	if s.Alerts, err = d.alerts(ctx); err != nil {
 		return s, err
 	}
 	if !d.Yard.Gone(row.Master) {
@@ -76,4 +76,18 @@ func (d *Desk) status(ctx context.Context, _ None) (s YardStatus, err error) {
 		s.Alerts = append(s.Alerts, store.Alert{Scope: store.ConfigScope, Kind: store.BadConfig, Message: trouble, Since: d.Yard.ConfigEdited()})
 	}
 	return s, nil
+}
+
+// alerts leaves out that of a day's budget once midnight or a new limit has lifted it, which a stopped yard does not notice.
+func (d *Desk) alerts(ctx context.Context) ([]store.Alert, error) {
+	alerts, err := d.Store.Alerts(ctx)
+	day := slices.IndexFunc(alerts, func(a store.Alert) bool { return a.Scope == store.DayScope })
+	if day < 0 {
+		return alerts, err
+	}
+	spend, err := d.Store.Spend(ctx, yard.Today())
+	if spend.Exhausted(d.Yard.Budget()) == "" {
+		alerts = slices.Delete(alerts, day, day+1)
+	}
+	return alerts, err
 }

@@ -165,6 +165,9 @@ func alertReasons(alerts []store.Alert, scopes ...store.Scope) (reasons []Reason
 
 // Remedy says what ends an alert, with any time as a local one.
 func Remedy(a store.Alert) string {
+	if a.Kind == store.OverBudget {
+		return "`ry cost` shows where it went; raise the limit under `budget:` in the config"
+	}
 	if a.RetryAt == nil {
 		return "the alert clears itself once its cause is gone"
 	}

@@ -85,8 +85,37 @@ func (s *Store) CommitHistory(ctx context.Context, message string) error {
 	return explain(commitHistory(s.db.WithContext(ctx), message))
 }
 
-func commitHistory(db *gorm.DB, message string) error {
-	return db.Exec("CALL dolt_commit('-A', '--skip-empty', '--author', 'Railyard <railyard@localhost>', '-m', ?)", message).Error
+func commitHistory(db *gorm.DB, message string, flags ...string) error {
+	args := append([]string{"-A", "--skip-empty", "--author", "Railyard <railyard@localhost>", "-m", message}, flags...)
+	return db.Exec("CALL dolt_commit ?", args).Error
+}
+
+// HistoryEvery is the least time between two Dolt commits, landings aside.
+const HistoryEvery = time.Minute
+
+// CommitIdleHistory stands in for the yardmaster of a stopped yard. It commits
+// changes that have lain for a while, under the time of the last of them.
+func (s *Store) CommitIdleHistory(ctx context.Context) error {
+	y, err := s.Yard(ctx)
+	if err != nil || y.MasterID != "" {
+		return err
+	}
+	changed, err := s.changedAt(ctx, y)
+	if err != nil || y.Now.Sub(changed) < HistoryEvery {
+		return err
+	}
+	changed = changed.Truncate(time.Millisecond) // as a commit's date is
+	if committed, err := s.LastHistoryCommit(ctx); err != nil || !changed.After(committed) {
+		return err
+	}
+	defer s.gate.enter(ctx)()
+	return explain(commitHistory(s.db.WithContext(ctx), "Record the changes to a stopped yard", "--date", changed.Format(time.RFC3339Nano)))
+}
+
+func (s *Store) changedAt(ctx context.Context, y Yard) (time.Time, error) {
+	return read(ctx, s, func(db *gorm.DB, at *time.Time) error {
+		return db.Raw("SELECT at FROM events WHERE seq = ?", y.Seq).Scan(at).Error
+	})
 }
 
 // LastHistoryCommit reads the time of the newest Dolt commit.
@@ -96,8 +125,16 @@ func (s *Store) LastHistoryCommit(ctx context.Context) (time.Time, error) {
 	})
 }
 
-// AsOf opens the database as it was at its last Dolt commit at or before a time. The caller closes it.
+// AsOf opens the database as it was at its last Dolt commit at or before a
+// time, or as it is if nothing has changed since. The caller closes it.
 func (s *Store) AsOf(ctx context.Context, at time.Time) (*Store, error) {
+	y, err := s.Yard(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if changed, err := s.changedAt(ctx, y); err == nil && !changed.After(at) {
+		return connect(s.opts, s.opts.Database, s.opts.Patience)
+	}
 	// The first commit is Dolt's own, from before there were tables.
 	hashes, err := read(ctx, s, func(db *gorm.DB, hashes *[]string) error {
 		return db.Raw("SELECT commit_hash FROM dolt_log WHERE date <= ? LIMIT 2", at).Scan(hashes).Error

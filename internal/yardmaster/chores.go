@@ -11,10 +11,7 @@ import (
 	"railyard/internal/store"
 )
 
-const (
-	historyEvery = time.Minute
-	tidyEvery    = time.Hour
-)
+const tidyEvery = time.Hour
 
 // chores keep history, and keep the yard's disk use bounded. Dolt collects its own garbage.
 type chores struct {
@@ -37,7 +34,7 @@ func (c *chores) round(ctx context.Context) (time.Duration, error) {
 		}
 		c.tidied = time.Now()
 	}
-	return historyEvery, err
+	return store.HistoryEvery, err
 }
 
 func (c *chores) commitHistory(ctx context.Context) error {
@@ -46,7 +43,7 @@ func (c *chores) commitHistory(ctx context.Context) error {
 		return nil
 	}
 	last, err := c.store.LastHistoryCommit(ctx)
-	if err != nil || time.Since(last) < historyEvery {
+	if err != nil || time.Since(last) < store.HistoryEvery {
 		return err
 	}
 	if err := c.store.CommitHistory(ctx, "Record the yard's changes"); err != nil {

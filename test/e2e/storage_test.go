@@ -92,14 +92,11 @@ yes "$(printf '%01000d' 0)" | head -n 1500; echo THE END; touch work; finish`)
 		require.NotContains(t, y.Read(file), token)
 	}
 
-	old, longAgo := filepath.Join(state, "logs", "eng-old.log"), time.Now().Add(-time.Hour)
-	y.Write(old, "an engine's log")
-	require.NoError(t, os.Chtimes(old, longAgo, longAgo))
 	y.Configure(rig.Options{Config: "logs: {retention: 1s}"})
 	y.Until("the logs are older than that", func() bool { return time.Since(*y.Bead(id).FinishedAt) > time.Second })
 	y.Spawn("yardmaster")
 	y.Until("the logs expire", func() bool {
-		return y.Read(old) == "" && strings.TrimSpace(y.Ry("db", "sql", "SELECT run FROM agent_logs LIMIT 1", "--json")) == "[]"
+		return strings.TrimSpace(y.Ry("db", "sql", "SELECT run FROM agent_logs LIMIT 1", "--json")) == "[]"
 	})
 }
 
@@ -115,4 +112,36 @@ func TestAFullDiskPausesTheYardWithAnAlert(t *testing.T) {
 	y.Ry("work", "--engines", "1")
 	y.RequireBead(id, bead.Done, 0)
 	require.Empty(t, y.Status().Alerts)
+}
+
+func TestHistoryIsCommittedAtMostOnceAMinute(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{})
+	first := y.Create("first")
+	state := y.Status().State
+	y.SQL("CALL dolt_commit('--allow-empty', '--date', '2020-01-01T00:00:00Z', '-m', 'Long ago')")
+
+	// A yardmaster's first round of chores ends by removing old logs.
+	began, old := time.Now(), filepath.Join(state, "logs", "eng-old.log")
+	for range 2 {
+		y.Write(old, "an engine's log")
+		require.NoError(t, os.Chtimes(old, time.Unix(0, 0), time.Unix(0, 0)))
+		master := y.Spawn("yardmaster")
+		y.Until("the chores are done", func() bool { return y.Read(old) == "" })
+		require.NoError(t, master.Process.Signal(os.Interrupt))
+		master.Exit()
+		y.Create("another")
+	}
+	commits := strings.Count(y.Ry("db", "sql", "SELECT message FROM dolt_log"), "Record the yard's changes")
+	require.LessOrEqual(t, commits, 1+int(time.Since(began).Minutes()))
+	require.Equal(t, first, rig.JSON[[]bead.Bead](y, "bead", "list", "--as-of", "HEAD")[0].ID)
+
+	// With no yardmaster, the next command commits what has lain for a while.
+	y.SQL("CALL dolt_commit('--allow-empty', '--date', '2020-01-01T00:00:00Z', '-m', 'Long ago')")
+	y.Ry("bead", "update", first, "--title", "as it was")
+	y.SQL("UPDATE events SET at = '2020-06-01'")
+	y.Ry("bead", "update", first, "--title", "as it is")
+	for asOf, title := range map[string]string{"2020-03-01": "first", "2020-07-01": "as it was", "0s": "as it is"} {
+		require.Equal(t, title, rig.JSON[bead.Bead](y, "bead", "show", first, "--as-of", asOf).Title)
+	}
 }
