@@ -10,7 +10,7 @@ PURE_GO := $(filter-out ./cmd/ry-dolt,$(wildcard ./cmd/*))
 LINTER         := .tools/bin/golangci-lint
 LINTER_VERSION := v2.15.0
 
-.PHONY: build install demo docs lint test test-quick bench chaos clean
+.PHONY: build install demo docs lint test test-quick test-container bench chaos cross dist check-dist clean
 
 # go build leaves a program alone when it is up to date.
 build:
@@ -32,6 +32,7 @@ docs:
 lint: $(LINTER)
 	$(LINTER) run --allow-parallel-runners $(PKGS)
 	go vet $(TAGS) $(PKGS)
+	cd test/container && go vet . && ../../$(LINTER) run --allow-parallel-runners .
 	pure=$$(scripts/packages.sh pure $(PKGS)) && { [ -z "$$pure" ] || CGO_ENABLED=0 GOOS=darwin go vet $$pure; }
 
 $(LINTER):
@@ -48,11 +49,30 @@ test-quick: build
 	go test $(TAGS) -short -count=1 $(TESTFLAGS) $(PKGS)
 
 # ONLY=chain,burst picks benchmarks by name.
+# RY_TEST_DOLT_IMAGE=scratch builds the image around ry-dolt, where nothing can be pulled.
+test-container:
+	@if docker info >/dev/null 2>&1; then \
+		$(MAKE) build && scripts/install-agents.sh && \
+		go run -C test/container . go test $(TAGS) -count=1 -timeout 30m $(TESTFLAGS) ./internal/store ./test/e2e; \
+	else echo "skipped: no Docker engine answers; install and start one to run the tests against Dolt in a container"; fi
+
 bench: build
 	@go run ./test/bench -only "$(ONLY)"
 
 chaos: build
 	RY_CHAOS_SEED=$(SEED) RY_CHAOS_FULL=1 go test ./test/chaos -count=1 -v -timeout 30m
 
+# ry-dolt needs cgo, so it is built on the system that it is for.
+cross:
+	for target in darwin/arm64 darwin/amd64 linux/arm64; do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -buildvcs=false $(LDFLAGS) -o bin/$$target/ $(PURE_GO) || exit; \
+	done
+
+dist: build
+	scripts/dist.sh $(VERSION)
+
+check-dist: dist
+	scripts/check-dist.sh
+
 clean:
-	rm -rf bin .cover
+	rm -rf bin dist .cover

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -38,6 +39,18 @@ func Main(m *testing.M) int {
 // Info says how to reach the server that Main started.
 func Info() embedded.Info { return shared }
 
+// External is the server that RY_TEST_DOLT names as user:password@host:port, for tests to use in place of their own.
+func External() (info embedded.Info, given bool) {
+	u, err := url.Parse("//" + os.Getenv("RY_TEST_DOLT"))
+	if err != nil || u.Host == "" {
+		return info, false
+	}
+	info.Host, info.User = u.Hostname(), u.User.Username()
+	info.Port, _ = strconv.Atoi(u.Port())
+	info.Password, _ = u.User.Password()
+	return info, true
+}
+
 // Bin is the folder of built programs: $RY_TEST_BIN, else the repository's bin.
 func Bin() string {
 	if dir := os.Getenv("RY_TEST_BIN"); dir != "" {
@@ -58,6 +71,10 @@ func DSN(info embedded.Info, database string) string {
 func run(m *testing.M) (code int, err error) {
 	if err := useBuiltPrograms(); err != nil {
 		return 0, err
+	}
+	if info, given := External(); given {
+		shared = info
+		return m.Run(), nil
 	}
 	dir, err := os.MkdirTemp("", "dolttest-")
 	if err != nil {

@@ -66,7 +66,7 @@ func TestTheManifestsApplyAndScaleOnARealAPIServer(t *testing.T) {
 func TestDoltServesOverTLSAndAnEngineDrainsOnSIGTERM(t *testing.T) {
 	t.Parallel()
 	alive := filepath.Join(t.TempDir(), "alive")
-	options := rig.Options{Agent: `: > "$SHARED/running"; ` + rig.Await("finish") + rig.Finish, Env: []string{"RY_DOLT_PASSWORD=made-up", "RY_ALIVE_FILE=" + alive}}
+	options := rig.Options{Agent: `: > "$SHARED/running"; ` + rig.Await("finish") + rig.Finish, Env: []string{"RY_DOLT_PASSWORD=made-up", "RY_ALIVE_FILE=" + alive}, Embedded: true}
 	y := rig.New(t, options)
 	cert, key := rendered(y)
 	port := y.FreePort()

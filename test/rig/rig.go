@@ -17,6 +17,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"railyard/internal/embedded"
+	"railyard/internal/store"
 	"railyard/test/dolttest"
 )
 
@@ -38,6 +40,8 @@ type Options struct {
 	// Checkout lands in the checkout itself, not in a bare repository beside it.
 	Checkout bool
 	Env      []string
+	// Embedded is for a test of the yard's own server, which it keeps even where RY_TEST_DOLT names another.
+	Embedded bool
 }
 
 // Yard is one test's yard.
@@ -49,6 +53,8 @@ type Yard struct {
 	Home   string // RY_HOME
 	Branch string
 	Env    []string
+
+	database string // on the external server, if that is used
 }
 
 // New makes a yard, which is stopped when the test ends.
@@ -67,6 +73,9 @@ func New(t testing.TB, o Options) *Yard {
 	}, o.Env...)
 	for _, dir := range []string{y.Dir, y.Shared, filepath.Join(root, "home")} {
 		require.NoError(t, os.MkdirAll(dir, 0o700))
+	}
+	if server, given := dolttest.External(); given && !o.Embedded {
+		y.database, y.Env = store.NewID("test"), append(y.Env, embedded.EnvPassword+"="+server.Password)
 	}
 	y.makeRepo(o)
 	y.Write(filepath.Join(y.Shared, "agent.sh"), `PROMPT="$SHARED/$RY_RUN.prompt"; cat > "$PROMPT"; echo "$RY_BEAD $RY_PHASE $RY_RUN" >> "$SHARED/starts"`+"\n"+cmp.Or(o.Agent, Finish)+"\n")
@@ -96,6 +105,9 @@ func (y *Yard) Configure(o Options) {
 	config := fmt.Sprintf("owner: tester\nrepo: %q\ntracks: %s\n%s\n", y.Repo, tracks, o.Config)
 	if !strings.Contains("\n"+o.Config, "\nagent:") {
 		config += `agent: {runtime: command, command: 'sh "$SHARED/agent.sh"'}` + "\n"
+	}
+	if server, _ := dolttest.External(); y.database != "" {
+		config += fmt.Sprintf("dolt: {host: %q, port: %d, user: %q, database: %s, tls: false}\n", server.Host, server.Port, server.User, y.database)
 	}
 	y.Write("railyard.yaml", config)
 }

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"database/sql"
 	"path/filepath"
 
@@ -10,12 +11,15 @@ import (
 	"railyard/test/dolttest"
 )
 
-// SQL changes the yard's embedded database directly, to stage what no command can, such as the passing of an hour.
+// SQL changes the yard's database directly, to stage what no command can, such as the passing of an hour.
 func (y *Yard) SQL(statement string) {
 	y.T.Helper()
-	server, running := embedded.Server{Dir: filepath.Join(y.Status().State, "dolt")}.Running()
+	server, running := dolttest.External()
+	if y.database == "" {
+		server, running = embedded.Server{Dir: filepath.Join(y.Status().State, "dolt")}.Running()
+	}
 	require.True(y.T, running)
-	db, err := sql.Open("mysql", dolttest.DSN(server, "railyard_tester"))
+	db, err := sql.Open("mysql", dolttest.DSN(server, cmp.Or(y.database, "railyard_tester")))
 	require.NoError(y.T, err)
 	defer db.Close()
 	_, err = db.ExecContext(y.T.Context(), statement)
