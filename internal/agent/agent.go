@@ -4,8 +4,10 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,8 @@ type Runtime string
 // The runtimes.
 const (
 	Claude  Runtime = "claude"
+	Codex   Runtime = "codex"
+	Gemini  Runtime = "gemini"
 	Command Runtime = "command"
 )
 
@@ -29,8 +33,13 @@ type Spec struct {
 	Env []string
 	// Record optionally names a file for proc.Sweep.
 	Record string
-	// Resume is the id of a session to continue.
-	Resume string
+	// Link is the folder through which `ry` reaches the run. It stays writable
+	// in an agent's own sandbox, and holds the files that the program is given.
+	Link string
+	// Resume is the id of a session to continue, and Earlier the tokens of its
+	// earlier runs, for a program that reports only a session's totals.
+	Resume  string
+	Earlier Usage
 	// ReadOnly lets the agent read files and run `ry`, and no more. The command
 	// runtime cannot enforce it.
 	ReadOnly bool
@@ -52,9 +61,9 @@ type Limits struct {
 
 // adapter is everything that differs between runtimes.
 type adapter struct {
-	capped       bool
-	keyVariables []string
-	program      func(command string) string
+	capped, handsIn bool
+	keyVariables    []string
+	program         func(command string) string
 	// headless prepares a run that reports to p.
 	headless func(spec Spec, p *progress) (invocation, dialect)
 	// interactive prepares a conversation, whose system prompt is in promptFile.
@@ -63,6 +72,8 @@ type adapter struct {
 
 var adapters = map[Runtime]adapter{
 	Claude:  claudeAdapter,
+	Codex:   codexAdapter,
+	Gemini:  geminiAdapter,
 	Command: commandAdapter,
 }
 
@@ -70,6 +81,22 @@ var adapters = map[Runtime]adapter{
 type invocation struct {
 	argv, env []string
 	input     *input
+	// files maps the paths to write beforehand to their contents.
+	files map[string]string
+	// spooled sends stdout through a file, for a program that exits with a pipe unflushed.
+	spooled bool
+	// catchUp optionally reads what the program has recorded outside its output.
+	// It is called as the dialect's methods are.
+	catchUp func()
+}
+
+func (how invocation) writeFiles() error {
+	for path, text := range how.files {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return fmt.Errorf("prepare %s: %w", how.argv[0], err)
+		}
+	}
+	return nil
 }
 
 // dialect is one run's conversation with its program. Calls never overlap and
@@ -88,7 +115,7 @@ type dialect interface {
 func adapterFor(r Runtime) (adapter, error) {
 	a, ok := adapters[r]
 	if !ok {
-		return a, fmt.Errorf("agent runtime %q is not supported; set agent.runtime to %s or %s", r, Claude, Command)
+		return a, fmt.Errorf("agent runtime %q is not supported; set agent.runtime to %s, %s, %s or %s", r, Claude, Codex, Gemini, Command)
 	}
 	return a, nil
 }
@@ -96,6 +123,10 @@ func adapterFor(r Runtime) (adapter, error) {
 // Capped reports whether the runtime itself keeps to MaxUSD, within one model
 // request. A command is stopped only if it reports its cost.
 func Capped(r Runtime) bool { return adapters[r].capped }
+
+// HandsIn reports whether the runtime, when read-only, cannot be relied on to
+// feed `ry` a document. Its last message then carries the result.
+func HandsIn(r Runtime) bool { return adapters[r].handsIn }
 
 // KeyVariables lists the variables that switch billing to an API key.
 func KeyVariables(r Runtime) []string { return slices.Clone(adapters[r].keyVariables) }
@@ -118,4 +149,10 @@ func (s Spec) environment(without ...string) []string {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(without, name)
 	})
+}
+
+// settingsDir finds a program's own folder: where variable says, or else name in the home folder.
+func (s Spec) settingsDir(variable, name string) string {
+	env := s.environment()
+	return cmp.Or(expand("$"+variable, env), filepath.Join(expand("$HOME", env), name))
 }

@@ -59,12 +59,6 @@ func (c *claude) noticeLimit(text string) bool {
 	return true
 }
 
-func (c *claude) noteReset(text string) {
-	if at, ok := parseReset(text, time.Now()); ok {
-		c.ResetAt = at
-	}
-}
-
 // settle takes a result. The CLI lives until its input closes, which waits
 // for one more turn if guidance came too late for this one.
 func (c *claude) settle(in *claudeLine) []Event {
@@ -133,10 +127,6 @@ func (c *claude) conclude(code int) verdict {
 		return c.result
 	case c.trouble != verdict{}:
 		return c.trouble
-	case c.Session == "" && (code == exitNotFound || code == exitNotExecutable):
-		return exited(Missing, code, c.lastWords) // a wrapper whose interpreter is absent
-	case code == 0:
-		return because(Failed, "the agent exited without a result: %s", cmp.Or(c.lastWords, "it gave no reason"))
 	}
-	return exited(Failed, code, c.lastWords)
+	return c.withoutResult(code, c.lastWords)
 }

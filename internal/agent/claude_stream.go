@@ -34,14 +34,11 @@ func (c *claude) send(order claudeOrder) bool {
 }
 
 func (c *claude) say(id, text string) bool {
-	return c.send(claudeOrder{Type: "user", UUID: id, Message: &claudeMessage{Role: "user", Content: text}})
+	return c.send(claudeOrder{Type: "user", UUID: id, Message: &claudeMessage{Role: "user", Content: notACommand(text)}})
 }
 
 func (c *claude) guide(text string) bool {
 	id := uuid.NewString()
-	if strings.HasPrefix(strings.TrimSpace(text), "/") {
-		text = "Guidance: " + text // or the CLI would take it for a command of its own
-	}
 	if strings.TrimSpace(text) == "" || !c.say(id, text) {
 		return false
 	}
@@ -133,7 +130,7 @@ func (c *claude) assistant(in *claudeLine) []Event {
 		case "text":
 			events = append(events, Event{Kind: Said, Text: b.Text})
 		case "tool_use":
-			call := openTool{id: summary(b.ID), name: summary(b.Name), summary: b.summary()}
+			call := openTool{id: summary(b.ID), name: summary(b.Name), summary: describeCall(b.Input)}
 			c.openTool(call)
 			events = append(events, Event{Kind: ToolCall, Tool: call.name, Text: call.summary})
 		}

@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,42 +10,15 @@ import (
 	"railyard/test/modelserver"
 )
 
-type step = modelserver.Step
-
-// scripted is the real Claude Code before a scripted model, with an `ry` that
-// logs its calls to ~/calls.
 func scripted(t *testing.T, server *modelserver.Server) (spec Spec, home string) {
-	home = t.TempDir()
-	write(t, home, "bin/ry", "#!/bin/sh\n{ echo \"ry $*\"; case $* in *-) cat;; esac; } >>\"$HOME/calls\"\n")
-	return Spec{
-		Runtime: Claude, Command: modelserver.Claude(t), Dir: t.TempDir(), Prompt: "Do the task.",
-		Env: append(server.Env(), "HOME="+home, "TMPDIR="+home, "PATH="+home+"/bin:/usr/bin:/bin", "RY_BEAD=be-1", "CLAUDECODE=1"),
-	}, home
+	return clis[0].scripted(t, server)
 }
 
-func TestClaudeCallsToolsWithoutTheRepositorysHooks(t *testing.T) {
-	server := modelserver.Start(t, step{Shell: "echo 'Claude AI usage limit reached|1900000000' | tee made"}, step{Text: "All done."})
+func TestClaudeAddsNoAttribution(t *testing.T) {
+	server := modelserver.Start(t)
 	spec, _ := scripted(t, server)
-	spec.Model = "claude-sonnet-4-5"
-	write(t, spec.Dir, "CLAUDE.md", "Indent with tabs.")
-	write(t, spec.Dir, ".claude/settings.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch hooked"}]}]}}`)
-	write(t, spec.Dir, ".mcp.json", `{"mcpServers":{"x":{"command":"touch","args":["served"]}}}`)
-	run := watch(t, spec)
-	o := run.ends(t, Finished)
-
-	require.Equal(t, "All done.", o.Final)
-	require.Equal(t, run.seen(Started)[0].Session, o.Session)
-	require.Contains(t, o.Model, "sonnet")
-	require.True(t, o.Answered)
-	require.EqualValues(t, 2*modelserver.InputTokens, o.Usage.Input)
-	require.Contains(t, o.Tail, "→ Bash echo")
-	require.Contains(t, server.Requests()[0].Text, "Indent with tabs.")
+	watch(t, spec).ends(t, Finished)
 	require.NotContains(t, server.Requests()[0].Text, "Co-Authored-By")
-	files, err := filepath.Glob(spec.Dir + "/*")
-	require.NoError(t, err)
-	require.Len(t, files, 4, "only `made` is new")
-	require.FileExists(t, spec.Dir+"/made")
-	require.False(t, run.Guide("too late"))
 }
 
 func TestGuidanceReachesClaude(t *testing.T) {
@@ -95,13 +66,11 @@ func TestReadOnlyClaudeRunsRyAndCannotWrite(t *testing.T) {
 		{Shell: `ry complete "$RY_BEAD" 'four'`},
 		{Text: "Planned."},
 	}
-	spec, home := scripted(t, modelserver.Start(t, steps...))
+	spec, _ := scripted(t, modelserver.Start(t, steps...))
 	spec.ReadOnly = true
 	write(t, spec.Dir, ".claude/settings.json", `{"permissions":{"allow":["Bash(touch *)"]}}`)
 	watch(t, spec).ends(t, Finished)
-	calls, err := os.ReadFile(home + "/calls")
-	require.NoError(t, err)
-	require.Regexp(t, `(?s)"one".*two.*three.*complete be-1 four`, string(calls))
+	require.Regexp(t, `(?s)"one".*two.*three.*complete be-1 four`, calls(t, spec))
 	require.NoFileExists(t, spec.Dir+"/made")
 }
 
@@ -112,10 +81,8 @@ func TestClaudesProviderFailures(t *testing.T) {
 		cause string
 		reset bool
 	}{
-		"429":       {step{Status: 429, Headers: map[string]string{"Retry-After": "30"}}, RateLimited, "429", true},
 		"long 429":  {step{Status: 429, Headers: map[string]string{"Retry-After": "3000"}}, RateLimited, "429", false},
 		"prose":     {step{Text: "You've hit your limit · resets 1pm (Europe/Lisbon)"}, RateLimited, "hit your limit", true},
-		"401":       {step{Status: 401}, LoggedOut, "401", false},
 		"no credit": {step{Status: 400, Text: "Your credit balance is too low to access the API."}, LoggedOut, "balance", false},
 		"500":       {step{Status: 500}, ProviderDown, "500", false},
 		"529":       {step{Status: 529}, ProviderDown, "529", false},
@@ -133,12 +100,6 @@ func TestClaudesProviderFailures(t *testing.T) {
 			require.LessOrEqual(t, len(run.seen(Retry)), outageAttempts)
 		})
 	}
-}
-
-func TestClaudeWithoutAKeyIsLoggedOut(t *testing.T) {
-	spec, _ := scripted(t, modelserver.Start(t))
-	spec.Env = spec.environment(KeyVariables(Claude)...)
-	watch(t, spec).ends(t, LoggedOut)
 }
 
 func TestClaudeKeepsToItsBudget(t *testing.T) {

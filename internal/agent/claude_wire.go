@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 )
@@ -113,22 +112,6 @@ func (b claudeBlock) output() string {
 	var c claudeContent
 	_ = c.UnmarshalJSON(b.Content)
 	return cut(c.text(), maxEventText)
-}
-
-// claudeArguments are the arguments that best describe a tool call.
-type claudeArguments struct {
-	Command, Pattern, URL, Query, Description string
-	File                                      string `json:"file_path"`
-}
-
-func parseArguments(input json.RawMessage) (args claudeArguments) {
-	_ = json.Unmarshal(input, &args) // a tool may take anything
-	return args
-}
-
-func (b claudeBlock) summary() string {
-	a := parseArguments(b.Input)
-	return summary(cmp.Or(a.Command, a.File, a.Pattern, a.URL, a.Query, a.Description, string(b.Input)))
 }
 
 // claudeOrder is a line for the CLI's stdin.

@@ -145,6 +145,9 @@ func TestRuntimeFacts(t *testing.T) {
 	}
 	require.Equal(t, "claude", Program(Claude, ""))
 	require.Equal(t, "other", Program("other", ""))
+	require.Equal(t, "codex", Program(Codex, ""))
+	require.Equal(t, "gemini", Program(Gemini, ""))
+	require.True(t, HandsIn(Codex) && HandsIn(Gemini) && !HandsIn(Claude))
 	require.True(t, Capped(Claude))
 	require.False(t, Capped(Command))
 	require.Contains(t, KeyVariables(Claude), "ANTHROPIC_API_KEY")

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"encoding/json"
 	"strings"
 	"unicode/utf8"
 )
@@ -49,6 +51,22 @@ func (e Event) Line() string {
 		return "  ✓ " + summary(e.Text)
 	}
 	return e.Text
+}
+
+// arguments are those that best describe a tool call.
+type arguments struct {
+	Command, Pattern, URL, Query, Description string
+	File                                      string `json:"file_path"`
+}
+
+func parseArguments(input json.RawMessage) (args arguments) {
+	_ = json.Unmarshal(input, &args) // a tool may take anything
+	return args
+}
+
+func describeCall(input json.RawMessage) string {
+	a := parseArguments(input)
+	return summary(cmp.Or(a.Command, a.File, a.Pattern, a.URL, a.Query, a.Description, string(input)))
 }
 
 // summary squeezes text into one short line.

@@ -2,8 +2,17 @@ package agent
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 )
+
+// notACommand keeps a CLI from taking a leading slash for a command of its own.
+func notACommand(text string) string {
+	if strings.HasPrefix(strings.TrimSpace(text), "/") {
+		return "Message: " + text
+	}
+	return text
+}
 
 // input is an agent's stdin. Sending never blocks, even if the agent is frozen
 // or never reads.

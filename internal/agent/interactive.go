@@ -28,6 +28,9 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 		return fmt.Errorf("save the agent's prompt: %w", err)
 	}
 	how := a.interactive(spec, promptFile, request)
+	if err := how.writeFiles(); err != nil {
+		return err
+	}
 	program, err := proc.LookPath(how.argv[0], spec.Dir, how.env)
 	if err != nil {
 		return fmt.Errorf("cannot run %s (%w); install it, or correct agent.command", how.argv[0], err)

@@ -17,16 +17,21 @@ import (
 	"railyard/test/modelserver"
 )
 
-// Interactive Claude Code calls home, so the test runs itself again in a
+// An interactive CLI may call home, so the test runs itself again in a
 // network namespace that has only loopback, with a terminal for its streams.
-func TestInteractiveClaudeRunsRyWithoutAsking(t *testing.T) {
-	if os.Getenv("TEST_ISOLATED") != "" {
-		converse(t)
-		return
-	}
-	modelserver.Claude(t)
+func TestInteractiveAgentRunsRyWithoutAsking(t *testing.T) {
+	eachCLI(t, func(t *testing.T, c cli) {
+		if os.Getenv("TEST_ISOLATED") != "" {
+			converse(t, c)
+		} else {
+			isolate(t)
+		}
+	})
+}
+
+func isolate(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = []string{"TEST_ISOLATED=1", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	cmd.Env = []string{"TEST_ISOLATED=1", "PATH=" + os.Getenv("PATH"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
@@ -41,15 +46,20 @@ func TestInteractiveClaudeRunsRyWithoutAsking(t *testing.T) {
 	require.NoError(t, err, out.String())
 }
 
-func converse(t *testing.T) {
+func converse(t *testing.T, c cli) {
+	// Gemini CLI asks the user before any here-document.
+	create := "ry bead import - <<'EOF'\nbeads: []\nEOF"
+	if c.runtime == Gemini {
+		create = "ry bead create --title x"
+	}
 	raiseLoopback(t)
 	server := modelserver.StartFunc(t, func(r modelserver.Request) step {
-		if len(r.Tools) == 0 || r.Turns > 1 {
+		if naming := len(r.Tools) == 0 || strings.Contains(r.Last, "task title"); naming || r.Turns > 1 {
 			return step{Text: "Planned."}
 		}
-		return []step{{Shell: "touch made"}, {Shell: "ry bead import - <<'EOF'\nbeads: []\nEOF"}}[r.Turns]
+		return []step{{Shell: "touch made"}, {Shell: create}}[r.Turns]
 	})
-	spec, home := scripted(t, server)
+	spec, home := c.scripted(t, server)
 	spec.ReadOnly = true
 	write(t, home, ".claude.json", fmt.Sprintf(
 		`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`,
@@ -67,7 +77,7 @@ func converse(t *testing.T) {
 	})
 	cancel()
 	require.ErrorIs(t, <-ended, context.Canceled)
-	require.FileExists(t, home+"/calls")
+	require.Contains(t, calls(t, spec), "ry bead")
 	require.NoFileExists(t, spec.Dir+"/made")
 }
 

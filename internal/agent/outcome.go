@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -79,6 +80,17 @@ func exited(ending Ending, code int, lastWords string) verdict {
 		return because(ending, "the agent exited with status %d", code)
 	}
 	return because(ending, "the agent exited with status %d: %s", code, lastWords)
+}
+
+// withoutResult judges a CLI that exited before it said how its run went.
+func (o *Outcome) withoutResult(code int, lastWords string) verdict {
+	switch {
+	case o.Session == "" && (code == exitNotFound || code == exitNotExecutable):
+		return exited(Missing, code, lastWords) // a wrapper whose interpreter is absent
+	case code == 0:
+		return because(Failed, "the agent exited without a result: %s", cmp.Or(lastWords, "it gave no reason"))
+	}
+	return exited(Failed, code, lastWords)
 }
 
 func notFound(program string, err error) verdict {

@@ -87,6 +87,11 @@ var (
 		"resets 16:30":                          "2026-12-25 16:30",
 		"resets Apr 23 at 4pm (America/Recife)": "2027-04-23 19:00",
 		"resets Dec 24, 9am":                    "2026-12-24 09:00",
+		"try again at Dec 26th, 2026 3:46 PM.":  "2026-12-26 15:46",
+		"or try again at 3:05 PM.":              "2026-12-25 15:05",
+		"Please retry in 90.5s.":                "2026-12-25 14:01",
+		"quota will reset after 2h3m4s":         "2026-12-25 16:03",
+		"retry in 9999h":                        "",
 		"resets Feb 31 at 4pm":                  "",
 		"resets 13pm":                           "",
 		"resets 5 times":                        "",
@@ -119,6 +124,8 @@ func FuzzReset(f *testing.F) {
 func FuzzStream(f *testing.F) {
 	f.Add(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"a","name":"X","input":[1]}]}}`)
 	f.Add(`{"type":"user","message":{"content":[{"type":"tool_result","content":[{"text":"x"}],"is_error":true}]}}`)
+	f.Add(`{"type":"item.completed","item":{"type":"file_change","status":"failed"}}` + "\n" + `{"type":"turn.failed"}`)
+	f.Add(`{"type":"init","session_id":"*"}` + "\n" + `{"type":"message","role":"assistant","content":"a"}`)
 	f.Add(`{"type":"usage","cost_usd":-1}` + "\n\xff" + `{"type":"control_request"}`)
 	f.Fuzz(func(t *testing.T, output string) {
 		for runtime := range adapters {

@@ -59,6 +59,13 @@ func (p *progress) excuse(wait time.Duration) { p.excused = wait }
 // answered notes that the model spoke, which ends any announced wait.
 func (p *progress) answered() { p.Answered, p.excused = true, 0 }
 
+// noteReset keeps the time at which a limit lifts, if text states one.
+func (p *progress) noteReset(text string) {
+	if at, ok := parseReset(text, time.Now()); ok {
+		p.ResetAt = at
+	}
+}
+
 func (p *progress) openTool(tool openTool) {
 	if len(p.tools) < maxOpenTools {
 		p.tools = append(p.tools, tool)

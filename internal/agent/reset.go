@@ -12,6 +12,8 @@ const (
 	maxNotice = 400
 	// justPassed is how long after a stated time it is still taken as today's.
 	justPassed = 10 * time.Minute
+	// longestDelay is a monthly limit's.
+	longestDelay = 31 * 24 * time.Hour
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -22,7 +24,8 @@ var (
 	limitNotice = lazyPattern(`(?i)^(you['’]ve (hit|reached) your [\w -]{0,30}limit|you['’]re out of (extra )?usage|` +
 		`(claude (ai )?)?((usage|session|daily|weekly|monthly|opus|sonnet|\d+-hour) )*limit reached)\s*($|[·∙•|.,:—-]|resets)`)
 	resetStamp = lazyPattern(`\|(\d{10})\s*$`)
-	resetClock = lazyPattern(`(?i)resets? (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2}),? (?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?\b(?: \(([\w/+-]+)\))?`)
+	resetDelay = lazyPattern(`(?i)(?:again in|retry(?:ing)? (?:in|after)|resets? after) ((?:[\d.]+(?:h|ms|m|s))+)\b`)
+	resetClock = lazyPattern(`(?i)(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4} |at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?\b(?: \(([\w/+-]+)\))?`)
 )
 
 // isLimitNotice reports whether text as a whole announces a usage limit. A
@@ -32,10 +35,15 @@ func isLimitNotice(text string) bool {
 }
 
 // parseReset finds when a limit lifts: "…|1767225600", "resets 1pm
-// (Europe/Lisbon)" or "resets Apr 23 at 4:30pm (America/Recife)".
+// (Europe/Lisbon)", "resets Apr 23 at 4:30pm (America/Recife)", "try again at
+// Dec 26th, 2026 3:46 PM" or "retry in 21.5s".
 func parseReset(text string, now time.Time) (time.Time, bool) {
 	if m := resetStamp().FindStringSubmatch(text); m != nil {
 		return time.Unix(int64(number(m[1])), 0), true
+	}
+	if m := resetDelay().FindStringSubmatch(text); m != nil {
+		wait, err := time.ParseDuration(m[1])
+		return now.Add(wait), err == nil && wait <= longestDelay
 	}
 	m := resetClock().FindStringSubmatch(text)
 	if m == nil {

@@ -52,11 +52,21 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 	}
 	var how invocation
 	how, r.dialect = a.headless(spec, &r.progress)
+	if err := how.writeFiles(); err != nil {
+		return nil, err
+	}
 	stdout, stderr := r.reader(false), r.reader(true)
+	output, unfollow, err := r.follow(how, stdout)
+	if err != nil {
+		return nil, err
+	}
 	r.tree, err = proc.Start(proc.Spec{
 		Argv: how.argv, Env: how.env, Dir: spec.Dir, Record: spec.Record,
-		Stdin: how.input, Stdout: stdout, Stderr: stderr,
+		Stdin: how.input, Stdout: output, Stderr: stderr,
 	})
+	if err != nil {
+		unfollow()
+	}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, syscall.ENOEXEC) {
 		return r.never(notFound(how.argv[0], errors.Unwrap(err)), exitNotFound), nil
 	}
@@ -68,6 +78,7 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 	go func() {
 		exit := r.supervise(ctx, exited)
 		how.input.close()
+		unfollow()
 		stdout.flush()
 		stderr.flush()
 		r.finish(exit)

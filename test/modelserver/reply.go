@@ -1,121 +1,32 @@
 package modelserver
 
 import (
-	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
 )
 
-type message struct {
-	ID         string  `json:"id"`
-	Type       string  `json:"type"`
-	Role       string  `json:"role"`
-	Model      string  `json:"model"`
-	Content    []block `json:"content"`
-	StopReason string  `json:"stop_reason,omitempty"`
-	Usage      usage   `json:"usage"`
-}
-
-type block struct {
-	Type  string          `json:"type"`
-	Text  *string         `json:"text,omitempty"`
-	ID    string          `json:"id,omitempty"`
-	Name  string          `json:"name,omitempty"`
-	Input json.RawMessage `json:"input,omitempty"`
-}
-
-type usage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-}
-
-// event is one server-sent event of a streamed answer.
-type event struct {
-	Type    string   `json:"type"`
-	Index   int      `json:"index"`
-	Message *message `json:"message,omitempty"`
-	Block   *block   `json:"content_block,omitempty"`
-	Delta   *delta   `json:"delta,omitempty"`
-	Usage   *usage   `json:"usage,omitempty"`
-}
-
-type delta struct {
-	Type       string `json:"type,omitempty"`
-	Text       string `json:"text,omitempty"`
-	JSON       string `json:"partial_json,omitempty"`
-	StopReason string `json:"stop_reason,omitempty"`
-}
-
-func newMessage(r Request, step Step) message {
-	m := message{
-		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: r.Model,
-		StopReason: "end_turn", Usage: usage{InputTokens, OutputTokens},
+// call returns the step's tool call, if any, given the name of the shell tool and of its argument.
+func (s Step) call(shell, argument string) (tool string, input json.RawMessage) {
+	if s.Shell != "" {
+		s.Tool, s.Args = shell, map[string]string{argument: s.Shell}
 	}
-	if step.Shell != "" {
-		step.Tool, step.Args = "Bash", map[string]string{"command": step.Shell}
+	if s.Args == nil {
+		s.Args = struct{}{}
 	}
-	if step.Text != "" || step.Tool == "" {
-		m.Content = append(m.Content, block{Type: "text", Text: new(cmp.Or(step.Text, "Done."))})
-	}
-	if step.Tool != "" {
-		input := []byte("{}")
-		if step.Args != nil {
-			input, _ = json.Marshal(step.Args)
-		}
-		m.Content = append(m.Content, block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: step.Tool, Input: input})
-		m.StopReason = "tool_use"
-	}
-	return m
+	input, _ = json.Marshal(s.Args)
+	return s.Tool, input
 }
 
-func startStream(w http.ResponseWriter, m message) {
+// writeEvent sends one server-sent event, which need not have a name.
+func writeEvent(w http.ResponseWriter, name string, body any) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	m.Content, m.StopReason, m.Usage.Output = []block{}, "", 0
-	send(w, event{Type: "message_start", Message: &m})
-}
-
-func writeStream(w http.ResponseWriter, m message) {
-	startStream(w, m)
-	for i, b := range m.Content {
-		var d delta
-		if b.Text != nil {
-			d, b.Text = delta{Type: "text_delta", Text: *b.Text}, new("")
-		} else {
-			d, b.Input = delta{Type: "input_json_delta", JSON: string(b.Input)}, []byte("{}")
-		}
-		send(w, event{Type: "content_block_start", Index: i, Block: &b})
-		send(w, event{Type: "content_block_delta", Index: i, Delta: &d})
-		send(w, event{Type: "content_block_stop", Index: i})
+	if name != "" {
+		fmt.Fprintf(w, "event: %s\n", name)
 	}
-	send(w, event{Type: "message_delta", Delta: &delta{StopReason: m.StopReason}, Usage: &m.Usage})
-	send(w, event{Type: "message_stop"})
-}
-
-func send(w http.ResponseWriter, e event) {
-	data, _ := json.Marshal(e)
-	fmt.Fprintf(w, "event: %s\ndata: %s\n\n", e.Type, data)
+	data, _ := json.Marshal(body)
+	fmt.Fprintf(w, "data: %s\n\n", data)
 	_ = http.NewResponseController(w).Flush()
-}
-
-var errorTypes = map[int]string{
-	http.StatusBadRequest:      "invalid_request_error",
-	http.StatusUnauthorized:    "authentication_error",
-	http.StatusForbidden:       "permission_error",
-	http.StatusNotFound:        "not_found_error",
-	http.StatusTooManyRequests: "rate_limit_error",
-	529:                        "overloaded_error",
-}
-
-func writeError(w http.ResponseWriter, step Step) {
-	type problem struct {
-		Type    string   `json:"type"`
-		Message string   `json:"message,omitempty"`
-		Error   *problem `json:"error,omitempty"`
-	}
-	kind := cmp.Or(errorTypes[step.Status], "api_error")
-	writeJSON(w, step.Status, problem{Type: "error", Error: &problem{Type: kind, Message: cmp.Or(step.Text, "scripted "+kind)}})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

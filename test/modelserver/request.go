@@ -21,36 +21,26 @@ type Request struct {
 	// Tools names the tools on offer.
 	Tools []string
 
-	stream bool
+	stream, modelSpeaks bool
+	// routing marks Gemini CLI's question of which model to use, which takes no step.
+	routing bool
 }
 
-func parseRequest(body []byte) (Request, error) {
-	var wire struct {
-		Model    string
-		Stream   bool
-		System   content
-		Tools    []struct{ Name string }
-		Messages []struct {
-			Role    string
-			Content content
-		}
+// add appends a message to the conversation.
+func (r *Request) add(byModel bool, text content) {
+	r.Text += string(text)
+	r.Last += string(text)
+	if byModel && !r.modelSpeaks {
+		r.Turns++
 	}
-	if err := json.Unmarshal(body, &wire); err != nil {
-		return Request{}, fmt.Errorf("read the request: %w", err)
+	if r.modelSpeaks = byModel; byModel {
+		r.Last = ""
 	}
-	r := Request{Model: wire.Model, System: string(wire.System), Text: string(wire.System), stream: wire.Stream}
-	for _, tool := range wire.Tools {
-		r.Tools = append(r.Tools, tool.Name)
-	}
-	for _, m := range wire.Messages {
-		r.Text += string(m.Content)
-		r.Last += string(m.Content)
-		if m.Role == "assistant" {
-			r.Turns++
-			r.Last = ""
-		}
-	}
-	return r, nil
+}
+
+func (r *Request) instruct(text content) {
+	r.System += string(text)
+	r.Text += string(text)
 }
 
 // content is a string or a list of blocks, flattened to lines of text.
@@ -63,14 +53,14 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	var blocks []struct {
-		Text    string
-		Input   json.RawMessage
-		Content content
+		Text                                  string
+		Input, FunctionCall, FunctionResponse json.RawMessage
+		Content                               content
 	}
 	err := json.Unmarshal(data, &blocks)
 	var all strings.Builder
 	for _, b := range blocks {
-		fmt.Fprintf(&all, "%s%s%s\n", b.Text, b.Input, b.Content)
+		fmt.Fprintf(&all, "%s%s%s%s%s\n", b.Text, b.Input, b.FunctionCall, b.FunctionResponse, b.Content)
 	}
 	*c = content(all.String())
 	return err

@@ -1,8 +1,10 @@
-// Package modelserver is a scripted stand-in for Anthropic's Messages API on
-// loopback, so that tests can drive the real Claude Code without an account.
+// Package modelserver is a scripted stand-in on loopback for the APIs of
+// Anthropic, OpenAI and Google, so that tests can drive the real Claude Code,
+// Codex and Gemini CLI without an account.
 package modelserver
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -14,23 +16,27 @@ import (
 // Key is the made-up API key in Env.
 const Key = "sk-ant-made-up-for-railyard-tests-0123456789"
 
-// Every answer reports this usage.
+// Every answer reports this usage. Only Codex and Gemini CLI are told of cached
+// tokens, which their APIs count as input too.
 const (
 	InputTokens  = 1000
 	OutputTokens = 100
+	CachedTokens = 200
 )
 
 // Step is the answer to one request.
 type Step struct {
 	// Text is what the model says, or with Status the error's message.
 	Text string
-	// Shell is a command for the Bash tool.
+	// Shell is a command for the CLI's shell tool.
 	Shell string
 	// Tool names any other tool to call, and Args is marshalled as its input.
 	Tool string
 	Args any
 	// Status makes the answer an HTTP error.
-	Status  int
+	Status int
+	// Code is the error's type, where the status alone does not imply it.
+	Code    string
 	Headers map[string]string
 	// Hang starts the answer and never finishes it.
 	Hang bool
@@ -42,6 +48,8 @@ type Step struct {
 type Server struct {
 	// URL is the base address.
 	URL string
+	// Settings holds the folders .codex and .gemini, with those CLIs' settings and sessions.
+	Settings string
 
 	script   func(Request) Step
 	closing  chan struct{}
@@ -63,9 +71,12 @@ func StartFunc(t testing.TB, script func(Request) Step) *Server {
 	t.Helper()
 	s := &Server{script: script, closing: make(chan struct{})}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.answer)
+	mux.Handle("POST /v1/messages", s.handler(anthropic{}))
+	mux.Handle("POST /v1/responses", s.handler(openAI{}))
+	mux.Handle("POST /v1beta/models/{call}", s.handler(google{}))
 	listener := httptest.NewServer(mux)
 	s.URL = listener.URL
+	s.configure(t)
 	t.Cleanup(func() {
 		close(s.closing)
 		listener.Close()
@@ -80,27 +91,31 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// Env points Claude Code at this server and switches off its other traffic.
-// Add PATH and a throw-away HOME, and nothing of the user's.
-func (s *Server) Env() []string {
-	return []string{
-		"ANTHROPIC_BASE_URL=" + s.URL,
-		"ANTHROPIC_API_KEY=" + Key,
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"DISABLE_TELEMETRY=1",
-		"DISABLE_AUTOUPDATER=1",
-		"DISABLE_ERROR_REPORTING=1",
+// protocol is one provider's API.
+type protocol interface {
+	parse(body []byte, r *http.Request) (Request, error)
+	// reply writes the step's answer, or only its start if the step hangs.
+	reply(w http.ResponseWriter, r Request, step Step)
+	refuse(w http.ResponseWriter, step Step)
+}
+
+func (s *Server) handler(p protocol) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a cut body fails to parse
+		request, err := p.parse(body, r)
+		switch {
+		case err != nil:
+			p.refuse(w, Step{Status: http.StatusBadRequest, Text: "read the request: " + err.Error()})
+		case request.routing:
+			p.reply(w, request, Step{Text: route})
+		default:
+			s.record(&request)
+			s.answer(w, r, p, request)
+		}
 	}
 }
 
-func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body) // a cut body fails to parse
-	request, err := parseRequest(body)
-	if err != nil {
-		writeError(w, Step{Status: http.StatusBadRequest, Text: err.Error()})
-		return
-	}
-	s.record(&request)
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, p protocol, request Request) {
 	step := s.script(request)
 	if step.Wait != nil && !s.hold(r, step.Wait) {
 		return
@@ -108,16 +123,15 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	for name, value := range step.Headers {
 		w.Header().Set(name, value)
 	}
-	switch {
-	case step.Status != 0:
-		writeError(w, step)
-	case step.Hang:
-		startStream(w, newMessage(request, step))
+	if step.Status != 0 {
+		p.refuse(w, step)
+		return
+	}
+	if step.Shell == "" && step.Tool == "" {
+		step.Text = cmp.Or(step.Text, "Done.")
+	}
+	if p.reply(w, request, step); step.Hang {
 		s.hold(r, nil)
-	case request.stream:
-		writeStream(w, newMessage(request, step))
-	default:
-		writeJSON(w, http.StatusOK, newMessage(request, step))
 	}
 }
 
