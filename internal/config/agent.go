@@ -133,21 +133,27 @@ func (k *checker) role(at yamlfile.Value, role Role, settings RoleConfig) {
 }
 
 func (k *checker) agent(at yamlfile.Value, written, result Agent) {
-	k.supported(agentKey(at, "runtime"), "runtime", string(written.Runtime))
 	for i, name := range written.Env {
 		if !isName(name, "_") {
 			before, _, _ := strings.Cut(name, "=") // what follows may be a secret
 			k.fail(agentKey(at, "env").Index(i), "env entry %q must be a variable's name alone; list one name per entry and export the values before `ry start`", before)
 		}
 	}
-	if result.Runtime != Command {
-		return
-	}
-	if strings.TrimSpace(result.Command) == "" {
+	if result.Runtime == Command && strings.TrimSpace(result.Command) == "" {
 		k.fail(agentKey(at, "runtime"), "runtime `command` has nothing to run; set `command:` to a shell line")
 	}
-	_, priced := k.Prices[result.Model]
-	if result.Model != "" && !priced && (k.Budget.BeadUSD > 0 || k.Budget.DayUSD > 0) {
-		k.fail(agentKey(at, "model"), "model %q has no price, so the dollar budget cannot be kept; add it under `prices:`, or use budget.day_minutes instead", result.Model)
+	k.priced(at, result)
+}
+
+// priced refuses a dollar budget that an agent's runs would not count toward.
+// Claude Code reports its own cost, and a command may.
+func (k *checker) priced(at yamlfile.Value, a Agent) {
+	_, priced := k.Prices[a.Model]
+	switch {
+	case priced, a.Runtime == Claude, k.Budget.BeadUSD == 0 && k.Budget.DayUSD == 0:
+	case a.Model != "":
+		k.fail(agentKey(at, "model"), "model %q has no price, so the dollar budget cannot be kept; add it under `prices:`, or use budget.day_minutes instead", a.Model)
+	case a.Runtime != Command:
+		k.fail(agentKey(at, "runtime"), "%s reports no cost, so the dollar budget cannot be kept; set `model:` and add it under `prices:`, or use budget.day_minutes instead", a.Runtime)
 	}
 }

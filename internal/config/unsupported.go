@@ -9,8 +9,6 @@ import (
 // unsupported lists the settings that the format has but this version cannot
 // honour, each with what to do instead. To ignore one would be to mislead.
 var unsupported = []struct{ key, value, instead string }{
-	{"runtime", "codex", "use claude, or run it with runtime `command`"},
-	{"runtime", "gemini", "use claude, or run it with runtime `command`"},
 	{"merge.mode", "pr", "use push or manual"},
 	{"sandbox", "true", "remove it; agents then run shell commands as you"},
 }

@@ -141,6 +141,8 @@ func (p *planner) draft(ctx context.Context, resume string, progress io.Writer) 
 	plan, readErr := ops.Person(p.yard).PlanOf(context.WithoutCancel(ctx), p.id)
 	switch {
 	case err != nil || readErr != nil:
+	case end.Refused:
+		plan.Faults = append(plan.Faults, end.Cause)
 	// A scripted planner exits with the status of the `ry` call that refused its plan.
 	case refusal != "" && (end.Status == store.Failed || end.Status == store.Completed && len(plan.Beads) == 0):
 		plan.Faults = append(plan.Faults, "`ry` refused: "+refusal)

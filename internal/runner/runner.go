@@ -59,6 +59,10 @@ func Start(ctx context.Context, job Job) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.unattended(&spec); err != nil {
+		s.close()
+		return nil, err
+	}
 	job.Log.Add(store.LogPrompt, spec.Prompt, "")
 	spec.OnEvent, spec.Waiting = s.observe, s.answering.Load
 	if s.agent, err = agent.Start(s.ctx, spec); err != nil {
@@ -108,7 +112,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
 	return s, agent.Spec{
 		Runtime: agent.Runtime(a.Runtime), Command: a.Command, Model: a.Model,
-		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
+		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Link: dir, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
 		MaxUSD: run.ChargedUSD, Limits: agent.Limits{Silence: c.Limits.Silence.Duration, Tool: c.Limits.Tool.Duration},
 	}, nil
 }
@@ -162,6 +166,7 @@ func (s *Session) Wait() Ending {
 	outcome := s.agent.Wait()
 	ending := s.judge(outcome, context.Cause(s.ctx))
 	s.close()
+	s.takeFinal(&ending)
 	return ending
 }
 

@@ -66,8 +66,10 @@ type Result struct {
 	APIEquivalent bool    `json:"api_equivalent"`
 	Minutes       float64 `json:"minutes"`
 	// Unbilled is set where a model answered and its cost could not be learned.
-	Unbilled bool     `json:"-" gorm:"-"`
-	Trouble  *Trouble `json:"-" gorm:"-"`
+	Unbilled bool `json:"-" gorm:"-"`
+	// Refused is set where the agent's final message had the fault in Cause. Its session is resumed to mend that.
+	Refused bool     `json:"-" gorm:"-"`
+	Trouble *Trouble `json:"-" gorm:"-"`
 }
 
 // Begin passes the gate for a run that holds no claim, a planner's or a

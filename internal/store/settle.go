@@ -96,13 +96,20 @@ func (t *tx) anotherCycle(b *Bead, r *Run, end *Settlement) error {
 	if b.Completed {
 		note = "Split into children: " + clip(b.Summary, 8<<10)
 	}
+	if end.Refused {
+		note, b.Session = clip("The run ended, and "+end.Cause, 8<<10), clip(end.SessionID, 255)
+	}
 	if err := t.note(b, BeadProgress{Note: note, FilesChanged: end.Files, Commit: end.Commit}); err != nil {
 		return err
 	}
 	if b.Completed = false; b.Flow.Stepped || b.Cycle(end.Policy) || b.Split && b.Cycles == end.Policy.Cycles {
 		return t.move(b, bead.Open, "")
 	}
-	end.Status, end.Cause = RunStalled, fmt.Sprintf("%d cycles ended without `ry complete` (limits.cycles)", b.Cycles)
+	why := fmt.Sprintf("%d cycles ended without `ry complete` (limits.cycles)", b.Cycles)
+	if end.Refused {
+		why, b.Session = why+"; "+end.Cause, ""
+	}
+	end.Status, end.Cause = RunStalled, why
 	return t.fail(b, r, end)
 }
 

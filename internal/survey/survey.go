@@ -72,10 +72,19 @@ func (f *Findings) findAgents() {
 	for _, runtime := range []config.Runtime{config.Claude, config.Codex, config.Gemini} {
 		if _, err := exec.LookPath(string(runtime)); err == nil {
 			f.Agents = append(f.Agents, string(runtime))
-		} else if runtime == config.Claude {
-			f.note("Claude Code (claude) is not on PATH; install it, or set `agent: {runtime: command, command: …}` to use another program.")
 		}
 	}
+	if f.Agents == nil {
+		f.note("None of Claude Code (claude), Codex (codex) and Gemini CLI (gemini) is on PATH; install one, or set `agent: {runtime: command, command: …}` to use another program.")
+	}
+}
+
+// Runtime is the first agent on PATH, or else Claude Code.
+func (f Findings) Runtime() string {
+	if len(f.Agents) == 0 {
+		return string(config.Claude)
+	}
+	return f.Agents[0]
 }
 
 // owner takes the first usable of git's user name, its email and the login name.

@@ -138,11 +138,17 @@ func TestAgentsAreLookedUpButNeverRun(t *testing.T) {
 
 	require.NoError(t, os.Symlink(gitPath, filepath.Join(bin, "git")))
 	f, _ := draft(t, dir, false)
-	require.Contains(t, fmt.Sprint(f.Notes), "(claude) is not on PATH")
+	require.Contains(t, fmt.Sprint(f.Notes), "(gemini) is on PATH; install one")
+
+	require.NoError(t, os.WriteFile(filepath.Join(bin, "gemini"), nil, 0o700))
+	f, c := draft(t, dir, false)
+	require.NotContains(t, fmt.Sprint(f.Notes), "on PATH")
+	require.EqualValues(t, "gemini", c.Agent.Runtime)
+	require.EqualValues(t, 240, c.Budget.DayMinutes)
 
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "claude"), []byte("#!/bin/sh\n: > \"$0.ran\"\n"), 0o700))
 	f, _ = draft(t, dir, false)
-	require.Equal(t, []string{"claude"}, f.Agents)
+	require.Equal(t, []string{"claude", "gemini"}, f.Agents)
 	require.NoFileExists(t, filepath.Join(bin, "claude.ran"))
 }
 

@@ -1,0 +1,22 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// SessionTokens sums the tokens of the runs that took place in one session of an agent.
+func (s *Store) SessionTokens(ctx context.Context, session string) (Result, error) {
+	return read(ctx, s, func(db *gorm.DB, sum *Result) error {
+		var runs []Run
+		err := db.Select("input_tokens", "output_tokens", "cached_tokens").Where("session_id = ?", session).Find(&runs).Error
+		*sum = Result{}
+		for _, r := range runs {
+			sum.InputTokens += r.InputTokens
+			sum.OutputTokens += r.OutputTokens
+			sum.CachedTokens += r.CachedTokens
+		}
+		return err
+	})
+}
