@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"railyard/internal/proc"
 )
 
 // Runtime names a kind of agent, as in the config.
@@ -33,6 +35,10 @@ type Spec struct {
 	Env []string
 	// Record optionally names a file for proc.Sweep.
 	Record string
+	// Wrapper optionally confines the program.
+	Wrapper proc.Wrapper
+	// Sessions is where the program's own folder really is, if Wrapper moves it.
+	Sessions string
 	// Link is the folder through which `ry` reaches the run. It stays writable
 	// in an agent's own sandbox, and holds the files that the program is given.
 	Link string

@@ -22,7 +22,7 @@ type codex struct {
 
 func newCodex(spec Spec, p *progress) *codex {
 	c := &codex{turn: turn{progress: p, resume: spec.Resume}}
-	c.journal = newJournal(spec.settingsDir("CODEX_HOME", ".codex"), c.note)
+	c.journal = newJournal(cmp.Or(spec.Sessions, spec.settingsDir("CODEX_HOME", ".codex")), c.note)
 	c.catchUp()
 	// The journal knows better than the yard, which misses the tokens of a lost run.
 	c.earlier, c.Usage = cmp.Or(c.total, spec.Earlier), Usage{}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -83,7 +84,7 @@ func (j *journal) read(pattern string) bool {
 		}
 		j.path = filepath.Join(j.dir, found[len(found)-1])
 	}
-	file, err := os.Open(j.path)
+	file, err := os.OpenFile(j.path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // the agent could put a named pipe there
 	if err != nil {
 		return false
 	}

@@ -22,7 +22,7 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 	if err != nil {
 		return err
 	}
-	promptFile, err := savePrompt(spec.Prompt)
+	promptFile, err := savePrompt(spec.Link, spec.Prompt)
 	defer os.Remove(promptFile)
 	if err != nil {
 		return fmt.Errorf("save the agent's prompt: %w", err)
@@ -35,7 +35,8 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 	if err != nil {
 		return fmt.Errorf("cannot run %s (%w); install it, or correct agent.command", how.argv[0], err)
 	}
-	cmd := exec.CommandContext(ctx, program, how.argv[1:]...)
+	program, argv := spec.Wrapper.Around(program, how.argv)
+	cmd := exec.CommandContext(ctx, program, argv[1:]...)
 	cmd.Dir, cmd.Env = spec.Dir, how.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if how.input != nil {
@@ -50,8 +51,8 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 }
 
 // savePrompt writes a private file, since a prompt can outgrow a command line.
-func savePrompt(prompt string) (string, error) {
-	f, err := os.CreateTemp("", "ry-prompt-")
+func savePrompt(dir, prompt string) (string, error) {
+	f, err := os.CreateTemp(dir, "ry-prompt-")
 	if err != nil {
 		return "", err
 	}

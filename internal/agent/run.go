@@ -61,7 +61,7 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 		return nil, err
 	}
 	r.tree, err = proc.Start(proc.Spec{
-		Argv: how.argv, Env: how.env, Dir: spec.Dir, Record: spec.Record,
+		Argv: how.argv, Env: how.env, Dir: spec.Dir, Record: spec.Record, Wrapper: spec.Wrapper,
 		Stdin: how.input, Stdout: output, Stderr: stderr,
 	})
 	if err != nil {

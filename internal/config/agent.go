@@ -21,6 +21,8 @@ type Agent struct {
 	Model   string   `json:"model,omitzero"`
 	Env     []string `json:"env,omitzero"` // variables to let through
 	Billing Billing  `json:"billing,omitzero"`
+	// Secrets maps variables to the names of their values in the vault.
+	Secrets map[string]string `json:"secrets,omitzero"`
 }
 
 // RoleConfig holds the settings of one role.
@@ -80,13 +82,16 @@ func (c *Config) Supervises() bool {
 
 func (a Agent) with(over Agent) Agent {
 	if over.Runtime != "" && over.Runtime != a.Runtime {
-		a.Runtime, a.Command, a.Model = over.Runtime, "", ""
+		a.Runtime, a.Command, a.Model, a.Secrets = over.Runtime, "", "", nil
 	}
 	a.Command = cmp.Or(over.Command, a.Command)
 	a.Model = cmp.Or(over.Model, a.Model)
 	a.Billing = cmp.Or(over.Billing, a.Billing)
 	if over.Env != nil {
 		a.Env = over.Env
+	}
+	if over.Secrets != nil {
+		a.Secrets = over.Secrets
 	}
 	if a.Command == "" && a.Runtime != Command {
 		a.Command = string(a.Runtime)
@@ -133,6 +138,7 @@ func (k *checker) role(at yamlfile.Value, role Role, settings RoleConfig) {
 }
 
 func (k *checker) agent(at yamlfile.Value, written, result Agent) {
+	k.agentSecrets(agentKey(at, "secrets"), written.Secrets)
 	for i, name := range written.Env {
 		if !isName(name, "_") {
 			before, _, _ := strings.Cut(name, "=") // what follows may be a secret

@@ -28,6 +28,7 @@ func (c *Config) check(root yamlfile.Value) error {
 	k.cluster()
 	k.tracks()
 	k.agents()
+	k.sandboxPaths()
 	k.ranges()
 	k.money()
 	k.patterns(root.Key("merge").Key("protected"), c.Merge.Protected)
@@ -78,6 +79,7 @@ func (k *checker) dolt() {
 		k.fail(at.Key("database"), "database %.100q is not a legal name; use up to %d letters, digits, - and _", name, maxDatabaseName)
 	}
 	k.count(at, "port", k.Dolt.Port, 65535)
+	k.secretName(at.Key("password_secret"), k.Dolt.PasswordSecret)
 	if k.Dolt.CAFile != "" && !k.Dolt.TLS {
 		k.fail(at.Key("ca_file"), "ca_file has no use with `tls: false`; remove one of them")
 	}

@@ -35,6 +35,7 @@ type Config struct {
 	Workspaces   Workspaces          `json:"workspaces"`
 	Roles        map[Role]RoleConfig `json:"roles"`
 	Sandbox      bool                `json:"sandbox"`
+	SandboxPaths SandboxPaths        `json:"sandbox_paths,omitzero"`
 	Orchestrator Orchestrator        `json:"orchestrator"`
 	Cluster      Cluster             `json:"kubernetes,omitzero"`
 }
@@ -45,8 +46,10 @@ type Dolt struct {
 	Port     int    `json:"port"`
 	Database string `json:"database"`
 	User     string `json:"user"`
-	TLS      bool   `json:"tls"`
-	CAFile   string `json:"ca_file,omitzero"` // what the server's certificate must be signed by, in place of the system's roots
+	// PasswordSecret names the password in the vault. RY_DOLT_PASSWORD comes first.
+	PasswordSecret string `json:"password_secret,omitzero"`
+	TLS            bool   `json:"tls"`
+	CAFile         string `json:"ca_file,omitzero"` // what the server's certificate must be signed by, in place of the system's roots
 }
 
 // Loopback reports whether the server is on this machine's own network.
@@ -55,7 +58,7 @@ func (d Dolt) Loopback() bool { return d.Host == "localhost" || net.ParseIP(d.Ho
 // Advise implements [yamlfile.Adviser].
 func (Dolt) Advise(key string) string {
 	if key == "password" {
-		return "keep the password out of this file and set RY_DOLT_PASSWORD"
+		return "keep the password out of this file: set RY_DOLT_PASSWORD, or store it with `ry secret set` and name it under `password_secret:`"
 	}
 	return ""
 }

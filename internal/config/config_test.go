@@ -166,7 +166,6 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		minimal + "roles: {reviewer: {prompt_file: none.md}}":   `^4: prompt_file "none.md" is not a file`,
 		minimal + "roles: {dispatch: {prompt_file: config.go}}": "^4: the prompt of dispatch cannot be replaced",
 		minimal + "merge: {mode: pr}":                           "^4: merge.mode pr is not supported",
-		minimal + "sandbox: true":                               "^4: sandbox true is not supported",
 		minimal + "kubernetes: {namespace: My_Yard}":            `^4: namespace "My_Yard" is not a legal name`,
 		minimal + "dolt: {tls: false, ca_file: ca.pem}":         "^4: ca_file has no use",
 		minimal + "workflow: {default: atuo}":                   `^4: .* did you mean "auto"`,

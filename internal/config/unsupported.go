@@ -1,8 +1,6 @@
 package config
 
 import (
-	"strconv"
-
 	"railyard/internal/yamlfile"
 )
 
@@ -10,7 +8,6 @@ import (
 // honour, each with what to do instead. To ignore one would be to mislead.
 var unsupported = []struct{ key, value, instead string }{
 	{"merge.mode", "pr", "use push or manual"},
-	{"sandbox", "true", "remove it; agents then run shell commands as you"},
 }
 
 func (k *checker) supported(at yamlfile.Value, key, value string) {
@@ -23,5 +20,4 @@ func (k *checker) supported(at yamlfile.Value, key, value string) {
 
 func (k *checker) features() {
 	k.supported(k.root.Key("merge").Key("mode"), "merge.mode", string(k.Merge.Mode))
-	k.supported(k.root.Key("sandbox"), "sandbox", strconv.FormatBool(k.Sandbox))
 }

@@ -47,6 +47,7 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	defer y.Close()
 	e.config(y.Config())
 	e.agents(y.Config())
+	e.safeguards(ctx, y)
 	if e.database(ctx, y) {
 		if base, ok := e.repository(ctx, y); ok && o.Tests {
 			e.tests(ctx, y, base)

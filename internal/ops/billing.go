@@ -21,7 +21,7 @@ type Billing struct {
 // BillingOf works out who pays for an agent's runs.
 func BillingOf(a config.Agent) Billing {
 	keys := agent.KeyVariables(agent.Runtime(a.Runtime))
-	set := slices.IndexFunc(keys, func(name string) bool { return os.Getenv(name) != "" })
+	set := slices.IndexFunc(keys, func(name string) bool { return os.Getenv(name) != "" || a.Secrets[name] != "" })
 	b := Billing{Runtime: a.Runtime}
 	switch {
 	case len(keys) == 0:

@@ -64,7 +64,7 @@ func serve() {
 	report.Top, _ = Identify(pid)
 	_ = reports.Encode(report)
 
-	w := ward{family: o.Family, top: report.Top, ended: make(chan Exit, 1)}
+	w := ward{family: o.Family, top: report.Top, generations: o.Generations, ended: make(chan Exit, 1)}
 	w.group, w.Portable = pid, !adopting
 	go func() { w.ended <- reapUntil(pid) }()
 	_ = reports.Encode(w.keep(dismissed))
@@ -100,8 +100,9 @@ func spawn(o order) (int, error) {
 // ward is a tree as its guard sees it.
 type ward struct {
 	family
-	top   Identity
-	ended chan Exit
+	top         Identity
+	generations int
+	ended       chan Exit
 }
 
 // keep returns the top process's exit once the whole tree is gone.
@@ -124,7 +125,7 @@ func (w *ward) keep(dismissed <-chan os.Signal) Exit {
 // but orphan them if their whole group is signalled.
 func (w *ward) stop() Exit {
 	w.Known, _ = w.members()
-	_ = w.top.Signal(syscall.SIGTERM)
+	_ = w.heir(w.top, w.generations).Signal(syscall.SIGTERM)
 	for _, id := range w.Known {
 		_ = id.Signal(syscall.SIGCONT)
 	}

@@ -16,6 +16,8 @@ type order struct {
 	Path, Dir string
 	Argv, Env []string
 	Family    family
+	// Generations lie between the top process and the one that is asked to stop.
+	Generations int
 }
 
 // started is a guard's first report. Its second and last is an Exit.
@@ -35,7 +37,8 @@ func newOrder(spec Spec) (order, error) {
 	env := environment(spec)
 	path, err := LookPath(spec.Argv[0], dir, env)
 	f := family{Marker: newMarker(), Portable: portable}
-	return order{Path: path, Dir: dir, Argv: spec.Argv, Env: append(env, f.Marker), Family: f}, err
+	path, argv := spec.Wrapper.Around(path, spec.Argv)
+	return order{Path: path, Dir: dir, Argv: argv, Env: append(env, f.Marker), Family: f, Generations: spec.Wrapper.Generations}, err
 }
 
 // guardian is the parent's end of a guard.

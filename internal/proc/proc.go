@@ -28,6 +28,8 @@ type Spec struct {
 	// Record optionally names a file that identifies the tree, for Sweep,
 	// for as long as the tree runs.
 	Record string
+	// Wrapper optionally starts the program in its turn.
+	Wrapper Wrapper
 }
 
 // Exit is how the top process ended.

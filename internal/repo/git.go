@@ -25,6 +25,7 @@ type git struct {
 	stdout  io.Writer // instead of returning the output
 	log     *os.File  // takes both outputs, so that git can outlive this process
 	timeout time.Duration
+	confine func(cmd *exec.Cmd, writable ...string) error
 }
 
 func (g git) withEnv(env ...string) git {
@@ -79,7 +80,7 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	if g.log != nil {
 		cmd.Stdout, cmd.Stderr = g.log, g.log
 	}
-	err := cmd.Run()
+	err := g.execute(cmd)
 	if g.log != nil {
 		said, _ := os.ReadFile(g.log.Name()) // without it, the exit status is reported
 		stdout.Write(said)

@@ -10,6 +10,7 @@ package repo
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ type Options struct {
 	StateDir string // the yard's state folder
 	Checkout string // the config's folder, whose identity, signing and credential settings apply
 	Owner    string // the identity to commit under when git has none
+	// Confine optionally changes a git command that is about to run in a workspace, so that it can write only to those folders.
+	Confine func(cmd *exec.Cmd, writable ...string) error
 }
 
 // Repo is the user's repository together with the yard's mirror of it.

@@ -78,7 +78,11 @@ func (w *Workspace) aside(name string) string { return w.repo.path("workspace-st
 
 func (w *Workspace) gitDir() string { return filepath.Join(w.Path(), ".git") }
 
-func (w *Workspace) git() git { return inTree(w.Path(), w.gitDir()) }
+func (w *Workspace) git() git {
+	g := inTree(w.Path(), w.gitDir())
+	g.confine = w.repo.opts.Confine
+	return g
+}
 
 // committer is git with an identity, whatever the agent did to the configuration.
 func (w *Workspace) committer(ctx context.Context) (git, error) {

@@ -108,13 +108,23 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 	if a.Billing == config.BillingSubscription {
 		withheld = agent.KeyVariables(agent.Runtime(a.Runtime))
 	}
-	env := append(yard.Environ(a.Env, withheld...), link.EnvDir+"="+dir, "PWD="+job.Dir,
+	secrets, err := y.SecretVariables(a.Secrets, withheld...)
+	if err != nil {
+		s.close()
+		return nil, agent.Spec{}, err
+	}
+	env := append(append(yard.Environ(a.Env, withheld...), secrets...), link.EnvDir+"="+dir, "PWD="+job.Dir,
 		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
-	return s, agent.Spec{
+	spec := agent.Spec{
 		Runtime: agent.Runtime(a.Runtime), Command: a.Command, Model: a.Model,
 		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Link: dir, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
 		MaxUSD: run.ChargedUSD, Limits: agent.Limits{Silence: c.Limits.Silence.Duration, Tool: c.Limits.Tool.Duration},
-	}, nil
+	}
+	if err := confine(ctx, y, &spec); err != nil {
+		s.close()
+		return nil, spec, err
+	}
+	return s, spec, nil
 }
 
 // answer serves the agent's `ry`. It waits out a database that restarts, so that the agent carries on.

@@ -78,6 +78,10 @@ func (p Place) run(ctx context.Context, t config.Track, command string) error {
 		failure.NoFolder, failure.What = true, "cannot run: the commit has no folder "+t.Dir
 		return failure
 	}
+	wrapper, err := p.Yard.Sandbox(ctx, yard.Cell{Checkout: p.Path, Record: p.Record})
+	if err != nil {
+		return err
+	}
 	tail := &tailWriter{}
 	output := io.Writer(tail)
 	if p.Output != nil {
@@ -86,7 +90,7 @@ func (p Place) run(ctx context.Context, t config.Track, command string) error {
 	limited, cancel := awake.WithTimeout(ctx, c.Limits.Test.Duration)
 	defer cancel()
 	exit, err := proc.Run(limited, proc.Spec{
-		Argv: []string{"sh", "-c", command}, Dir: dir, Record: p.Record, Stdout: output, Stderr: output,
+		Argv: []string{"sh", "-c", command}, Dir: dir, Record: p.Record, Wrapper: wrapper, Stdout: output, Stderr: output,
 		Env: append(yard.Environ(c.AgentFor(config.RoleDeveloper, t.Name).Env), "CI=true", "RY_CHECKOUT="+c.Dir(), "PWD="+dir),
 	})
 	failure.Code, failure.Output = exit.Code, p.Yard.Mask(tail.String())

@@ -26,7 +26,8 @@ const envPatience = "RY_DOLT_TIMEOUT"
 func (y *Yard) Server() embedded.Server {
 	s := embedded.Server{Dir: y.Path("dolt")}
 	if d := y.first.Dolt; d != nil {
-		s.Host, s.Port, s.User, s.Password = d.Host, d.Port, d.User, os.Getenv(embedded.EnvPassword)
+		s.Host, s.Port, s.User = d.Host, d.Port, d.User
+		s.Password, _ = y.configuredPassword() // Connect reports a failure
 	}
 	return s
 }
@@ -35,13 +36,16 @@ func (y *Yard) Server() embedded.Server {
 func (y *Yard) Database() embedded.Info {
 	info, running := y.Server().Running()
 	if d := y.first.Dolt; d != nil && (!running || info.Port != d.Port) {
-		return embedded.Info{Host: d.Host, Port: d.Port, User: d.User, Password: os.Getenv(embedded.EnvPassword)}
+		return embedded.Info{Host: d.Host, Port: d.Port, User: d.User, Password: y.Server().Password}
 	}
 	return info
 }
 
 // Connect opens the database, starting and migrating it if need be, and checks that it is this repository's.
 func (y *Yard) Connect(ctx context.Context) error {
+	if _, err := y.configuredPassword(); err != nil {
+		return err
+	}
 	options, err := y.storeOptions(ctx)
 	if err != nil {
 		return err
@@ -103,7 +107,7 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 		conn.Close()
 	}
 	info := y.Database()
-	y.password = info.Password
+	y.conceal(info.Password)
 	patience, _ := time.ParseDuration(os.Getenv(envPatience))
 	return store.Options{
 		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,

@@ -28,6 +28,3 @@ func Environ(keep []string, withhold ...string) []string {
 	}
 	return append(env, "PATH="+path)
 }
-
-// Mask hides the secrets that this process knows of.
-func (y *Yard) Mask(text string) string { return y.masker().Replace(text) }

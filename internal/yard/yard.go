@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"railyard/internal/bead"
 	"railyard/internal/config"
-	"railyard/internal/plain"
 	"railyard/internal/proc"
 	"railyard/internal/repo"
 	"railyard/internal/store"
@@ -30,14 +28,15 @@ type Yard struct {
 	Store *store.Store // nil until Connect
 	Wake  wake.Board
 
-	config   atomic.Pointer[config.Config]
-	first    *config.Config // as it was when this process, or the running yard, started
-	reload   sync.Mutex
-	loaded   fileStamp
-	fault    error // in the config file as it is now
-	password string
-	machine  func() string
-	masker   func() *strings.Replacer
+	config  atomic.Pointer[config.Config]
+	first   *config.Config // as it was when this process, or the running yard, started
+	reload  sync.Mutex
+	loaded  fileStamp
+	fault   error // in the config file as it is now
+	machine func() string
+	secrets secrets
+
+	sandboxWorks atomic.Bool
 }
 
 // Open locates a yard and connects to its database.
@@ -81,8 +80,7 @@ func locate(configPath string, lenient bool) (*Yard, error) {
 	y.config.Store(c)
 	y.Wake = wake.Board(y.Path("wake"))
 	y.first, y.fault = y.startedWith(c), fault
-	y.Repo = repo.Open(repo.Options{Location: y.first.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: y.first.Owner})
-	y.masker = sync.OnceValue(func() *strings.Replacer { return plain.Masker(os.Environ(), y.password) })
+	y.Repo = repo.Open(repo.Options{Location: y.first.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: y.first.Owner, Confine: y.confineGit})
 	y.machine = sync.OnceValue(y.machineID)
 	return y, nil
 }
