@@ -9,6 +9,9 @@ PURE_GO := $(filter-out ./cmd/ry-dolt,$(wildcard ./cmd/*))
 
 LINTER         := .tools/bin/golangci-lint
 LINTER_VERSION := v2.15.0
+TSC_VERSION    := 7.0.2
+TSC_HOME       := .tools/typescript-$(TSC_VERSION)
+TSC            := $(TSC_HOME)/node_modules/.bin/tsc
 
 .PHONY: build install demo docs lint test test-quick test-container bench chaos cross dist check-dist clean
 
@@ -29,7 +32,8 @@ docs:
 	go run ./cmd/ry deploy render --config deploy/example.yaml --out deploy --no-secrets
 
 # Dolt needs cgo, so what links it cannot be checked for macOS from elsewhere.
-lint: $(LINTER)
+lint: $(LINTER) $(TSC)
+	$(TSC) --project internal/web
 	$(LINTER) run --allow-parallel-runners $(PKGS)
 	go vet $(TAGS) $(PKGS)
 	cd test/container && go vet . && ../../$(LINTER) run --allow-parallel-runners .
@@ -37,6 +41,9 @@ lint: $(LINTER)
 
 $(LINTER):
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+$(TSC):
+	npm install --prefix $(TSC_HOME) --ignore-scripts --no-audit --no-fund --loglevel=error typescript@$(TSC_VERSION)
 
 # RACE=1 adds the race detector, PKGS narrows the packages, TESTFLAGS go to go test.
 test:

@@ -17,8 +17,8 @@ func (a *app) startCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start",
 		Short: "Start the yard in the background",
-		Long: `Start the planner, the yardmaster and the engines in a tmux session on the yard's
-own socket. It returns once every engine has registered.`,
+		Long: `Start the planner, the yardmaster, the engines and the dashboard in a tmux session on
+the yard's own socket. It returns once every engine has registered.`,
 		Example: "  ry start\n  ry start --engines 4 --base try-railyard --until 07:00",
 		Args:    takes(0, 0),
 		RunE: a.withFleet(func(ctx context.Context, y *yard.Yard) error {
@@ -52,6 +52,9 @@ func (a *app) drawStarted(s orchestration.Started) {
 		a.done("Started the yard with %s", engineCounts(s.Engines))
 	}
 	a.line("Work lands on %s of %s", bold.of(s.Base), s.Repo)
+	if s.Dashboard != "" {
+		a.line("Dashboard: %s", s.Dashboard)
+	}
 	if s.DrainAt != nil {
 		a.line("It drains at %s.", clock(*s.DrainAt))
 	}

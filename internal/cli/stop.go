@@ -38,10 +38,12 @@ func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (or
 		return orchestration.StopCluster(ctx, y)
 	}
 	if isAsleep(y) {
+		orchestration.CloseDashboards(y)
 		return nothing, nil
 	}
 	if err := y.Connect(ctx); err != nil {
 		// A server whose database is refused must not be left running either.
+		orchestration.CloseDashboards(y)
 		return nothing, errors.Join(err, y.Server().Stop(ctx))
 	}
 	return orchestration.Stop(ctx, y, timeout, func(step string) {

@@ -31,6 +31,11 @@ func (e *exam) programs() {
 		path, err := programs.Find(name)
 		e.judge(name, err, "%s", path)
 	}
+	if path, err := programs.Find("ry-web"); err == nil {
+		e.note("ry-web", OK, "%s", path)
+	} else {
+		e.note("ry-web", Warning, "only the dashboard needs it: %v", err)
+	}
 }
 
 // agents looks each program up and never runs it, which could cost money.

@@ -67,14 +67,10 @@ func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups 
 	if err != nil {
 		return nil, total, err
 	}
-	beads := map[string]*bead.Bead{}
+	var beads map[string]*bead.Bead
 	if by == ByBead || by == ByEpic {
-		all, err := d.Store.Beads(ctx, store.Filter{})
-		if err != nil {
+		if beads, err = d.Store.Lineage(ctx, runs); err != nil {
 			return nil, total, err
-		}
-		for _, b := range all {
-			beads[b.ID] = b
 		}
 	}
 	groups, index := []Cost{}, map[string]int{}

@@ -32,14 +32,16 @@ type Options struct {
 
 // Started describes a yard that runs.
 type Started struct {
-	Already  bool           `json:"already_running"`
-	Engines  map[string]int `json:"engines"` // by track
-	Repo     string         `json:"repo"`
-	Base     string         `json:"base"`
-	DrainAt  *time.Time     `json:"drain_at"`
-	Tmux     ops.Tmux       `json:"tmux"`
-	Billing  []ops.Billing  `json:"billing"`
-	Warnings []string       `json:"warnings"`
+	Already bool           `json:"already_running"`
+	Engines map[string]int `json:"engines"` // by track
+	Repo    string         `json:"repo"`
+	Base    string         `json:"base"`
+	DrainAt *time.Time     `json:"drain_at"`
+	Tmux    ops.Tmux       `json:"tmux"`
+	// Dashboard is the link that signs a browser in; empty if none is served.
+	Dashboard string        `json:"dashboard"`
+	Billing   []ops.Billing `json:"billing"`
+	Warnings  []string      `json:"warnings"`
 }
 
 // begin checks what would make a start pointless, and stores the wanted state.

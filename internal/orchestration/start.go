@@ -51,7 +51,7 @@ func describeRunning(ctx context.Context, y *yard.Yard, o Options) (Started, err
 		return Started{}, errors.New("the yard is draining; start it again once it has stopped, or end it now with `ry stop --timeout 0`")
 	}
 	s, err := describe(ctx, y)
-	s.Already = true
+	s.Already, s.Dashboard = true, runningLink(y)
 	if err == nil && o.Base != "" && o.Base != s.Base {
 		return s, fmt.Errorf("the yard is running already and lands on %s; `ry stop` it before starting on %s", s.Base, o.Base)
 	}
@@ -75,6 +75,7 @@ func bringUp(ctx context.Context, y *yard.Yard, t tmux, o Options) (Started, err
 	if _, err := startProgram(ctx, y, t, dispatchName, "ry-dispatch", "--window"); err != nil {
 		started.Warnings = append(started.Warnings, "the planner's window did not open: "+err.Error())
 	}
+	awaitDashboard := openDashboard(ctx, y, t)
 	if _, err = startProgram(ctx, y, t, keeperName, "ry", "keeper"); err == nil {
 		err = awaitRegistered(ctx, y)
 	}
@@ -83,6 +84,7 @@ func bringUp(ctx context.Context, y *yard.Yard, t tmux, o Options) (Started, err
 		awaitGone(t.kill(context.WithoutCancel(ctx)))
 		return started, errors.Join(err, stopErr)
 	}
+	awaitDashboard(&started)
 	return started, nil
 }
 
@@ -103,10 +105,10 @@ func forgetErrors(y *yard.Yard) {
 	}
 }
 
-// startFailure quotes the first process that has written an error.
+// startFailure quotes the first process that has written an error, among those that the yard needs.
 func startFailure(y *yard.Yard) error {
 	for _, name := range errorFiles(y) {
-		if said := lastWords(y, name); said != "" {
+		if said := lastWords(y, name); said != "" && name != webName {
 			return fmt.Errorf("%s failed to start: %s", name, said)
 		}
 	}

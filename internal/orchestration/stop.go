@@ -38,6 +38,7 @@ func Stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	pids := tmuxOf(y).kill(ctx)
 	_ = until(ctx, 20*time.Millisecond, func() (bool, error) { return !y.Kept(), nil })
 	awaitGone(pids)
+	CloseDashboards(y)
 	y.Close()
 	return stopped, errors.Join(err, y.Server().Stop(ctx))
 }

@@ -38,6 +38,8 @@ var benchmarks = []benchmark{
 	{"backlog", largeBacklog},
 	{"history", longHistory},
 	{"workspace", workspace},
+	{"pages", pages},
+	{"logs", liveLogs},
 }
 
 // bench is what one run's benchmarks share.

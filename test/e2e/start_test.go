@@ -38,7 +38,7 @@ func TestStopDrainsOrSavesAndTheNextStartCarriesOn(t *testing.T) {
 	require.Len(t, s.Engines, 3)
 	window := y.Window(y.Bead(slow).Assignee)
 	window.Await("at work on slow")
-	require.Len(t, window.Windows(), 6)
+	require.Len(t, window.Windows(), 7)
 
 	stopped := rig.JSON[orchestration.Stopped](y, "stop", "--timeout", "200ms")
 	require.Equal(t, orchestration.Stopped{WasRunning: true, Engines: 3, Saved: []string{slow}}, stopped)

@@ -1,0 +1,873 @@
+openapi: 3.0.3
+info:
+  title: Railyard
+  version: "1"
+  description: >-
+    All that the dashboard does. Objects are those that `ry --json` prints, and may gain fields.
+    A bead's or a run's id may be cut to a unique prefix. A body is JSON of at most 4 MB, and may
+    be left out where none of its fields is required.
+security:
+  - token: []
+paths:
+  /api/status:
+    get:
+      operationId: status
+      summary: The yard at a glance
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/overview:
+    get:
+      operationId: overview
+      summary: What needs a person, the merge queue, two weeks of figures and the last events
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/queue:
+    get:
+      operationId: queue
+      summary: The merge queue
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Queue"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/costs:
+    get:
+      operationId: costs
+      summary: What runs have cost
+      parameters:
+        - $ref: "#/components/parameters/by"
+        - $ref: "#/components/parameters/days"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Costs"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/pause:
+    post:
+      operationId: pause
+      summary: Start no more runs and land nothing
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Paused"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/resume:
+    post:
+      operationId: resume
+      summary: End a pause
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Paused"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/events:
+    get:
+      operationId: streamEvents
+      summary: A `change` event for each change of the yard, from now on, whose data is an Event and whose id is its seq
+      parameters:
+        - $ref: "#/components/parameters/lastEventID"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {description: OK, content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/board:
+    get:
+      operationId: board
+      summary: The first beads of each status, in columns
+      parameters:
+        - $ref: "#/components/parameters/track"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Column"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/graph:
+    get:
+      operationId: graph
+      summary: The newest beads that match, and then the others that block them
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/track"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/parent"
+        - $ref: "#/components/parameters/before"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads:
+    get:
+      operationId: listBeads
+      summary: The beads that match, newest first
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/track"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/parent"
+        - $ref: "#/components/parameters/before"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: createBead
+      summary: Create a bead
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [title]
+              properties:
+                title: {type: string}
+                description: {type: string}
+                acceptance: {type: string}
+                design_notes: {type: string}
+                track: {type: string, description: "by default the parent's, or the only one"}
+                type: {$ref: "#/components/schemas/BeadType"}
+                priority: {type: integer, minimum: 0, maximum: 4, default: 2}
+                parent: {type: string}
+                blocked_by: {type: array, items: {type: string}}
+                workflow: {type: string, enum: [direct, simple, complex, auto]}
+                draft: {type: boolean}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}:
+    get:
+      operationId: showBead
+      summary: A bead with its notes, phases, steps, documents and conversation
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/BeadDetail"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/why:
+    get:
+      operationId: why
+      summary: Why it waits, and what would move it
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/links:
+    get:
+      operationId: links
+      summary: Its dependencies, in both directions
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Link"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/children:
+    get:
+      operationId: children
+      summary: Its children
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/history:
+    get:
+      operationId: history
+      summary: Its last 100 events, oldest first
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Event"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/diff:
+    get:
+      operationId: diff
+      summary: What it landed or would land, with that of the beads below it
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/steps:
+    get:
+      operationId: steps
+      summary: Its plan as an iteration left it
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/iteration"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/documents:
+    get:
+      operationId: listDocuments
+      summary: Every version of its documents, without their bodies
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Document"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/documents/{kind}:
+    get:
+      operationId: showDocument
+      summary: One version of a document
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/version"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Document"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/publish:
+    post:
+      operationId: publish
+      summary: Publish a draft
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/approve:
+    post:
+      operationId: approve
+      summary: Let a bead in review go on
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                shown: {type: string, description: the commit or document version that was looked at; refused if the bead now has another}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/reject:
+    post:
+      operationId: reject
+      summary: Have a bead in review repeat its phase
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [reason]
+              properties:
+                reason: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/cancel:
+    post:
+      operationId: cancel
+      summary: Drop a bead
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {type: string}
+                cascade: {type: boolean, description: cancel its dependents too}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/retry:
+    post:
+      operationId: retry
+      summary: Reopen a blocked bead
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                note: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/say:
+    post:
+      operationId: say
+      summary: Add to its conversation, or answer its question
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [text]
+              properties:
+                text: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/continue:
+    post:
+      operationId: continue
+      summary: Resume its agent's session with a follow-up; for a done bead the answer is a new, linked one
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [text]
+              properties:
+                text: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/runs:
+    get:
+      operationId: listRuns
+      summary: Runs, newest first
+      parameters:
+        - $ref: "#/components/parameters/bead"
+        - $ref: "#/components/parameters/before"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Run"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/runs/{id}:
+    get:
+      operationId: showRun
+      summary: A run with its prompt
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/runs/{id}/logs:
+    get:
+      operationId: logs
+      summary: The next 500 lines of its log
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/LogPage"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/runs/{id}/stream:
+    get:
+      operationId: streamRun
+      summary: A `line` event for each line of its log, whose data is a LogLine and whose id is its number, and then an `end` event with the Run
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/lastEventID"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {description: OK, content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/workspaces:
+    get:
+      operationId: listWorkspaces
+      summary: This machine's workspaces
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Workspace"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/workspaces/clean:
+    post:
+      operationId: clean
+      summary: Remove the workspaces that are due, or else the named ones
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                beads: {type: array, items: {type: string}}
+                dry_run: {type: boolean}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Cleaning"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/workspaces/{id}/policy:
+    post:
+      operationId: setPolicy
+      summary: Say when a bead's workspace may be removed
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [policy]
+              properties:
+                policy: {$ref: "#/components/schemas/Policy"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Workspace"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/engines:
+    get:
+      operationId: listEngines
+      summary: Live engines, or dead ones too
+      parameters:
+        - $ref: "#/components/parameters/all"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Engine"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/engines/scale:
+    post:
+      operationId: scale
+      summary: Set the number of engines; the answer has those wanted, by track
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [count]
+              properties:
+                count: {type: integer, minimum: 0}
+                track: {type: string, description: by default they are shared among all tracks}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Counts"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/engines/{id}/restart:
+    post:
+      operationId: restart
+      summary: Replace an engine; the answer names it
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {type: string}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/messages:
+    get:
+      operationId: inbox
+      summary: Unread messages, or read ones too
+      parameters:
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/all"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Message"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: send
+      summary: Send a message
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [to, subject]
+              properties:
+                to: {type: string}
+                subject: {type: string}
+                body: {type: string}
+                bead: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/messages/{id}/thread:
+    get:
+      operationId: thread
+      summary: A message's thread
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Message"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/messages/{id}/reply:
+    post:
+      operationId: reply
+      summary: Reply to a message
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [body]
+              properties:
+                body: {type: string}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/messages/{id}/ack:
+    post:
+      operationId: ack
+      summary: Mark a message as read
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/openapi.yaml:
+    get:
+      operationId: openAPI
+      summary: This file
+      responses:
+        "200": {description: OK, content: {text/yaml: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics in Prometheus's text format
+      responses:
+        "200": {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the server is up; it needs no token
+      security: []
+      responses:
+        "200": {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "`ry web --json` prints it"}
+  responses:
+    Refusal:
+      description: >-
+        400 bad input, 401 no valid token, 403 another host or origin, 404 no such thing,
+        409 not possible as things stand, 413 too large, 503 the database does not answer.
+      content:
+        application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    kind: {name: kind, in: path, required: true, schema: {$ref: "#/components/schemas/DocumentKind"}}
+    lastEventID: {name: Last-Event-ID, in: header, schema: {type: integer, minimum: 0}, description: "the last id received; it overrides after"}
+    after: {name: after, in: query, schema: {type: integer, minimum: 0}, description: "the last line or event already seen"}
+    q: {name: q, in: query, schema: {type: string}, description: "words, each of which must be in the title or the id"}
+    track: {name: track, in: query, schema: {type: string}}
+    status: {name: status, in: query, schema: {$ref: "#/components/schemas/BeadStatus"}, description: "open includes ready"}
+    type: {name: type, in: query, schema: {$ref: "#/components/schemas/BeadType"}}
+    parent: {name: parent, in: query, schema: {type: string}}
+    bead: {name: bead, in: query, schema: {type: string}}
+    before: {name: before, in: query, schema: {type: string}, description: "the id of the last row already seen"}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "by default 100, and 20 of each status on the board"}
+    iteration: {name: iteration, in: query, schema: {type: integer, minimum: 0}, description: "by default the latest"}
+    version: {name: version, in: query, schema: {type: integer, minimum: 0}, description: "by default the latest"}
+    all: {name: all, in: query, schema: {type: boolean}}
+    agent: {name: agent, in: query, schema: {type: string, default: human}, description: "whose inbox"}
+    by: {name: by, in: query, schema: {type: string, enum: [bead, epic, track, role, phase, model, day], default: track}}
+    days: {name: days, in: query, schema: {type: integer, minimum: 0, default: 7}, description: "how far back; 0 is all time"}
+  schemas:
+    BeadStatus: {type: string, enum: [draft, open, ready, claimed, in_progress, review, merging, done, blocked, cancelled]}
+    BeadType: {type: string, enum: [epic, feature, task, bug, spike]}
+    DocumentKind: {type: string, enum: [research, plan, review, scratchpad, qa]}
+    Policy: {type: string, enum: [auto, manual, pinned]}
+    Counts: {type: object, additionalProperties: {type: integer}}
+    Bead:
+      type: object
+      required: [id, title, description, acceptance, design_notes, track, assignee, parent, branch, reason, phase, workflow, summary, commit, merge_commit, type, status, ready, priority, blocked_by, attempts, iterations, gate, workspace_policy, cost_usd, created_at, finished_at]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        description: {type: string}
+        acceptance: {type: string}
+        design_notes: {type: string}
+        track: {type: string}
+        assignee: {type: string}
+        parent: {type: string}
+        branch: {type: string}
+        reason: {type: string}
+        phase: {type: string}
+        workflow: {type: string}
+        summary: {type: string}
+        commit: {type: string}
+        merge_commit: {type: string}
+        type: {$ref: "#/components/schemas/BeadType"}
+        status: {$ref: "#/components/schemas/BeadStatus"}
+        ready: {type: boolean}
+        priority: {type: integer}
+        blocked_by: {type: array, items: {type: string}}
+        attempts: {type: integer}
+        iterations: {type: integer}
+        gate: {type: string, description: "where it waits for a person: research, plan, merge or question"}
+        workspace_policy: {$ref: "#/components/schemas/Policy"}
+        cost_usd: {type: number, nullable: true}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time, nullable: true}
+    BeadDetail:
+      allOf: [{$ref: "#/components/schemas/Bead"}]
+      type: object
+      required: [remaining_work, completion_evidence, progress, children, route, phases, steps, documents, conversation]
+      properties:
+        remaining_work: {type: string}
+        completion_evidence: {type: string}
+        progress: {type: array, items: {$ref: "#/components/schemas/Note"}}
+        children: {$ref: "#/components/schemas/Counts"}
+        route: {type: array, items: {type: string}}
+        phases: {type: array, items: {$ref: "#/components/schemas/Phase"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        documents: {type: array, items: {$ref: "#/components/schemas/Document"}}
+        conversation: {type: array, items: {$ref: "#/components/schemas/Message"}}
+    Note:
+      type: object
+      required: [note, engine, created_at]
+      properties:
+        note: {type: string}
+        engine: {type: string}
+        created_at: {type: string, format: date-time}
+    Phase:
+      type: object
+      required: [phase, verdict, runs, started_at, ended_at]
+      properties:
+        phase: {type: string}
+        verdict: {type: string}
+        runs: {type: integer}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time, nullable: true}
+    Step:
+      type: object
+      required: [title, id, status, owner, iteration]
+      properties:
+        title: {type: string}
+        id: {type: integer}
+        status: {type: string, enum: [pending, doing, blocked, done, failed]}
+        owner: {type: string, enum: [planner, executor]}
+        iteration: {type: integer}
+    Plan:
+      type: object
+      required: [remaining_work, completion_evidence, next_action, iteration, steps]
+      properties:
+        remaining_work: {type: string}
+        completion_evidence: {type: string}
+        next_action: {type: string}
+        iteration: {type: integer}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+    Document:
+      type: object
+      required: [bead, author, run, body, kind, version, iteration, created_at]
+      properties:
+        bead: {type: string}
+        author: {type: string}
+        run: {type: string}
+        body: {type: string}
+        kind: {$ref: "#/components/schemas/DocumentKind"}
+        version: {type: integer}
+        iteration: {type: integer}
+        created_at: {type: string, format: date-time}
+    Change:
+      type: object
+      required: [patch]
+      properties:
+        patch: {type: string}
+    Explanation:
+      type: object
+      required: [id, title, status, ready, reasons]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        status: {$ref: "#/components/schemas/BeadStatus"}
+        ready: {type: boolean}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+    Reason:
+      type: object
+      required: [message, remedy, bead]
+      properties:
+        message: {type: string}
+        remedy: {type: string}
+        bead: {type: string}
+    Link:
+      type: object
+      required: [id, title, track, status, direction, type]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        track: {type: string}
+        status: {$ref: "#/components/schemas/BeadStatus"}
+        direction: {type: string, enum: [blocked_by, blocks]}
+        type: {type: string, enum: [blocks, relates_to]}
+    Column:
+      type: object
+      required: [name, statuses, total, beads]
+      properties:
+        name: {type: string}
+        statuses: {type: array, items: {$ref: "#/components/schemas/BeadStatus"}}
+        total: {type: integer}
+        beads: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+    Event:
+      type: object
+      required: [actor, kind, bead, detail, seq, at]
+      properties:
+        actor: {type: string}
+        kind: {type: string}
+        bead: {type: string}
+        detail: {type: string}
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+    Run:
+      type: object
+      required: [id, bead, engine, track, role, phase, runtime, model, cause, session_id, prompt, status, exit_code, input_tokens, output_tokens, cost_usd, minutes, started_at, ended_at]
+      properties:
+        id: {type: string}
+        bead: {type: string}
+        engine: {type: string}
+        track: {type: string}
+        role: {type: string}
+        phase: {type: string}
+        runtime: {type: string}
+        model: {type: string}
+        cause: {type: string}
+        session_id: {type: string}
+        prompt: {type: string, description: empty in lists}
+        status: {type: string, enum: [running, completed, unfinished, failed, stalled, interrupted, lost]}
+        exit_code: {type: integer, nullable: true}
+        input_tokens: {type: integer}
+        output_tokens: {type: integer}
+        cost_usd: {type: number, nullable: true}
+        minutes: {type: number}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time, nullable: true}
+    LogLine:
+      type: object
+      required: [run, kind, text, line, at, raw]
+      properties:
+        run: {type: string}
+        kind: {type: string}
+        text: {type: string}
+        line: {type: integer}
+        at: {type: string, format: date-time}
+        raw: {type: string, description: empty where it equals text}
+        html: {type: string, description: "only in streams: the line as the run's page shows it"}
+    LogPage:
+      type: object
+      required: [run, lines]
+      properties:
+        run: {$ref: "#/components/schemas/Run"}
+        lines: {type: array, items: {$ref: "#/components/schemas/LogLine"}}
+    Workspace:
+      type: object
+      required: [bead, title, path, status, policy, bytes, last_used, due]
+      properties:
+        bead: {type: string}
+        title: {type: string}
+        path: {type: string}
+        status: {$ref: "#/components/schemas/BeadStatus"}
+        policy: {$ref: "#/components/schemas/Policy"}
+        bytes: {type: integer}
+        last_used: {type: string, format: date-time}
+        due: {type: string, format: date-time, nullable: true}
+    Cleaning:
+      allOf: [{$ref: "#/components/schemas/Workspace"}]
+      type: object
+      required: [removed, skipped]
+      properties:
+        removed: {type: boolean}
+        skipped: {type: string, description: why it stays}
+    Engine:
+      type: object
+      required: [id, track, bead, run, host, status, pid, started_at, last_activity]
+      properties:
+        id: {type: string}
+        track: {type: string}
+        bead: {type: string}
+        run: {type: string}
+        host: {type: string}
+        status: {type: string, enum: [idle, working, paused, draining, stalled, dead]}
+        pid: {type: integer}
+        started_at: {type: string, format: date-time}
+        last_activity: {type: string, format: date-time}
+    Message:
+      type: object
+      required: [id, from, to, subject, body, bead, thread, priority, acknowledged, created_at]
+      properties:
+        id: {type: string}
+        from: {type: string}
+        to: {type: string}
+        subject: {type: string}
+        body: {type: string}
+        bead: {type: string}
+        thread: {type: string}
+        priority: {type: integer}
+        acknowledged: {type: boolean}
+        created_at: {type: string, format: date-time}
+    Alert:
+      type: object
+      required: [kind, message, since]
+      properties:
+        kind: {type: string}
+        message: {type: string}
+        since: {type: string, format: date-time}
+    Status:
+      type: object
+      required: [repo, base, running, paused, engines, yardmaster, database, beads, queue, messages, alerts]
+      properties:
+        repo: {type: string}
+        base: {type: string}
+        running: {type: boolean}
+        paused: {type: boolean}
+        engines: {type: array, items: {$ref: "#/components/schemas/Engine"}}
+        yardmaster: {type: object}
+        database: {type: object}
+        beads: {$ref: "#/components/schemas/Counts"}
+        queue: {type: integer}
+        messages: {$ref: "#/components/schemas/Counts"}
+        alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+    Paused:
+      type: object
+      required: [paused]
+      properties:
+        paused: {type: boolean}
+    Queue:
+      type: object
+      required: [testing, waiting, output, estimate_seconds]
+      properties:
+        testing: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+        waiting: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+        output: {type: array, items: {type: string}}
+        estimate_seconds: {type: number, nullable: true}
+    Overview:
+      type: object
+      required: [review, blocked, queue, days, events]
+      properties:
+        review: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+        blocked: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+        queue: {$ref: "#/components/schemas/Queue"}
+        days: {type: array, items: {$ref: "#/components/schemas/Day"}}
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+    Day:
+      type: object
+      required: [date, landings, cost_usd]
+      properties:
+        date: {type: string}
+        landings: {type: integer}
+        cost_usd: {type: number}
+    Cost:
+      type: object
+      required: [key, runs, minutes, input_tokens, output_tokens, cost_usd, unknown_runs, api_equivalent]
+      properties:
+        key: {type: string}
+        runs: {type: integer}
+        minutes: {type: number}
+        input_tokens: {type: integer}
+        output_tokens: {type: integer}
+        cost_usd: {type: number, nullable: true}
+        unknown_runs: {type: integer}
+        api_equivalent: {type: boolean}
+    Costs:
+      type: object
+      required: [by, days, groups, total]
+      properties:
+        by: {type: string}
+        days: {type: integer}
+        groups: {type: array, items: {$ref: "#/components/schemas/Cost"}}
+        total: {$ref: "#/components/schemas/Cost"}
