@@ -35,6 +35,8 @@ type Bead struct {
 	// merged, whatever the branch points at by then.
 	Commit      string `json:"commit"`
 	MergeCommit string `json:"merge_commit"`
+	Source      string `json:"source"`       // the file, issue or bd id that it was imported from
+	PullRequest string `json:"pull_request"` // its address
 	// CostUSD is nil while no run's cost is known.
 	CostUSD *float64 `json:"cost_usd" gorm:"-"`
 	// APIEquivalent means that a subscription paid for some of that.

@@ -82,7 +82,9 @@ func factsOf(d ops.Detail) *table {
 	t.field("Children", tally(d.Children))
 	t.field("Blocked by", listed(d.BlockedBy))
 	t.field("Relates to", listed(d.RelatesTo))
+	t.field("Source", d.Source)
 	t.field("Branch", d.Branch)
+	t.field("Pull request", d.PullRequest)
 	t.field("Landed as", shortCommit(d.MergeCommit))
 	if d.Attempts > 0 {
 		t.field("Attempts", d.Attempts)

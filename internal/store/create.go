@@ -26,7 +26,16 @@ type creation struct {
 }
 
 func (t *tx) create(n Naming, specs []bead.Spec) ([]*Bead, error) {
-	c := creation{tx: t, naming: n, specs: specs, byKey: map[string]*Bead{}}
+	c, err := t.createAmong(n, specs, map[string]*Bead{})
+	if err != nil {
+		return nil, err
+	}
+	return orEmpty(c.beads), nil
+}
+
+// createAmong is create where some keys name beads that exist already.
+func (t *tx) createAmong(n Naming, specs []bead.Spec, byKey map[string]*Bead) (*creation, error) {
+	c := &creation{tx: t, naming: n, specs: specs, byKey: byKey}
 	ids, err := t.freshIDs(len(specs))
 	if err != nil {
 		return nil, err
@@ -44,7 +53,7 @@ func (t *tx) create(n Naming, specs []bead.Spec) ([]*Bead, error) {
 	if err := t.db.CreateInBatches(c.deps, 4*batchRows).Error; err != nil {
 		return nil, err
 	}
-	return orEmpty(c.beads), c.refuseCycles()
+	return c, c.refuseCycles()
 }
 
 func locate(spec bead.Spec, err error) error {
@@ -130,11 +139,24 @@ func (c *creation) link(b *Bead, spec bead.Spec) error {
 	return add(spec.RelatesTo, bead.RelatesTo, &b.RelatesTo)
 }
 
-// place bounds a bead's depth and gives it a track: its own, or the nearest ancestor's.
+// place gives a bead a track: its own, or the nearest ancestor's.
 func (c *creation) place(b *Bead, _ bead.Spec) (err error) {
-	track := b.Track
+	if err := c.checkAncestors(b); err != nil {
+		return err
+	}
+	var track string
+	for up := b; up != nil && track == ""; up = c.Beads[up.Parent] {
+		track = up.Track
+	}
+	b.Track, err = c.naming.track(track)
+	b.Branch = bead.Branch(c.naming.BranchPrefix, b.Track, b.ID)
+	return err
+}
+
+// checkAncestors loads a bead's ancestors, and bounds their number.
+func (t *tx) checkAncestors(b *Bead) (err error) {
 	for up, depth := b, 0; up.Parent != ""; depth++ {
-		if up, err = c.bead(up.Parent); err != nil {
+		if up, err = t.bead(up.Parent); err != nil {
 			return err
 		}
 		if up == b {
@@ -143,11 +165,13 @@ func (c *creation) place(b *Bead, _ bead.Spec) (err error) {
 		if depth == bead.MaxDepth {
 			return fmt.Errorf("%q is nested more than %d deep; flatten the plan", b.Title, bead.MaxDepth)
 		}
-		track = cmp.Or(track, up.Track)
 	}
-	b.Track, err = c.naming.track(track)
-	b.Branch = bead.Branch(c.naming.BranchPrefix, b.Track, b.ID)
-	return err
+	return nil
+}
+
+func (t *tx) takesChildren(b *Bead) bool {
+	_, stored := t.stored[b.ID]
+	return b.Status != bead.Merging && b.Status != bead.Review && (!stored || !b.Status.Finished() || b.Container)
 }
 
 func (c *creation) adoptChild(b *Bead, _ bead.Spec) error {
@@ -155,9 +179,8 @@ func (c *creation) adoptChild(b *Bead, _ bead.Spec) error {
 	if parent == nil {
 		return nil
 	}
-	_, stored := c.stored[parent.ID]
 	switch {
-	case stored && parent.Status.Finished() && !parent.Container, parent.Status == bead.Merging, parent.Status == bead.Review:
+	case !c.takesChildren(parent):
 		return fmt.Errorf("%s is %s and takes no more children; use --blocked-by to follow it", parent.ID, parent.Status)
 	case parent.Container || parent.Claims == 0:
 		parent.Container = true

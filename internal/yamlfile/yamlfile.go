@@ -70,11 +70,8 @@ func Read(name string, r io.Reader, limits Limits) (Value, error) {
 // Parse returns the one document in data, with aliases and merge keys resolved.
 // The value of an empty file is not [Value.Present].
 func Parse(name string, data []byte, limits Limits) (Value, error) {
-	src := &source{name: name, limits: limits}
-	if len(data) > limits.bytes() {
-		return Value{}, src.errorf(0, "the file is larger than the limit of %d MB; shorten or split it", limits.MB)
-	}
-	if err := src.setText(data); err != nil {
+	src, err := newSource(name, data, limits)
+	if err != nil {
 		return Value{}, err
 	}
 	root, err := src.parse()

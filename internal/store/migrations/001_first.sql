@@ -44,6 +44,8 @@ CREATE TABLE IF NOT EXISTS beads (
   summary LONGTEXT NOT NULL,
   `commit` VARCHAR(64) NOT NULL,
   merge_commit VARCHAR(64) NOT NULL,
+  source VARCHAR(1000) NOT NULL,
+  pull_request VARCHAR(1000) NOT NULL,
   created_by VARCHAR(128) NOT NULL,
   created_at DATETIME(6) NOT NULL,
   updated_at DATETIME(6) NOT NULL,
@@ -86,6 +88,27 @@ CREATE TABLE IF NOT EXISTS bead_deps (
   type VARCHAR(16) NOT NULL,
   PRIMARY KEY (bead, blocked_by),
   KEY by_blocker (blocked_by)
+);
+
+CREATE TABLE IF NOT EXISTS bead_sources (
+  bead VARCHAR(32) PRIMARY KEY,
+  origin VARCHAR(4200) NOT NULL,
+  seen LONGTEXT NOT NULL,
+  applied LONGTEXT NOT NULL,
+  owed BOOL NOT NULL,
+  KEY by_debt (owed)
+);
+
+CREATE TABLE IF NOT EXISTS pull_requests (
+  bead VARCHAR(32) PRIMARY KEY,
+  number INT NOT NULL,
+  base VARCHAR(1024) NOT NULL,
+  `commit` VARCHAR(64) NOT NULL,
+  watched BOOL NOT NULL,
+  closed BOOL NOT NULL,
+  answered LONGTEXT,
+  seen_by VARCHAR(32) NOT NULL,
+  KEY by_watch (watched)
 );
 
 CREATE TABLE IF NOT EXISTS bead_progress (
