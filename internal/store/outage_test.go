@@ -6,6 +6,8 @@ import (
 	"net"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -157,6 +159,26 @@ func TestAFrozenHolderOfTheTurnstileOnlyDelaysOthers(t *testing.T) {
 	require.GreaterOrEqual(t, time.Since(began), turnstileWait)
 	thaw()
 	require.Eventually(t, func() bool { return len(gate.waiting) == 0 }, time.Minute, time.Millisecond)
+}
+
+func TestWritersStayInLineHoweverLongAQueueThatMoves(t *testing.T) {
+	t.Parallel()
+	const writers = 40
+	path := filepath.Join(t.TempDir(), "turnstile")
+	var inside, overlaps atomic.Int32
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			defer newTurnstile(path).enter(ctx)()
+			if inside.Add(1) > 1 {
+				overlaps.Add(1)
+			}
+			time.Sleep(2 * turnstileWait / writers) // its transaction
+			inside.Add(-1)
+		})
+	}
+	all.Wait()
+	require.Zero(t, overlaps.Load())
 }
 
 func TestAHandOffTakesFewStatementsHoweverManyBeadsItFrees(t *testing.T) {

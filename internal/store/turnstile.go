@@ -7,56 +7,87 @@ import (
 	"time"
 )
 
-// turnstileWait bounds the queueing, because the holder may be frozen.
+// turnstileWait is how long one writer may hold the turnstile before it is taken for frozen.
 const turnstileWait = 2 * time.Second
 
 // turnstile queues one machine's writers in the kernel, where waiting costs
 // nothing; Dolt's GET_LOCK spins. It only saves retries and guarantees nothing.
+//
+// A writer waits for as long as the queue moves, which the file's modification
+// time shows. If a long queue gave up and wrote at once, nearly all would
+// conflict and start again, and the yard would never catch up.
 type turnstile struct {
 	path    string
-	waiting chan struct{} // bounds the threads that a frozen holder can strand
+	waiting chan struct{} // bounds the threads that frozen holders can strand
 }
 
 func newTurnstile(path string) *turnstile {
 	return &turnstile{path: path, waiting: make(chan struct{}, 64)}
 }
 
+// enter leaves a frozen holder behind by removing its file, so that the others queue at a new one.
 func (g *turnstile) enter(ctx context.Context) (leave func()) {
 	unqueued := func() {}
-	f, err := os.OpenFile(g.path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return unqueued
+	for ctx.Err() == nil && len(g.waiting) < cap(g.waiting) {
+		f, err := os.OpenFile(g.path, os.O_CREATE|os.O_RDWR, 0o600)
+		if err != nil {
+			return unqueued
+		}
+		opened, _ := f.Stat()
+		locked := g.lock(ctx, f)
+		there, _ := os.Stat(g.path)
+		switch current := os.SameFile(opened, there); {
+		case locked && current:
+			_ = os.Chtimes(g.path, time.Time{}, time.Now())
+			return func() { unlock(f) }
+		case locked:
+			unlock(f)
+		case current && ctx.Err() == nil:
+			if os.Remove(g.path) != nil {
+				return unqueued
+			}
+		}
 	}
+	return unqueued
+}
+
+// lock gives up, and disposes of f, when ctx ends or the queue stands still.
+func (g *turnstile) lock(ctx context.Context, f *os.File) bool {
 	fd := int(f.Fd())
-	leave = func() {
-		// Closing is not enough: a child between fork and exec shares the lock.
-		_ = syscall.Flock(fd, syscall.LOCK_UN)
-		f.Close()
-	}
 	if syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) == nil {
-		return leave
+		return true
 	}
-	select {
-	case g.waiting <- struct{}{}:
-	default:
-		return leave
-	}
-	ctx, cancel := context.WithTimeout(ctx, turnstileWait)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	entered := make(chan struct{})
+	locked := make(chan struct{})
 	go func() {
+		g.waiting <- struct{}{}
 		_ = syscall.Flock(fd, syscall.LOCK_EX)
 		<-g.waiting
 		select {
-		case entered <- struct{}{}:
+		case locked <- struct{}{}:
 		case <-ctx.Done():
-			leave()
+			unlock(f)
 		}
 	}()
-	select {
-	case <-entered:
-		return leave
-	case <-ctx.Done():
-		return unqueued
+	for seen := (time.Time{}); ; {
+		info, err := f.Stat()
+		if err != nil || info.ModTime().Equal(seen) {
+			return false
+		}
+		seen = info.ModTime()
+		select {
+		case <-locked:
+			return true
+		case <-ctx.Done():
+			return false
+		case <-time.After(turnstileWait):
+		}
 	}
+}
+
+// unlock does more than close f, since a child between fork and exec shares the lock.
+func unlock(f *os.File) {
+	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN)
+	f.Close()
 }
