@@ -19,8 +19,12 @@ import (
 	"railyard/internal/yard"
 )
 
-// longestPoll is the fallback for a lost wake-up signal. A hundred idle engines poll at this rate.
-const longestPoll = 5 * time.Second
+// Polling is the fallback for a lost wake-up signal. It slows while an engine
+// has nothing to do, since a hundred of those may share a machine.
+const (
+	usualPoll = 5 * time.Second
+	idlePoll  = 10 * time.Second
+)
 
 // ErrRestart means that an engine started by hand was told to restart, which is up to its caller.
 var ErrRestart = errors.New("told to restart")
@@ -166,7 +170,7 @@ func (e *engine) await(ctx context.Context, offer store.Offer) {
 		jobDone = e.job.done
 	}
 	for {
-		poll := min(longestPoll, e.yard.Config().Heartbeat.Interval.Duration)
+		poll := e.pollInterval()
 		select {
 		case <-jobDone:
 			e.job = nil
@@ -181,6 +185,14 @@ func (e *engine) await(ctx context.Context, offer store.Offer) {
 			return
 		}
 	}
+}
+
+func (e *engine) pollInterval() time.Duration {
+	poll := usualPoll
+	if e.job == nil && e.quiet() >= usualPoll {
+		poll = idlePoll
+	}
+	return min(poll, e.yard.Config().Heartbeat.Interval.Duration)
 }
 
 func (e *engine) endJob(why error) {
