@@ -70,13 +70,14 @@ func (b *Box) add(r rule, paths []string) {
 	}
 }
 
-// Wrapper is what starts a program in the box. A nil box confines nothing.
+// Wrapper is what starts a program in the box.
 func (b *Box) Wrapper() (proc.Wrapper, error) {
-	if b == nil {
-		return proc.Wrapper{}, nil
-	}
 	program, err := find()
 	argv := append(append([]string{program}, isolation...), layOut(b.mounts)...)
+	if os.Getuid() == 0 {
+		// Without it root can make no user namespace, and Codex needs one for its own sandbox.
+		argv = append(argv, "--cap-add", "CAP_SETFCAP")
+	}
 	return proc.Wrapper{Argv: append(argv, "--"), Generations: generations}, err
 }
 

@@ -47,6 +47,10 @@ func TestAPathKeepsTheNameThatALinkGivesIt(t *testing.T) {
 	require.False(t, Holds(filepath.Join(dir, "real"), filepath.Join(dir, "really")))
 }
 
+func TestAProgramCanMakeASandboxOfItsOwnInside(t *testing.T) {
+	require.Equal(t, "nested\n", inside(t, New(), "/", "bwrap --unshare-user --ro-bind / / echo nested"))
+}
+
 func TestWithoutBubblewrapThereIsNoWrapper(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	require.ErrorContains(t, New().Try(t.Context()), "install the package bubblewrap")
