@@ -2,49 +2,33 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"railyard/internal/ops"
-	"railyard/internal/orchestration"
 )
 
 func (a *app) workCmd() *cobra.Command {
-	var o orchestration.Options
+	s := &shift{app: a}
 	cmd := &cobra.Command{
 		Use:   "work",
 		Short: "Run the yard in the foreground until nothing can move",
 		Long: `Run the same yard as "ry start" does, in the foreground and without tmux. It waits
 out a rate limit, and ends when nothing more can move without a person or more
 budget: with 0 if every published bead is finished, and 3 otherwise. If the yard
-is running already, it says so and exits 0. With --json it prints only the summary.`,
-		Example: "  ry work\n  ry work --engines 8 --until 07:00",
-		Args:    takes(0, 0),
-		RunE:    a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error { return a.work(ctx, d, o) }),
-	}
-	yardFlags(cmd, &o)
-	return cmd
-}
+is running already, it says so and exits 0. With --json it prints only the summary.
 
-func (a *app) work(ctx context.Context, d *ops.Desk, o orchestration.Options) error {
-	f, err := a.follow(ctx, d)
-	if err != nil {
-		return err
+Given several --config flags, it serves those yards one after another, so that
+--engines and --limit hold for all together.`,
+		Example: "  ry work\n  ry work --engines 8 --until 07:00\n  ry work --limit 3 --config ~/shop --config ~/blog --dry-run",
+		Args:    takes(0, 0),
+		RunE:    a.outsideRun(s.run),
 	}
-	err = orchestration.Work(ctx, d.Yard, o, orchestration.Observer{
-		Started: func(s orchestration.Started) {
-			if !a.json {
-				a.drawStarted(s)
-			}
-		},
-		Changed: func() { f.update(ctx) },
-	})
-	if errors.Is(err, orchestration.ErrBusy) {
-		return a.stream(map[string]bool{"already_running": true}, func() { a.line("%s", err.Error()) })
-	}
-	return f.conclude(ctx, err)
+	yardFlags(cmd, &s.Options)
+	shiftFlags(cmd, s)
+	cmd.Flags().BoolVar(&s.dryRun, "dry-run", false, "list the ready beads that it would take, and start nothing")
+	return cmd
 }
 
 func (a *app) waitCmd() *cobra.Command {

@@ -51,8 +51,9 @@ type Observer struct {
 
 // Work runs the yard in the foreground until nothing more can move. It returns
 // nil if all is finished, ops.ErrWorkLeft if not, and ErrBusy if the yard runs
-// already. When ctx ends it stops at once, saving what is unfinished.
-func Work(ctx context.Context, y *yard.Yard, o Options, observer Observer) error {
+// already. When ctx ends it stops at once, saving what is unfinished. A limit
+// other than 0 bounds the beads that it takes.
+func Work(ctx context.Context, y *yard.Yard, o Options, limit int, observer Observer) error {
 	lifeline, held, err := os.Pipe()
 	if err != nil {
 		return err
@@ -67,7 +68,10 @@ func Work(ctx context.Context, y *yard.Yard, o Options, observer Observer) error
 	defer k.close()
 	observer.Started(started)
 
-	failure := keepWhileMoving(ctx, k, &ops.Watch{Desk: ops.Person(y), Changed: observer.Changed})
+	failure := ops.Person(y).Limit(ctx, limit)
+	if failure == nil {
+		failure = keepWhileMoving(ctx, k, &ops.Watch{Desk: ops.Person(y), Changed: observer.Changed})
+	}
 	patience := time.Duration(0)
 	if ctx.Err() == nil && (k.timeIsUp() || !k.fleet.Yard.Started) {
 		patience = y.Config().Limits.Tool.Duration

@@ -63,9 +63,13 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 		if err != nil {
 			return Offer{}, err
 		}
+		places, err := t.placesFor(e)
+		if err != nil {
+			return Offer{}, err
+		}
 		for {
 			// Dolt ignores the locking clause: write is what keeps two engines apart.
-			next, err := t.find(affordable(begunIf(full, inClaimOrder(t.db, track)), terms.Budget.BeadUSD).
+			next, err := t.find(affordable(begunIf(full, places.narrow(inClaimOrder(t.db, track))), terms.Budget.BeadUSD).
 				Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
 				Where("not_before IS NULL OR not_before <= ?", t.now).
 				Where("id NOT IN ?", append(slices.Collect(maps.Keys(t.Beads)), "")).Limit(1))
@@ -80,7 +84,8 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 				return Offer{}, err
 			}
 			if ok {
-				return t.claim(e, next[0], terms, left)
+				offer, err := t.claim(e, next[0], terms, left)
+				return offer, cmp.Or(err, t.takePlace(places, offer))
 			}
 		}
 	})

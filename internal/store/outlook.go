@@ -48,7 +48,10 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 				tracks[b.Track], o.Claimable = true, append(o.Claimable, b.Track)
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return o.keepToQuota(db, beadUSD)
 	})
 }
 

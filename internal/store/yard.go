@@ -28,6 +28,7 @@ type Yard struct {
 	Paused        bool
 	Roaming       bool // idle engines move to tracks that have work and no engine
 	DrainAt       *time.Time
+	Quota         int // the most beads that this start may take; 0 is no bound
 	MasterID      string
 	Master        Process `gorm:"embedded;embeddedPrefix:master_"`
 	MasterStop    bool
@@ -95,6 +96,9 @@ func (s *Store) Start(ctx context.Context, want Start) error {
 		if err := t.retryGivenUp(); err != nil {
 			return err
 		}
+		if err := t.dropQuota(); err != nil {
+			return err
+		}
 		return t.scale(want.Engines, want.Roaming)
 	})
 }
@@ -103,7 +107,7 @@ func (s *Store) Start(ctx context.Context, want Start) error {
 // keeper to start no more. The order is on their rows, so it cannot reach a later start.
 func (s *Store) Stop(ctx context.Context, how Wanted) error {
 	return s.do(ctx, func(t *tx) error {
-		t.yard.Started, t.yard.DrainAt = false, nil
+		t.yard.Started, t.yard.DrainAt, t.yard.Quota = false, nil, 0
 		t.yard.MasterStop = how == WantStop
 		t.change = Change{AllEngines: true, Yardmaster: true, Keeper: true}
 		t.log(YardChanged, "", "told to %s", how)

@@ -1,5 +1,5 @@
 -- Tables named in dolt_ignore stay out of Dolt's history, so their rows can be collected.
-REPLACE INTO dolt_ignore VALUES ('heartbeats', true), ('agent_logs', true), ('test_runs', true);
+REPLACE INTO dolt_ignore VALUES ('heartbeats', true), ('agent_logs', true), ('test_runs', true), ('cursors', true);
 
 CREATE TABLE IF NOT EXISTS yard (
   id INT PRIMARY KEY,
@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS yard (
   paused BOOL NOT NULL DEFAULT false,
   roaming BOOL NOT NULL DEFAULT false,
   drain_at DATETIME(6),
+  quota INT NOT NULL DEFAULT 0,
   master_id VARCHAR(32) NOT NULL DEFAULT '',
   master_pid INT NOT NULL DEFAULT 0,
   master_pid_start BIGINT NOT NULL DEFAULT 0,
@@ -152,6 +153,10 @@ CREATE TABLE IF NOT EXISTS tallies (
   PRIMARY KEY (track, status)
 );
 
+CREATE TABLE IF NOT EXISTS admissions (
+  bead VARCHAR(32) PRIMARY KEY
+);
+
 CREATE TABLE IF NOT EXISTS tracks (
   name VARCHAR(128) PRIMARY KEY,
   language VARCHAR(1000) NOT NULL,
@@ -276,6 +281,11 @@ CREATE TABLE IF NOT EXISTS events (
   bead VARCHAR(32) NOT NULL,
   detail VARCHAR(1000) NOT NULL,
   KEY by_bead (bead)
+);
+
+CREATE TABLE IF NOT EXISTS cursors (
+  reader VARCHAR(64) PRIMARY KEY,
+  seq BIGINT NOT NULL
 );
 
 CREATE TABLE IF NOT EXISTS test_runs (
