@@ -45,11 +45,12 @@ func liveLogs(ctx context.Context, b *bench) ([]row, error) {
 		if err := errors.Join(os.WriteFile(s.path("railyard.yaml"), []byte(talker), 0o600), s.script(ctx, "ry bead create --title talk")); err != nil {
 			return nil, err
 		}
-		_, stopEngine, err := s.spawn(ctx, "engine", "start")
+		echo, stopEngine, err := s.spawn(ctx, "engine", "start")
 		if err != nil {
 			return nil, err
 		}
 		defer stopEngine()
+		go discard(echo)
 		if err := t.awaitRun(ctx); err != nil {
 			return nil, err
 		}
@@ -133,6 +134,9 @@ func (t *talk) longLog(b *bench) (row, error) {
 	return row{fmt.Sprintf("Opening a log of %s in Chromium", bytes(len(text))), brief(took), "≤ 1 s", judge(took <= time.Second)}, err
 }
 
+// discard keeps a writer from blocking, until it is closed.
+func discard(r io.Reader) { _, _ = io.Copy(io.Discard, r) }
+
 // usage is what the database has done.
 type usage struct {
 	queries int
@@ -166,7 +170,7 @@ func (t *talk) usageWith(ctx context.Context, streams, lines int) (usage, error)
 			return usage{}, err
 		}
 		defer body.Close()
-		go io.Copy(io.Discard, body) //nolint:errcheck // it ends with the body
+		go discard(body)
 	}
 	settled := pause(ctx, 500*time.Millisecond)
 	before, err := t.usage(ctx)
