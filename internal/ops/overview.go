@@ -45,29 +45,40 @@ func (d *Desk) Overview(ctx context.Context) (o Overview, err error) {
 		return err
 	})
 	reads.Go(func() (err error) { o.Queue, err = d.Queue(ctx); return err })
-	reads.Go(func() (err error) { o.Days, err = d.Days(ctx, overviewDays); return err })
+	reads.Go(func() (err error) { o.Days, err = d.days(ctx, overviewDays); return err })
 	reads.Go(func() (err error) { o.Events, err = d.History(ctx, "", overviewEvents); return err })
 	err = reads.Wait()
 	return o, err
 }
 
-// Days lists the last n dates, ending with today.
-func (d *Desk) Days(ctx context.Context, n int) ([]Day, error) {
-	year, month, today := time.Now().Date()
-	first := time.Date(year, month, today-n+1, 0, 0, 0, 0, time.Local)
-	landed, err := d.Store.LandingTimes(ctx, first)
+// days is DailySpend with each date's landings.
+func (d *Desk) days(ctx context.Context, n int) ([]Day, error) {
+	days, err := d.DailySpend(ctx, n)
 	if err != nil {
 		return nil, err
 	}
+	first, _ := time.ParseInLocation(time.DateOnly, days[0].Date, time.Local)
+	landed, err := d.Store.LandingTimes(ctx, first)
 	landings := map[string]int{}
 	for _, at := range landed {
 		landings[at.Local().Format(time.DateOnly)]++
 	}
-	costs, err := d.Store.CostByDay(ctx, first.Format(time.DateOnly))
+	for i := range days {
+		days[i].Landings = landings[days[i].Date]
+	}
+	return days, err
+}
+
+// DailySpend lists the last n dates, ending with today, and what each has cost.
+func (d *Desk) DailySpend(ctx context.Context, n int) ([]Day, error) {
+	year, month, today := time.Now().Date()
+	date := func(i int) string {
+		return time.Date(year, month, today-n+1+i, 12, 0, 0, 0, time.Local).Format(time.DateOnly)
+	}
+	costs, err := d.Store.CostByDay(ctx, date(0))
 	days := make([]Day, n)
 	for i := range days {
-		date := first.AddDate(0, 0, i).Format(time.DateOnly)
-		days[i] = Day{date, landings[date], costs[date]}
+		days[i] = Day{Date: date(i), CostUSD: costs[date(i)]}
 	}
 	return days, err
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"railyard/internal/bead"
 	"railyard/internal/config"
 	"railyard/internal/ops"
@@ -208,9 +210,13 @@ type costsView struct {
 }
 
 func (s *server) costsView(r *http.Request) (v costsView, err error) {
-	if v.costReport, err = s.costs(r); err != nil {
+	var chart errgroup.Group
+	chart.Go(func() (err error) { v.Recent, err = s.desk.DailySpend(r.Context(), 30); return err })
+	report, err := s.costs(r)
+	if err := cmp.Or(err, chart.Wait()); err != nil {
 		return v, err
 	}
+	v.costReport = report
 	if v.By == ops.ByDay {
 		slices.Reverse(v.Groups)
 	} else {
@@ -219,6 +225,5 @@ func (s *server) costsView(r *http.Request) (v costsView, err error) {
 	}
 	shown := min(len(v.Groups), pageRows)
 	v.Groupings, v.Groups, v.More = ops.Groupings, v.Groups[:shown], len(v.Groups)-shown
-	v.Recent, err = s.desk.Days(r.Context(), 30)
-	return v, err
+	return v, nil
 }
