@@ -17,7 +17,7 @@ func (a *app) drawJourney(d ops.Detail) {
 		a.drawSteps(d.Steps)
 	}
 	a.section("Remaining work", d.Remaining)
-	a.section("Evidence", d.Journey.Evidence)
+	a.section("Evidence", d.Evidence)
 	if len(d.Documents) > 0 {
 		a.heading("Documents")
 		a.drawDocuments(d.Documents)

@@ -109,7 +109,7 @@ esac`),
 	}
 
 	d := rig.JSON[ops.Detail](y, "bead", "show", id)
-	require.Equal(t, []any{bead.Returns{Implement: 1}, workflow.Approve, "the test", "it builds"}, []any{d.Returns, d.Verdict, d.Remaining, d.Journey.Evidence})
+	require.Equal(t, []any{bead.Returns{Implement: 1}, workflow.Approve, "the test", "it builds"}, []any{d.Returns, d.Verdict, d.Remaining, d.Evidence})
 	require.Len(t, d.Phases, 9)
 	require.Equal(t, workflow.Revise, d.Phases[2].Verdict)
 	require.NotNil(t, d.Phases[8].EndedAt)
