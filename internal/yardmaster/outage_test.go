@@ -110,10 +110,20 @@ func TestADatabaseThatFailsAtAnyStepChangesNoVerdict(t *testing.T) {
 
 		r.PushChange("main", "touch bad")
 		innocent := r.HandIn("innocent", "touch innocent")
+		// As after a crash between storing a candidate and pushing it.
+		b, err := m.store.Bead(ctx, innocent)
+		require.NoError(t, err)
+		require.NoError(t, m.store.Nominate(ctx, []*bead.Bead{b}, []string{b.Commit}))
 		require.Positive(t, outlast(drain))
 		require.Positive(t, outlast(func() error { _, err := newPatrol(m).round(ctx); return err }))
 		r.RequireBead(innocent, bead.Merging, 0)
 		require.Len(t, r.AlertsSent(store.RedBase), 1)
+
+		question := r.Tell("yardmaster", "Status", "How is it going?")
+		r.Ry("message", "send", "--from", innocent, "--to", "yardmaster", "--subject", "A plea")
+		require.Positive(t, outlast(func() error { _, err := m.judge(ctx); return err }))
+		require.Equal(t, supervisorOff, r.Thread(question)[1].Body)
+		require.Contains(t, r.Ry("inbox"), "A plea")
 		return nil
 	}))
 }
