@@ -11,18 +11,43 @@ import (
 	"railyard/internal/agent"
 	"railyard/internal/awake"
 	"railyard/internal/config"
+	"railyard/internal/ops"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
 
-func TestOnlyTheTasksOwnEndingsSpendAnAttempt(t *testing.T) {
+// locate makes a yard without a database, whose developer has a persona.
+func locate(t *testing.T) *yard.Yard {
 	t.Setenv("RY_HOME", t.TempDir())
 	t.Setenv("RY_MIN_FREE_MB", "0")
-	path := filepath.Join(t.TempDir(), config.FileName)
-	require.NoError(t, os.WriteFile(path, []byte("{owner: alice, repo: ., tracks: [{name: main, test: none}]}"), 0o600))
-	y, err := yard.Locate(path)
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		config.FileName: "{owner: alice, repo: ., tracks: [{name: main, test: none}], roles: {developer: {persona_file: persona.md}}}",
+		"persona.md":    "Be brief.",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	y, err := yard.Locate(filepath.Join(dir, config.FileName))
 	require.NoError(t, err)
-	s := &Session{yard: y, run: &store.Run{Runtime: string(agent.Claude)}, clock: awake.Start()}
+	return y
+}
+
+func TestNoAgentStartsWithoutItsLinkOrItsPersona(t *testing.T) {
+	y := locate(t)
+	t.Setenv("PATH", t.TempDir())
+	job := Job{Desk: &ops.Desk{Yard: y, Scope: &ops.Scope{Run: &store.Run{ID: "run-1", Role: string(config.RoleDeveloper)}}}}
+	require.NoError(t, os.WriteFile(y.Path("links"), nil, 0o600))
+	_, err := Start(t.Context(), job)
+	require.ErrorContains(t, err, "links")
+
+	require.NoError(t, os.Remove(y.Config().File("persona.md")))
+	result, err := Converse(t.Context(), job, "")
+	require.ErrorContains(t, err, "persona.md")
+	require.Equal(t, store.Interrupted, result.Status)
+}
+
+func TestOnlyTheTasksOwnEndingsSpendAnAttempt(t *testing.T) {
+	s := &Session{yard: locate(t), run: &store.Run{Runtime: string(agent.Claude)}, clock: awake.Start()}
 
 	for ending, want := range map[agent.Ending]struct {
 		status store.RunStatus

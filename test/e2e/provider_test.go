@@ -43,6 +43,7 @@ func beginThenComplete(r modelserver.Request) modelserver.Step {
 func TestARateLimitPausesTheYardUntilOneProbeIsAnswered(t *testing.T) {
 	t.Parallel()
 	var limited, probes atomic.Int32
+	var limitedAt atomic.Pointer[time.Time]
 	bothBegun, answerProbe := make(chan struct{}), make(chan struct{})
 	y, _ := providerYard(t, "", func(r modelserver.Request) modelserver.Step {
 		step := beginThenComplete(r)
@@ -51,6 +52,7 @@ func TestARateLimitPausesTheYardUntilOneProbeIsAnswered(t *testing.T) {
 		}
 		if limited.Load() < 2 {
 			if limited.Add(1) == 2 {
+				limitedAt.Store(new(time.Now()))
 				close(bothBegun)
 			}
 			return modelserver.Step{Status: http.StatusTooManyRequests, Headers: map[string]string{"retry-after": "8"}, Wait: bothBegun}
@@ -72,7 +74,7 @@ func TestARateLimitPausesTheYardUntilOneProbeIsAnswered(t *testing.T) {
 	y.Until("only the probe runs", func() bool { return y.Status().Beads[bead.Ready] == 1 })
 	runs := rig.JSON[[]store.Run](y, "runs")
 	require.Len(t, runs, 3)
-	require.Greater(t, runs[2].StartedAt.Sub(alerts[0].Since), 5*time.Second, "the stated reset is waited for")
+	require.GreaterOrEqual(t, runs[2].StartedAt.Sub(*limitedAt.Load()), 8*time.Second, "the stated reset is waited for")
 
 	close(answerProbe)
 	require.Zero(t, work.Exit(), work.Output())

@@ -1,0 +1,87 @@
+package yard
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"railyard/internal/bead"
+	"railyard/internal/store"
+	"railyard/test/dolttest"
+)
+
+func TestMain(m *testing.M) { os.Exit(dolttest.Main(m)) }
+
+// openNew opens a yard with an embedded server of its own, and one bead.
+func openNew(t *testing.T) (y *Yard, id string) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("RY_HOME", t.TempDir())
+	git := exec.CommandContext(t.Context(), "sh", "-c", "git init -q -b main && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m First")
+	git.Dir = t.TempDir()
+	require.NoError(t, git.Run())
+	y, err := Open(t.Context(), newConfig(t, git.Dir))
+	require.NoError(t, err)
+	t.Cleanup(func() { y.Close(); require.NoError(t, y.Server().Stop(context.Background())) })
+	return y, create(t, y)
+}
+
+func create(t *testing.T, y *Yard) string {
+	created, err := y.Store.Create(t.Context(), y.Naming(), bead.Spec{Title: "A bead"})
+	require.NoError(t, err)
+	return created[0].ID
+}
+
+func TestTheBackupBeforeAMigrationCanBeRestored(t *testing.T) {
+	ctx := t.Context()
+	y, id := openNew(t)
+	options, err := y.storeOptions(ctx)
+	require.NoError(t, err)
+	write(t, y.Path("backups"), "in the way")
+	require.Error(t, options.BeforeMigration(ctx, y.Store, 1), "no migration goes ahead without its backup")
+	require.NoError(t, os.Remove(y.Path("backups")))
+	require.NoError(t, options.BeforeMigration(ctx, y.Store, 1))
+	create(t, y)
+
+	y.Close()
+	_, err = y.Restore(ctx, y.Path("backups", "before-schema-2"))
+	require.NoError(t, err)
+	beads, err := y.Store.Beads(ctx, store.Filter{})
+	require.NoError(t, err)
+	require.Len(t, beads, 1)
+	require.Equal(t, id, beads[0].ID)
+}
+
+func TestAnIncompleteBackupOrRestoreSaysSo(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	y, _ := openNew(t)
+	bundle := filepath.Join(dir, backupWork)
+	require.NoError(t, os.Mkdir(bundle, 0o700))
+	require.ErrorContains(t, y.Backup(ctx, dir), backupWork)
+
+	require.NoError(t, os.Remove(bundle))
+	write(t, bundle, "not a bundle")
+	y.Close()
+	kept, err := y.Restore(ctx, dir)
+	require.ErrorContains(t, err, backupWork)
+	require.FileExists(t, filepath.Join(kept, backupDatabase, "manifest"))
+
+	require.NoError(t, os.Remove(bundle))
+	require.NoError(t, os.RemoveAll(filepath.Join(y.Config().Dir(), ".git")))
+	y.Close()
+	_, err = y.Restore(ctx, dir)
+	require.ErrorContains(t, err, "it may be done twice")
+
+	// A database that cannot be read is not taken for one in which nothing runs.
+	y.Close()
+	_, err = y.Running(ctx)
+	require.Error(t, err)
+	_, err = y.Reap(ctx, y.Store)
+	require.Error(t, err)
+	_, err = y.Overdue(ctx, "anyone")
+	require.Error(t, err)
+	require.Error(t, y.Backup(ctx, dir))
+}
