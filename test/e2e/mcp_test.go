@@ -65,6 +65,78 @@ func (a assistant) tools() map[string]bool {
 	return readOnly
 }
 
+func TestAnAssistantPlansInspectsAndSteers(t *testing.T) {
+	t.Parallel()
+	options := rig.Options{Agent: `echo THE TRANSCRIPT; seq 20000 >> numbers; ` + rig.Finish, Config: "merge: {mode: manual}"}
+	y := rig.New(t, options)
+	a := connect(t, y, func(*exec.Cmd) {})
+	tools := a.tools()
+	require.True(t, tools["why"] && !tools["approve"])
+	require.NotContains(t, tools, "complete")
+
+	var created []bead.Bead
+	require.NoError(t, json.Unmarshal([]byte(a.use("create_beads", `{"beads": [
+		{"key": "a", "title": "Model", "acceptance": "It saves.", "priority": 0, "draft": true},
+		{"title": "Page \"<b>\"", "blocked_by": ["a"], "draft": true}]}`)), &created))
+	model, page := created[0].ID, created[1].ID
+	require.Equal(t, `Page "<b>"`, y.RequireBead(page, bead.Draft, 0).Title)
+	require.Contains(t, a.use("list_drafts", `{}`), "has no acceptance criteria")
+	a.use("update_bead", `{"id": %q, "acceptance": "It shows."}`, page)
+	require.Contains(t, a.use("list_drafts", `{}`), `"faults":[]`)
+	require.Contains(t, a.refused("set_dependency", `{"id": %q, "blocked_by": %q}`, model, page), "cycle")
+	a.use("publish_beads", `{"ids": [%q, %q]}`, model, page)
+	require.Regexp(t, `^{"beads":\[{"id":"`+model+`".*"ready"[^{]*"more":false}$`, a.use("list_beads", `{"status": ["ready"]}`))
+	require.Contains(t, a.use("list_beads", `{"limit": 1}`), `"more":true`)
+	require.Contains(t, a.use("why", `{"id": %q}`, page), model)
+	a.use("pause", `{}`)
+	require.True(t, y.Status().Paused)
+	a.use("resume", `{}`)
+
+	y.Exits(3, "work", "--engines", "1")
+	require.Contains(t, a.use("show_bead", `{"id": %q}`, model), `"status":"review"`)
+	require.Regexp(t, `diff --git.*only its start`, a.use("show_diff", `{"id": %q}`, model))
+	require.Contains(t, a.use("read_log", `{"id": %q}`, model), "THE TRANSCRIPT")
+	require.Regexp(t, `"prompt":"","status":"completed"`, a.use("list_runs", `{"id": %q}`, model))
+	a.use("reject", `{"id": %q, "text": "THE REASON"}`, model)
+	a.use("say", `{"id": %q, "text": "THE REMARK"}`, model)
+	a.use("set_dependency", `{"id": %q, "blocked_by": %q, "remove": true}`, page, model)
+	a.use("update_bead", `{"id": %q, "status": "blocked", "reason": "Wait."}`, page)
+	y.Exits(3, "work", "--engines", "1")
+	require.Regexp(t, `(?s)THE REASON.*THE REMARK`, y.Starts(model)[1].Prompt)
+	a.refused("approve", `{"id": %q, "shown": "0000000"}`, model)
+	a.use("approve", `{"id": %q}`, model)
+	require.Contains(t, a.use("queue", `{}`), model)
+	y.Exits(3, "work", "--engines", "1")
+	require.Contains(t, a.use("report", `{}`), y.RequireBead(model, bead.Done, 0).MergeCommit[:7])
+	require.Contains(t, a.use("retry_bead", `{"id": %q}`, page), `"status":"ready"`)
+	a.use("continue_bead", `{"id": %q, "text": "And deleting."}`, model)
+	require.Len(t, rig.JSON[[]bead.Bead](y, "bead", "list", "--status", "ready"), 2)
+
+	a.use("send_message", `{"to": "human", "subject": "THE REMINDER", "body": "Later."}`)
+	require.Contains(t, a.use("inbox", `{}`), "THE REMINDER")
+	for _, m := range y.Inbox() {
+		a.use("acknowledge_message", `{"id": %q}`, m.ID)
+	}
+	require.Empty(t, y.Inbox())
+
+	for _, bad := range [][3]string{
+		{"show_bead", `{"id": "be-zzzzz"}`, "be-zzzzz"},
+		{"show_bead", `{}`, "id"},
+		{"list_beads", `{"status": ["stuck"]}`, "use one of"},
+		{"list_beads", `{"limit": -1}`, "limit"},
+		{"create_beads", `{"beads": [{"title": "Fine"}, {"title": "Odd", "type": "chore"}]}`, "chore"},
+		{"publish_beads", `{"ids": []}`, "name the drafts"},
+		{"update_bead", `{"id": "be-", "status": "stuck"}`, "use one of"},
+		{"show_document", `{"id": "be-", "kind": "poem"}`, "use one of"},
+	} {
+		require.Contains(t, a.refused(bad[0], "%s", bad[1]), bad[2])
+	}
+	y.Write("railyard.yaml", "owner: [")
+	require.Contains(t, a.refused("status", `{}`), "railyard.yaml:1")
+	y.Configure(options)
+	require.Contains(t, a.use("status", `{}`), `"running":false`)
+}
+
 func TestInsideARunMCPOffersOnlyThatRunsTools(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{Agent: `[ $RY_PHASE != qa ] || exec ry complete $RY_BEAD fine --verdict approve
