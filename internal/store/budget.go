@@ -122,7 +122,9 @@ func (t *tx) beadLeft(b *Bead, limit float64) (left float64, ok bool, err error)
 		return 0, true, t.forgetBudget(b)
 	}
 	var spent float64
-	if err := t.db.Raw("SELECT COALESCE(SUM(charged_usd), 0) FROM runs WHERE bead = ?", b.ID).Scan(&spent).Error; err != nil {
+	// A run that is still ending, such as the supervisor's after its retry, has
+	// reserved all that was left. Only what it has used counts.
+	if err := t.db.Raw("SELECT COALESCE(SUM(IF(ended_at IS NULL, cost_usd, charged_usd)), 0) FROM runs WHERE bead = ?", b.ID).Scan(&spent).Error; err != nil {
 		return 0, false, err
 	}
 	if limit-spent >= crumbUSD {

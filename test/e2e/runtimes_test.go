@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -101,4 +102,50 @@ func TestReadOnlyPhasesAreHandedInAsFinalMessages(t *testing.T) {
 	require.Contains(t, y.Ry("doc", "show", id, "research"), "Recommendations")
 	require.Contains(t, y.Ry("step", "list", id), "Write the file")
 	require.Contains(t, y.Ry("doc", "show", id, "qa"), "It meets the criteria.")
+}
+
+func TestCodexPlansSupervisesAndKeepsToABudget(t *testing.T) {
+	t.Parallel()
+	_, codex, _ := realAgents(t)
+	var mu sync.Mutex
+	var steps []modelserver.Step
+	script := func(next ...modelserver.Step) { mu.Lock(); steps = next; mu.Unlock() }
+	model := modelserver.StartFunc(t, func(r modelserver.Request) (step modelserver.Step) {
+		if strings.Contains(r.Text, "You are the supervisor") {
+			return []modelserver.Step{{Shell: `ry bead retry "$RY_BEAD" --note "Use the headings"`}, {Text: "Retried."}}[r.Turns]
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if step = steps[0]; len(steps) > 1 {
+			steps = steps[1:]
+		}
+		return step
+	})
+	options := rig.Options{Env: model.Env(), Config: modelPrices + fmt.Sprintf("agent: {%s}\nworkflow: {default: simple}\nlimits: {attempts: 1, cycles: 2}\n", codex)}
+	y := rig.New(t, options)
+
+	plan := func(beads string) modelserver.Step {
+		return modelserver.Step{Text: "Here it is:\n```yaml\nbeads:\n" + beads + "\n```\nGood luck."}
+	}
+	script(plan("- {title: Login, track: absent}"), plan("- {title: Login}\n- {title: Extra}"), plan("- {title: Login, acceptance: It works.}"))
+	planned := rig.JSON[[]bead.Bead](y, "dispatch", "add login", "--yes")
+	require.Len(t, planned, 1)
+	require.Equal(t, "It works.", planned[0].Acceptance)
+	require.Empty(t, rig.JSON[[]bead.Bead](y, "bead", "list", "--status", "draft"))
+	require.Regexp(t, `final message was refused: .*absent`, model.Requests()[1].Last)
+	require.Equal(t, 2, model.Requests()[2].Turns, "one session mends the plan")
+
+	// A message that is never mended ends as a stall, and the supervisor's retry
+	// meets an agent that never stops.
+	id := planned[0].ID
+	script(modelserver.Step{Text: "No."}, modelserver.Step{Text: "Still no."}, modelserver.Step{Shell: "true"})
+	options.Config += "budget: {bead_usd: 0.15}"
+	y.Configure(options)
+	y.Exits(3, "work", "--engines", "1")
+	runs := rig.JSON[[]store.Run](y, "runs", id)
+	require.Len(t, runs, 4)
+	require.Regexp(t, `limits.cycles.*lacks a section`, runs[1].Cause)
+	require.Equal(t, bead.Supervise, runs[2].Phase)
+	require.NotEqual(t, runs[1].SessionID, runs[3].SessionID)
+	require.Contains(t, runs[3].Cause, "its cap is $0.")
 }
