@@ -116,6 +116,7 @@ func TestPagesStayInertLiveAndWithinAPhonesWidth(t *testing.T) {
 	s.Create("waits too")
 	s.listen(must(url.Parse(s.URL)).Port())
 	tab.see("tbody", "waits too")
+	tab.do(chromedp.Navigate("about:blank")) // or it would also see this server go, which ends before the browser
 	for _, complaint := range tab.takeComplaints() {
 		require.Contains(t, complaint, "net::ERR_")
 	}
