@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"railyard/internal/bead"
+	"railyard/internal/notify"
 	"railyard/internal/ops"
 	"railyard/internal/orchestration"
 	"railyard/internal/yard"
@@ -114,6 +115,10 @@ func (s *shift) serve(ctx context.Context, y *yard.Yard) error {
 	}
 	err = f.conclude(ctx, err)
 	s.spendLimit(ctx, y)
+	// With nothing to do, no yardmaster has run to retry what an earlier one could not deliver.
+	if failure := notify.Flush(ctx, y); failure != nil && ctx.Err() == nil && !s.json {
+		s.warn(y.Mask(failure.Error()), "the next `ry work` tries again")
+	}
 	return err
 }
 

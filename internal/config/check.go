@@ -31,6 +31,7 @@ func (c *Config) check(root yamlfile.Value) error {
 	k.sandboxPaths()
 	k.ranges()
 	k.money()
+	k.notify()
 	k.patterns(root.Key("merge").Key("protected"), c.Merge.Protected)
 	k.features()
 	return k.err

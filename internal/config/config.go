@@ -34,6 +34,7 @@ type Config struct {
 	Workflow     Workflow            `json:"workflow"`
 	Workspaces   Workspaces          `json:"workspaces"`
 	Roles        map[Role]RoleConfig `json:"roles"`
+	Notify       []Target            `json:"notify,omitzero"`
 	Sandbox      bool                `json:"sandbox"`
 	SandboxPaths SandboxPaths        `json:"sandbox_paths,omitzero"`
 	Orchestrator Orchestrator        `json:"orchestrator"`

@@ -17,6 +17,9 @@ func (c *Config) SecretNames() []string {
 	for _, r := range c.Roles {
 		names = slices.AppendSeq(names, maps.Values(r.Agent.Secrets))
 	}
+	for _, t := range c.Notify {
+		names = append(names, t.WebhookSecret)
+	}
 	if c.Dolt != nil {
 		names = append(names, c.Dolt.PasswordSecret)
 	}

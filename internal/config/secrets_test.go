@@ -10,10 +10,15 @@ const oneTrack = "owner: alice\nrepo: .\ntracks: [{name: app, language: go}]\n"
 
 func TestFaultsAboutSecretsTargetsAndPathsRepeatNoSecret(t *testing.T) {
 	for text, fault := range map[string]string{
-		"agent: {secrets: {KEY: hunter2/+=}}": "a secret's name is",
-		"agent: {secrets: {KEY=hunter2: x}}":  "pairs a variable",
-		"dolt: {password_secret: hunter2!}":   "a secret's name is",
-		"sandbox_paths: {write: [$HOME/go]}":  "without variables",
+		"agent: {secrets: {KEY: hunter2/+=}}":                  "a secret's name is",
+		"agent: {secrets: {KEY=hunter2: x}}":                   "pairs a variable",
+		"dolt: {password_secret: hunter2!}":                    "a secret's name is",
+		`notify: [{webhook_secret: "https://h.test/hunter2"}]`: "a secret's name is",
+		"notify: [{webhook: hunter2}]":                         "webhook_secret",
+		"notify: [{webhook_secret: a, command: b}]":            "exactly one",
+		"notify: [{command: a}, {command: a}]":                 "repeats",
+		"notify: [{command: a, events: [aproval]}]":            "approval",
+		"sandbox_paths: {write: [$HOME/go]}":                   "without variables",
 	} {
 		_, err := Parse("railyard.yaml", []byte(oneTrack+text))
 		require.ErrorContains(t, err, fault, text)

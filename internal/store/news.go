@@ -1,0 +1,89 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"railyard/internal/bead"
+)
+
+// News is what a person would want to hear of, among the events after some number.
+type News struct {
+	Items []NewsItem // oldest first
+	UpTo  int64      // the last event that was looked at
+}
+
+// NewsItem is a message that the person has not read, or else an epic that is done.
+type NewsItem struct {
+	Seq     int64
+	At      time.Time
+	Age     time.Duration // by the database's clock
+	Message *Message
+	Bead    *Bead // as it is now; nil for a message about none
+}
+
+// News reads what has happened after an event, as far back as maxAge.
+func (s *Store) News(ctx context.Context, after int64, maxAge time.Duration) (News, error) {
+	return snapshot(ctx, s, func(db *gorm.DB, news *News) error {
+		y, err := readYard(db)
+		if err != nil {
+			return err
+		}
+		since := y.Now.Add(-maxAge)
+		var messages []*Message
+		if err := db.Where("acknowledged = 0 AND recipient = ? AND seq > ? AND created_at > ?", Human, after, since).Find(&messages).Error; err != nil {
+			return err
+		}
+		var finishes []Event
+		if err := db.Where("seq > ? AND at > ? AND kind = ? AND detail LIKE ?", after, since, BeadMoved, "% → "+bead.Done+"%").Order("seq").Find(&finishes).Error; err != nil {
+			return err
+		}
+		news.UpTo = y.Seq
+		news.Items, err = newsItems(db, y.Now, messages, finishes)
+		return err
+	})
+}
+
+func newsItems(db *gorm.DB, now time.Time, messages []*Message, finishes []Event) (items []NewsItem, err error) {
+	var ids []string
+	lastFinish := map[string]Event{}
+	for _, e := range finishes {
+		ids, lastFinish[e.Bead] = append(ids, e.Bead), e
+	}
+	for _, m := range messages {
+		ids = append(ids, m.Bead)
+	}
+	found, err := findIn[*Bead](db, "id", ids)
+	beads := map[string]*Bead{}
+	for _, b := range found {
+		beads[b.ID] = b
+	}
+	for id, e := range lastFinish {
+		if b := beads[id]; b != nil && b.Type == bead.Epic && b.Status == bead.Done {
+			items = append(items, NewsItem{Seq: e.Seq, At: e.At, Age: now.Sub(e.At), Bead: b})
+		}
+	}
+	for _, m := range messages {
+		items = append(items, NewsItem{Seq: m.Seq, At: m.CreatedAt, Age: now.Sub(m.CreatedAt), Message: m, Bead: beads[m.Bead]})
+	}
+	slices.SortFunc(items, func(a, b NewsItem) int { return cmp.Compare(a.Seq, b.Seq) })
+	return items, err
+}
+
+// Cursor reads the last event that a reader of the news has dealt with, and whether it has ever said.
+func (s *Store) Cursor(ctx context.Context, reader string) (seq int64, known bool, err error) {
+	seqs, err := read(ctx, s, func(db *gorm.DB, seqs *[]int64) error {
+		return db.Table("cursors").Where("reader = ?", reader).Pluck("seq", seqs).Error
+	})
+	return cmp.Or(seqs...), len(seqs) > 0, err
+}
+
+// SetCursor records that a reader has dealt with all up to an event. That is no event itself.
+func (s *Store) SetCursor(ctx context.Context, reader string, seq int64) error {
+	_, err := s.pool.ExecContext(ctx, "REPLACE INTO cursors VALUES (?, ?)", reader, seq)
+	return explain(err)
+}
