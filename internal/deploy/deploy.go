@@ -116,6 +116,9 @@ func configFiles(c config.Config) (map[string]string, error) {
 	}
 	c.Dolt = &config.Dolt{Host: doltHost, Port: 3306, Database: c.Database(), User: "root", TLS: true, CAFile: "/secrets/dolt.crt"}
 	c.Orchestrator, c.Cluster = config.Kubernetes, config.Cluster{Namespace: c.Namespace()}
+	if names := c.SecretNames(); len(names) > 0 {
+		return nil, &yamlfile.Error{File: c.Path, Msg: "containers have no vault to read " + strings.Join(names, ", ") + " from; leave that out, and give variables in secrets/agent.env"}
+	}
 	text, err := c.YAML()
 	files["config/"+config.FileName] = stamp + string(text)
 	return files, err

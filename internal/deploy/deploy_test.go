@@ -67,6 +67,7 @@ func TestWhatCannotBeDeployedIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"owner: a\nrepo: .\n" + track:                                 "set `repo` to its URL",
 		"owner: a\nrepo: https://a:b@git.example.com/x.git\n" + track: "holds a login",
+		remote + "agent: {secrets: {KEY: key}}\n" + track:             "no vault to read key",
 		remote + track: "compose.yaml was not written by this command",
 	} {
 		_, err := Write(load(t, text), o)

@@ -49,7 +49,7 @@ func newKeeper(y *yard.Yard, l launcher, terminal io.Writer) (*keeper, error) {
 	if locked, err := lock.TryLock(); err != nil || !locked {
 		return nil, errors.Join(err, ErrBusy)
 	}
-	if err := errors.Join(y.CheckSecrets(), y.CheckSandbox(context.Background()), y.NoteStart()); err != nil {
+	if err := y.NoteStart(); err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	bell, err := wake.Listen(y.Wake.Keeper())

@@ -5,6 +5,7 @@ package orchestration
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -48,6 +49,9 @@ type Started struct {
 func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 	if o.Engines < 0 || o.Engines > MaxEngines {
 		return Started{}, bead.Invalidf("--engines takes 1 to %d", MaxEngines)
+	}
+	if err := errors.Join(y.CheckSecrets(), y.CheckSandbox(ctx)); err != nil {
+		return Started{}, err
 	}
 	if err := prepareBase(ctx, y, o.Base); err != nil {
 		return Started{}, err

@@ -169,3 +169,26 @@ func TestClaudeCodeCommitsAndResumesInTheSandbox(t *testing.T) {
 	require.Equal(t, rig.JSON[[]store.Run](y, "runs", id)[0].SessionID, rig.JSON[[]store.Run](y, "runs", followUp)[0].SessionID)
 	require.Equal(t, "{}", y.Read(settings))
 }
+
+func TestCodexAndGeminiCompleteAndResumeInTheSandbox(t *testing.T) {
+	t.Parallel()
+	for runtime, program := range map[string]func(testing.TB) string{"codex": modelserver.Codex, "gemini": modelserver.Gemini} {
+		t.Run(runtime, func(t *testing.T) {
+			t.Parallel()
+			command := program(t)
+			model := modelserver.StartFunc(t, func(r modelserver.Request) modelserver.Step {
+				if r.Index%2 == 1 {
+					return modelserver.Step{Text: fmt.Sprint("Thought number ", r.Index/2)}
+				}
+				return modelserver.Step{Shell: `echo line >> lines; ry complete "$RY_BEAD" "Add a line"`}
+			})
+			y := sandboxed(t, rig.Options{Env: model.Env(), Config: fmt.Sprintf("agent: {runtime: %s, command: %q, model: scripted}\nmerge: {mode: manual}", runtime, command)})
+			id := y.Create("Keep a list")
+			y.Exits(3, "work", "--engines", "1")
+			y.Ry("continue", id, "One more")
+			y.Exits(3, "work", "--engines", "1")
+			require.Equal(t, "line\nline", y.Git("-C", y.Repo, "show", y.Bead(id).Commit+":lines"))
+			require.Regexp(t, `(?s)Thought number 0.*One more`, model.Requests()[2].Text)
+		})
+	}
+}
