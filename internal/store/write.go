@@ -52,7 +52,8 @@ type doubt[T any] struct {
 func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, error) {
 	var doubts []doubt[T]
 	var giveUp time.Time
-	for try := 1; ; try++ {
+	var retry retries
+	for {
 		began := time.Now()
 		result, change, err := attempt(ctx, s, fn, &doubts)
 		if err == nil {
@@ -80,7 +81,7 @@ func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, er
 		select {
 		case <-ctx.Done():
 			return result, ctx.Err()
-		case <-time.After(rand.N(bead.Backoff(try, 4*time.Millisecond, 500*time.Millisecond))):
+		case <-time.After(retry.next(IsEngine(s.actor) && hasCode(err, codeConflict), time.Since(began))):
 		}
 	}
 }

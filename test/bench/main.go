@@ -42,6 +42,9 @@ var benchmarks = []benchmark{
 	{"logs", liveLogs},
 }
 
+// onRequest run only when named, since they take all of the machine for long.
+var onRequest = []benchmark{{"scale", scale}}
+
 // bench is what one run's benchmarks share.
 type bench struct {
 	small    bool
@@ -101,19 +104,20 @@ func choose(only string) ([]benchmark, error) {
 		return benchmarks, nil
 	}
 	var chosen []benchmark
+	all := slices.Concat(benchmarks, onRequest)
 	for name := range strings.SplitSeq(only, ",") {
-		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		i := slices.IndexFunc(all, func(b benchmark) bool { return b.name == name })
 		if i < 0 {
 			return nil, fmt.Errorf("there is no benchmark %q; choose from %s", name, names())
 		}
-		chosen = append(chosen, benchmarks[i])
+		chosen = append(chosen, all[i])
 	}
 	return chosen, nil
 }
 
 func names() string {
 	var all []string
-	for _, b := range benchmarks {
+	for _, b := range slices.Concat(benchmarks, onRequest) {
 		all = append(all, b.name)
 	}
 	return strings.Join(all, ", ")
