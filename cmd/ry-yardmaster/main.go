@@ -20,17 +20,23 @@ import (
 func main() {
 	proc.Guard()
 	role := &exit.Role{}
+	var standby bool
 	root := &cobra.Command{
 		Use:   "ry-yardmaster",
 		Short: "Merge, test and land finished beads, and supervise the yard",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			run := yardmaster.Run
+			if standby {
+				run = yardmaster.Standby
+			}
 			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
-				return yardmaster.Run(ctx, y, role.Terminal(), func(self store.Process) { role.Emit(self) })
+				return run(ctx, y, role.Terminal(), func(self store.Process) { role.Emit(self) })
 			})
 		},
 	}
 	role.Flags(root)
+	root.Flags().BoolVar(&standby, "standby", false, "wait for the lease, and again after losing it")
 	root.AddCommand(switchCommand(role), revertCommand(role))
 	os.Exit(exit.Run(root))
 }

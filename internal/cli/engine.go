@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
-	"time"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"railyard/internal/dbtime"
 	"railyard/internal/ops"
 	"railyard/internal/orchestration"
 	"railyard/internal/store"
@@ -37,16 +39,22 @@ func (a *app) engineListCmd() *cobra.Command {
 }
 
 func (p *printer) drawEngines(engines []*store.Engine) {
-	t := newTable("ENGINE", "TRACK", "STATUS", "BEAD", "LAST ACTIVITY", "UPTIME")
+	// The last column is only for a yard with engines elsewhere.
+	here, _ := os.Hostname()
+	columns := []string{"ENGINE", "TRACK", "STATUS", "BEAD", "LAST ACTIVITY", "UPTIME", "HOST"}
+	if !slices.ContainsFunc(engines, func(e *store.Engine) bool { return e.Host != here }) {
+		columns = columns[:len(columns)-1]
+	}
+	t := newTable(columns...)
 	for _, e := range engines {
 		active, up := dim.of("-"), dim.of("-")
 		if !e.LastActivity.IsZero() {
-			active = span(time.Since(e.LastActivity)) + " ago"
+			active = span(dbtime.Since(e.LastActivity)) + " ago"
 		}
 		if e.Status != store.Dead {
-			up = span(time.Since(e.StartedAt))
+			up = span(dbtime.Since(e.StartedAt))
 		}
-		t.row(e.ID, e.Track, engineStyles[e.Status].of(e.Status), orDash(e.Bead), active, up)
+		t.row([]any{e.ID, e.Track, engineStyles[e.Status].of(e.Status), orDash(e.Bead), active, up, e.Host}[:len(columns)]...)
 	}
 	p.fitted(t)
 }

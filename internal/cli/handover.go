@@ -43,14 +43,17 @@ func (a *app) engineStartCmd() *cobra.Command {
 }
 
 func (a *app) yardmasterCmd() *cobra.Command {
-	return &cobra.Command{
+	var standby bool
+	cmd := &cobra.Command{
 		Use:     "yardmaster",
 		Short:   "Run the yardmaster in the foreground",
-		Long:    "Run the process that supervises engines, and merges, tests and lands their work. A yard has one; a second exits naming the first.",
-		Example: "  ry yardmaster",
+		Long:    "Run the process that supervises engines, and merges, tests and lands their work. A yard has one; a second exits naming the first, unless it stands by.",
+		Example: "  ry yardmaster\n  ry yardmaster --standby",
 		Args:    takes(0, 0),
-		RunE:    a.handOver("ry-yardmaster", func([]string) []string { return nil }),
+		RunE:    a.handOver("ry-yardmaster", func([]string) []string { return flagIf(standby, "--standby") }),
 	}
+	cmd.Flags().BoolVar(&standby, "standby", false, "lead whenever no other yardmaster does, and wait otherwise")
+	return cmd
 }
 
 func (a *app) switchCmd() *cobra.Command {

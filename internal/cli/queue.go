@@ -3,11 +3,11 @@ package cli
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"railyard/internal/bead"
+	"railyard/internal/dbtime"
 	"railyard/internal/ops"
 	"railyard/internal/plain"
 )
@@ -40,7 +40,7 @@ func (a *app) drawQueue(q ops.QueueView) {
 		a.line("%s in the merge queue · about %s if all pass", plural(queued, "bead"), minutes(*q.EstimateSeconds/60))
 	}
 	if q.Test != nil {
-		a.line("\n%s  %s", bold.of("Testing"), dim.of(joined(inert(q.Test.Track), span(time.Since(q.Test.StartedAt)))))
+		a.line("\n%s  %s", bold.of("Testing"), dim.of(joined(inert(q.Test.Track), span(dbtime.Since(q.Test.StartedAt)))))
 		if len(q.Test.Beads) == 0 {
 			a.line("The base branch by itself, to see whether it is at fault")
 		}

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"railyard/internal/dbtime"
 	"railyard/internal/ops"
 	"railyard/internal/store"
 )
@@ -35,7 +35,7 @@ func (a *app) runsCmd() *cobra.Command {
 func (a *app) drawRuns(runs []store.Run) {
 	t := newTable("RUN", "BEAD", "PHASE", "STATUS", "STARTED", "TOOK", "EXIT", "COST", "SESSION", "CAUSE")
 	for _, r := range runs {
-		took := time.Since(r.StartedAt)
+		took := dbtime.Since(r.StartedAt)
 		if r.EndedAt != nil {
 			took = r.EndedAt.Sub(r.StartedAt)
 		}

@@ -98,6 +98,9 @@ func (k *checker) ranges() {
 	k.count(limits, "step_failures", k.Limits.StepFailures, 1000)
 	k.count(k.root.Key("workflow"), "max_review", k.Workflow.MaxReview, 100_000)
 	k.amount(k.root.Key("workspaces"), "alert_gb", k.Workspaces.AlertGB)
+	if k.Workspaces.PushEvery.Duration != 0 {
+		k.length(k.root.Key("workspaces"), "push_every", k.Workspaces.PushEvery)
+	}
 	k.length(limits, "silence", k.Limits.Silence)
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)

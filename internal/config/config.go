@@ -87,6 +87,7 @@ type Merge struct {
 	Batch     int       `json:"batch"`
 	Protected []string  `json:"protected"`
 	Clean     bool      `json:"clean"` // wipe ignored files before each merge test
+	Fence     bool      `json:"fence"` // keep a lease ref on the repo, against a deposed yardmaster's push
 }
 
 // Budget holds the hard limits on spending. Zero is no limit.
@@ -116,12 +117,13 @@ type Workflow struct {
 	MaxReview int           `json:"max_review"` // with this many beads in review, no new one is begun
 }
 
-// Workspaces says how long after their last use workspaces are kept.
+// Workspaces says how long after their last use workspaces are kept, and how their work is kept safe.
 type Workspaces struct {
-	Finished Duration `json:"finished"`
-	Merging  Duration `json:"merging"`
-	Idle     Duration `json:"idle"`
-	AlertGB  float64  `json:"alert_gb"` // 0 is no alert
+	Finished  Duration `json:"finished"`
+	Merging   Duration `json:"merging"`
+	Idle      Duration `json:"idle"`
+	AlertGB   float64  `json:"alert_gb"`   // 0 is no alert
+	PushEvery Duration `json:"push_every"` // how often a run's unfinished work is pushed; 0 is never
 }
 
 const maxDatabaseName = 64

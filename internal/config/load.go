@@ -75,11 +75,11 @@ func defaults() *Config {
 			Tool:         Duration{30 * time.Minute},
 			Test:         Duration{30 * time.Minute},
 		},
-		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}},
+		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true},
 		Prices:       map[string]Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},
 		Workflow:     Workflow{Default: bead.Direct, Gates: []bead.Gate{}, MaxReview: 20},
-		Workspaces:   Workspaces{Finished: Duration{time.Hour}, Merging: Duration{day}, Idle: Duration{3 * day}, AlertGB: 50},
+		Workspaces:   Workspaces{Finished: Duration{time.Hour}, Merging: Duration{day}, Idle: Duration{3 * day}, AlertGB: 50, PushEvery: Duration{3 * time.Minute}},
 		Roles:        map[Role]RoleConfig{},
 		Orchestrator: Tmux,
 	}

@@ -120,6 +120,7 @@ func chooseTrack(c *config.Config, typed string) (string, error) {
 func (e *engine) serve(ctx context.Context) error {
 	defer e.endJob(errStopped)
 	defer e.unlist()
+	defer e.keepTidy(ctx)()
 	for ctx.Err() == nil {
 		var offer store.Offer
 		err := e.obey(ctx)

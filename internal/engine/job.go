@@ -25,6 +25,7 @@ type job struct {
 	life       context.Context // the engine's: saving goes on after the job itself is stopped
 	born       int64           // the engine's Seq
 	base       string
+	moved      bool // the bead was last implemented on another machine
 	unread     []store.Message
 	workspace  *repo.Workspace
 	transcript *transcript.Writer
@@ -84,7 +85,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		return runner.Ending{}, err
 	}
 	// An earlier agent finished the bead, and its engine died before recording that.
-	if j.Bead.Completed && (j.readOnly() || prepared.Reused && len(prepared.Conflicts) == 0) {
+	if j.Bead.Completed && (j.readOnly() || prepared.Reused && !j.moved && len(prepared.Conflicts) == 0) {
 		return runner.Ending{Result: store.Result{Status: store.Interrupted}}, nil
 	}
 	setupFailure, err := j.setUp(ctx, prepared)
@@ -115,7 +116,9 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		return runner.Ending{}, err
 	}
 	j.started(session)
+	stopPushing := j.keepPushing(ctx)
 	ending := session.Wait()
+	stopPushing()
 	if ending.SessionGone {
 		// The next claim finds no session, so this is said once.
 		_, _ = j.desk().Store.Note(ctx, j.Bead.ID, "The earlier session is gone, so the next run starts afresh with the notes.")

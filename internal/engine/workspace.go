@@ -12,21 +12,13 @@ import (
 	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/suite"
-	"railyard/internal/yard"
 )
 
 // lock takes the workspace, unless a later claim has made it another engine's.
 func (j *job) lock(ctx context.Context) (unlock func(), err error) {
 	unlock = j.workspace.Lock(ctx)
-	var superseded bool
-	err = yard.Persist(ctx, func() (err error) {
-		if j.workspace.Exists() {
-			superseded, err = j.store.Superseded(ctx, j.Claim)
-		}
-		return err
-	})
-	if err == nil && superseded {
-		err = store.ErrClaimLost
+	if j.workspace.Exists() {
+		err = j.owns(ctx)
 	}
 	if err != nil {
 		unlock()
@@ -47,6 +39,9 @@ func (j *job) prepare(ctx context.Context) (_ repo.Prepared, err error) {
 	}
 	defer unlock()
 	if err := proc.Sweep(j.workspace.Record()); err != nil {
+		return repo.Prepared{}, err
+	}
+	if err := j.follow(ctx); err != nil {
 		return repo.Prepared{}, err
 	}
 	return j.workspace.Prepare(ctx, j.base, j.Bead.Branch)
@@ -75,7 +70,7 @@ func (j *job) setUp(ctx context.Context, prepared repo.Prepared) (evidence strin
 func (j *job) save(ctx context.Context, end *store.Settlement) error {
 	unlock, err := j.lock(ctx)
 	if errors.Is(err, store.ErrClaimLost) {
-		return nil // its successor has saved the files
+		return nil // its successor has saved the files, or on another host has no use for them
 	}
 	if err != nil {
 		return err
@@ -96,15 +91,13 @@ func (j *job) save(ctx context.Context, end *store.Settlement) error {
 		end.Unfit = (&repo.MarkersError{Paths: saved.Markers}).Error()
 		return nil
 	}
-	if !saved.Changed {
-		return nil
+	if saved.Changed || j.workspace.Checkpointed() {
+		err = j.push(ctx, saved.Commit)
 	}
-	end.Commit, end.Files = string(saved.Commit), saved.Files
-	// The mirror keeps the commit, and if the repo refuses the landing too, the yardmaster raises the alert.
-	if err := j.workspace.Push(ctx, saved.Commit); err != nil {
-		j.log.Warnf("%s: push %s: %v", j.Bead.ID, j.Bead.Branch, err)
+	if saved.Changed && err == nil {
+		end.Commit, end.Files = string(saved.Commit), saved.Files
 	}
-	return nil
+	return err
 }
 
 // interrupt settles a run that the machine, and not the task, cut short.

@@ -58,6 +58,13 @@ func (d *Desk) finishByHand(ctx context.Context, in Completion) (*bead.Bead, err
 	if err := proc.Sweep(d.Yard.Repo.Workspace(b.ID).Record()); err != nil {
 		return nil, err
 	}
+	if w := d.Yard.Repo.Workspace(b.ID); w.Exists() {
+		unlock := w.Lock(ctx)
+		_, err = d.Yard.Follow(ctx, b)
+		if unlock(); err != nil {
+			return nil, err
+		}
+	}
 	commit, err := d.Yard.Repo.Unlanded(ctx, base, b.Branch, b.ID)
 	if err != nil {
 		return nil, fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)

@@ -57,11 +57,12 @@ func (d *Desk) days(ctx context.Context, n int) ([]Day, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, _ := time.ParseInLocation(time.DateOnly, days[0].Date, time.Local)
+	zone := d.Yard.Now().Location()
+	first, _ := time.ParseInLocation(time.DateOnly, days[0].Date, zone)
 	landed, err := d.Store.LandingTimes(ctx, first)
 	landings := map[string]int{}
 	for _, at := range landed {
-		landings[at.Local().Format(time.DateOnly)]++
+		landings[at.In(zone).Format(time.DateOnly)]++
 	}
 	for i := range days {
 		days[i].Landings = landings[days[i].Date]
@@ -71,7 +72,7 @@ func (d *Desk) days(ctx context.Context, n int) ([]Day, error) {
 
 // DailySpend lists the last n dates, ending with today, and what each has cost.
 func (d *Desk) DailySpend(ctx context.Context, n int) ([]Day, error) {
-	year, month, today := time.Now().Date()
+	year, month, today := d.Yard.Now().Date()
 	date := func(i int) string {
 		return time.Date(year, month, today-n+1+i, 12, 0, 0, 0, time.Local).Format(time.DateOnly)
 	}

@@ -3,9 +3,9 @@ package ops
 import (
 	"context"
 	"slices"
-	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/dbtime"
 	"railyard/internal/store"
 )
 
@@ -30,11 +30,15 @@ func (d *Desk) Queue(ctx context.Context) (QueueView, error) {
 	if err != nil {
 		return v, err
 	}
+	master, err := d.Yard.Master(ctx, row)
+	if err != nil {
+		return v, err
+	}
 	recent, err := d.Store.RecentTestRuns(ctx, 20)
 	if err != nil {
 		return v, err
 	}
-	if len(recent) > 0 && recent[0].Result == store.Testing && !d.Yard.Gone(row.Master) {
+	if len(recent) > 0 && recent[0].Result == store.Testing && master.PID != 0 {
 		v.Test = &recent[0]
 		lines, err := d.Store.LogTail(ctx, v.Test.ID, 20)
 		if err != nil {
@@ -69,7 +73,7 @@ func (v *QueueView) estimate(recent []store.TestRun, batch int) {
 	}
 	seconds := round * float64((len(v.Waiting)+batch-1)/batch)
 	if v.Test != nil {
-		seconds += max(round-time.Since(v.Test.StartedAt).Seconds(), 0)
+		seconds += max(round-dbtime.Since(v.Test.StartedAt).Seconds(), 0)
 	}
 	v.EstimateSeconds = &seconds
 }

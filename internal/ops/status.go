@@ -53,10 +53,10 @@ func (d *Desk) status(ctx context.Context, _ None) (s YardStatus, err error) {
 	if s.Alerts, err = d.alerts(ctx); err != nil {
 		return s, err
 	}
-	if !d.Yard.Gone(row.Master) {
-		s.Yardmaster = row.Master
+	if s.Yardmaster, err = d.Yard.Master(ctx, row); err != nil {
+		return s, err
 	}
-	s.Running = len(s.Engines) > 0 || s.Yardmaster.PID != 0 || d.Yard.Kept()
+	s.Running = slices.ContainsFunc(s.Engines, func(e *store.Engine) bool { return !d.Yard.Lost(e) }) || s.Yardmaster.PID != 0 || d.Yard.Kept()
 	s.Paused, s.DrainAt, s.Base = row.Paused, row.DrainAt, d.Yard.Base(row)
 	s.Repo, s.State, s.Database = d.Yard.Repo.String(), d.Yard.Dir, d.Yard.Database()
 	s.Tmux = Tmux{d.Yard.TmuxSocket(), yard.TmuxSession}
@@ -85,7 +85,7 @@ func (d *Desk) alerts(ctx context.Context) ([]store.Alert, error) {
 	if day < 0 {
 		return alerts, err
 	}
-	spend, err := d.Store.Spend(ctx, yard.Today())
+	spend, err := d.Store.Spend(ctx, d.Yard.Today())
 	if spend.Exhausted(d.Yard.Budget()) == "" {
 		alerts = slices.Delete(alerts, day, day+1)
 	}

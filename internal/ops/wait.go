@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"railyard/internal/store"
-	"railyard/internal/yard"
 )
 
 // ErrWorkLeft means that beads are unfinished, and that nothing more can move without a person or more budget.
@@ -97,7 +96,11 @@ func (d *Desk) Wait(ctx context.Context, typed []string, deadline time.Time, cha
 		}
 		prospect, err := w.Look(ctx)
 		running, runErr := d.Yard.Running(ctx)
-		if running = running || runErr != nil; running {
+		switch {
+		case runErr != nil:
+			// After an outage, processes on other hosts seem dead until their next heartbeat.
+			running, lastRunning = true, time.Now().Add(d.Yard.Config().Heartbeat.Stale.Duration)
+		case running:
 			lastRunning = time.Now()
 		}
 		switch {
@@ -136,13 +139,13 @@ func (w *Watch) Look(ctx context.Context) (Prospect, error) {
 		return w.prospect, nil
 	}
 	seq, err := w.Desk.Store.Seq(ctx)
-	if err != nil || seq == w.seq && w.day == yard.Today() {
+	if err != nil || seq == w.seq && w.day == w.Desk.Yard.Today() {
 		return w.prospect, err
 	}
 	if w.prospect, err = w.Desk.Prospect(ctx, w.IDs); err != nil {
 		return Moving, err
 	}
-	w.seq, w.day = seq, yard.Today()
+	w.seq, w.day = seq, w.Desk.Yard.Today()
 	if w.Changed != nil {
 		w.Changed()
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/dbtime"
 	"railyard/internal/repo"
 	"railyard/internal/store"
 )
@@ -71,8 +72,8 @@ func (d *Desk) Workspace(ctx context.Context, id string) (Workspace, error) {
 
 func (d *Desk) describe(b *bead.Bead) Workspace {
 	w := Workspace{Bead: b.ID, Title: b.Title, Status: b.Status, Path: d.Yard.Repo.Workspace(b.ID).Path(), Policy: b.KeepPolicy, LastUsed: b.UpdatedAt}
-	if info, err := os.Stat(w.Path); err == nil && info.ModTime().After(w.LastUsed) {
-		w.LastUsed = info.ModTime()
+	if info, err := os.Stat(w.Path); err == nil && dbtime.Of(info.ModTime()).After(w.LastUsed) {
+		w.LastUsed = dbtime.Of(info.ModTime()).UTC()
 	}
 	keep := d.Yard.Config().Workspaces
 	switch {
@@ -150,10 +151,11 @@ func (d *Desk) watchDiskUse(ctx context.Context) error {
 	}
 	limit := d.Yard.Config().Workspaces.AlertGB
 	if limit == 0 || gb <= limit {
-		return d.Store.Clear(ctx, store.WorkspacesScope)
+		return d.Store.Clear(ctx, d.Yard.WorkspacesScope())
 	}
-	message := fmt.Sprintf("workspaces take %.3g GB, more than workspaces.alert_gb (%g); `ry workspace list` shows them, and `ry workspace clean ID` removes one", gb, limit)
-	return d.Store.Raise(ctx, store.WorkspacesScope, store.DiskUse, message)
+	message := fmt.Sprintf("workspaces on %s take %.3g GB, more than workspaces.alert_gb (%g); `ry workspace list` shows them, and `ry workspace clean ID` removes one",
+		d.Yard.Self().Host, gb, limit)
+	return d.Store.Raise(ctx, d.Yard.WorkspacesScope(), store.DiskUse, message)
 }
 
 func (d *Desk) clean(ctx context.Context, id string, named, dryRun bool) (c Cleaning, err error) {
@@ -187,7 +189,7 @@ func (w Workspace) whyKept(named bool) string {
 		return ""
 	case w.Policy == bead.KeepManual:
 		return "its policy is manual; name it to remove it"
-	case w.Due.After(time.Now()):
+	case w.Due.After(dbtime.Now()):
 		return "it is not due until " + w.Due.Local().Format(time.DateTime)
 	}
 	return ""

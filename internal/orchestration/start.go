@@ -122,7 +122,7 @@ func awaitRegistered(ctx context.Context, y *yard.Yard) error {
 		fleet, err := y.Store.Fleet(ctx)
 		registered := 0
 		for _, e := range fleet.Engines {
-			if e.Managed && !e.Wanted.Leaving() {
+			if e.Managed && !e.Wanted.Leaving() && !y.Elsewhere(e.Machine) {
 				registered++
 			}
 		}

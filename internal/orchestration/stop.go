@@ -34,9 +34,10 @@ func Stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	stopped, err := stop(ctx, y, timeout, progress)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), savePatience)
 	defer cancel()
-	// `ry work` and the keeper leave by themselves, and use the database until then.
+	// `ry work`, the keeper and standbys leave by themselves, and use the database until then.
 	pids := tmuxOf(y).kill(ctx)
 	_ = until(ctx, 20*time.Millisecond, func() (bool, error) { return !y.Kept(), nil })
+	y.AwaitStandbys(ctx)
 	awaitGone(pids)
 	CloseDashboards(y)
 	y.Close()
@@ -53,7 +54,7 @@ func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 		return Stopped{}, err
 	}
 	// Idle engines leave the moment they are told, so they are counted first.
-	engines, master, err := remaining(ctx, y)
+	engines, master, err := y.Present(ctx)
 	if err != nil {
 		return Stopped{}, err
 	}
@@ -67,7 +68,7 @@ func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	}
 	_ = until(draining, eagerPoll, func() (bool, error) { return drained(ctx, y) })
 
-	if engines, master, err = remaining(ctx, y); err != nil {
+	if engines, master, err = y.Present(ctx); err != nil {
 		return result, err
 	}
 	if result.Saved = beadsOf(engines); len(result.Saved) > 0 {
@@ -75,22 +76,26 @@ func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	}
 	err = y.Store.Stop(ctx, store.WantStop)
 	end(append(processes, localProcesses(y, engines, master)...))
+	awaitOtherHosts(ctx, y, progress)
 	return result, errors.Join(err, salvage(ctx, y), y.Store.CommitHistory(ctx, "Stop the yard"))
 }
 
-// remaining lists the engines that live, and the yardmaster if it does.
-func remaining(ctx context.Context, y *yard.Yard) ([]*store.Engine, store.Process, error) {
-	fleet, err := y.Store.Fleet(ctx)
-	engines := slices.DeleteFunc(fleet.Engines, func(e *store.Engine) bool { return y.Gone(e.Process) })
-	if y.Gone(fleet.Yard.Master) {
-		return engines, store.Process{}, err
+// awaitOtherHosts waits for the processes that no signal reaches, which stop when they read the order.
+func awaitOtherHosts(ctx context.Context, y *yard.Yard, progress func(string)) {
+	ctx, cancel := context.WithTimeout(ctx, savePatience)
+	defer cancel()
+	err := until(ctx, eagerPoll, func() (bool, error) {
+		engines, master, err := y.Present(ctx)
+		return !y.Elsewhere(master.Machine) && !slices.ContainsFunc(engines, func(e *store.Engine) bool { return y.Elsewhere(e.Machine) }), err
+	})
+	if err != nil {
+		progress("processes on other hosts have yet to stop; `ry status` shows them")
 	}
-	return engines, fleet.Yard.Master, err
 }
 
 // drained reports whether the engines have left and all that can land has.
 func drained(ctx context.Context, y *yard.Yard) (bool, error) {
-	engines, master, err := remaining(ctx, y)
+	engines, master, err := y.Present(ctx)
 	if err != nil || len(engines) > 0 || master.PID == 0 {
 		return len(engines) == 0, err
 	}

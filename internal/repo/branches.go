@@ -26,8 +26,10 @@ func push(ctx context.Context, g git, args ...string) (refused bool, err error) 
 
 // swap returns the arguments that move a branch to c only if it is at old.
 // A missing branch is "", on either side.
-func swap(branch string, old, c Commit) []string {
-	return []string{"--force-with-lease=" + headRefs + branch + ":" + string(old), string(c) + ":" + headRefs + branch}
+func swap(branch string, old, c Commit) []string { return swapRef(headRefs+branch, old, c) }
+
+func swapRef(ref string, old, c Commit) []string {
+	return []string{"--force-with-lease=" + ref + ":" + string(old), string(c) + ":" + ref}
 }
 
 // EnsureBranch makes a branch on the repo from another, unless it exists.
@@ -85,9 +87,19 @@ func (r *Repo) CanPush(ctx context.Context, base, prefix string) error {
 // PushBranch puts c, which is in the mirror, on a bead's branch. If the branch
 // has commits that c lacks, its tip first goes to a rescue ref.
 func (r *Repo) PushBranch(ctx context.Context, branch string, c Commit) error {
+	return r.pushBranch(ctx, branch, c, nil, always)
+}
+
+// Owns fails once a bead's branch has passed to someone else.
+type Owns func(context.Context) error
+
+func always(context.Context) error { return nil }
+
+// pushBranch needs no rescue ref for a tip that is among the superseded.
+func (r *Repo) pushBranch(ctx context.Context, branch string, c Commit, superseded []Commit, owns Owns) error {
 	refused, err := r.push(ctx, string(c)+":"+headRefs+branch)
 	if refused {
-		err = r.replaceBranch(ctx, branch, c, err)
+		err = r.replaceBranch(ctx, branch, c, superseded, owns, err)
 	}
 	if err != nil {
 		return fmt.Errorf("push %s to %s: %w", branch, r, err)
@@ -96,12 +108,20 @@ func (r *Repo) PushBranch(ctx context.Context, branch string, c Commit) error {
 }
 
 // replaceBranch follows a refused push. It returns the refusal if the branch's
-// history was not the reason.
-func (r *Repo) replaceBranch(ctx context.Context, branch string, c Commit, refusal error) error {
+// history was not the reason. It asks owns after reading the tip that it will
+// replace, so that tip is never a successor's.
+func (r *Repo) replaceBranch(ctx context.Context, branch string, c Commit, superseded []Commit, owns Owns, refusal error) error {
 	tips, err := r.sync(ctx, branch)
 	old := tips[branch]
 	if err != nil || old == "" {
 		return refusal
+	}
+	if err := owns(ctx); err != nil {
+		return err
+	}
+	if slices.Contains(superseded, old) {
+		_, err = r.push(ctx, swap(branch, old, c)...)
+		return err
 	}
 	if there, err := r.IsAncestor(ctx, c, old); err != nil || there {
 		return err

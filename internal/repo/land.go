@@ -27,6 +27,10 @@ func (o *Obstacle) Error() string { return o.Reason }
 // ErrBaseMoved, an *Obstacle, or another error if the outcome is unknown. Once
 // begun it ignores ctx: a checkout must not be left half updated.
 func (r *Repo) Land(ctx context.Context, base string, expected, tip Commit) error {
+	return r.land(ctx, base, expected, tip, nil)
+}
+
+func (r *Repo) land(ctx context.Context, base string, expected, tip Commit, fence *Fence) error {
 	forward, err := r.IsAncestor(ctx, expected, tip)
 	if err != nil {
 		return err
@@ -47,7 +51,7 @@ func (r *Repo) Land(ctx context.Context, base string, expected, tip Commit) erro
 	if checkout != "" {
 		err = r.landInCheckout(ctx, checkout, base, expected, tip, log)
 	} else {
-		err = r.landByPush(ctx, base, expected, tip, log)
+		err = r.landByPush(ctx, base, expected, tip, fence, log)
 	}
 	if err != nil {
 		return r.explainLanding(ctx, base, expected, tip, err)
@@ -56,13 +60,13 @@ func (r *Repo) Land(ctx context.Context, base string, expected, tip Commit) erro
 	return nil
 }
 
-func (r *Repo) landByPush(ctx context.Context, base string, expected, tip Commit, log *os.File) error {
+func (r *Repo) landByPush(ctx context.Context, base string, expected, tip Commit, fence *Fence, log *os.File) error {
 	g, err := r.remote(ctx)
 	if err != nil {
 		return err
 	}
 	g.log, g.timeout = log, landingTimeout
-	refused, err := push(ctx, g, swap(base, expected, tip)...)
+	refused, err := fence.push(ctx, g, tip, swap(base, expected, tip))
 	switch {
 	case refused:
 		return &Obstacle{fmt.Sprintf("%s refused the push to %s: %v", r, base, err)}

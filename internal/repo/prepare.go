@@ -111,7 +111,7 @@ func (w *Workspace) catchUp(ctx context.Context, now state) (*state, error) {
 	if err := w.showBase(ctx, st, now); err != nil {
 		return nil, err
 	}
-	if len(saved.Markers) > 0 || now.Pushed == "" || now.Pushed == st.Pushed {
+	if len(saved.Markers) > 0 || w.knows(st, now.Pushed) {
 		return st, nil
 	}
 	if saved.Commit == st.Pushed { // nothing here is unpushed, so follow even a rewritten branch

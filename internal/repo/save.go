@@ -155,7 +155,10 @@ func (w *Workspace) attach(ctx context.Context, st *state) error {
 
 // Push puts c on the bead's branch on the repo. If that fails, c is still kept
 // in the mirror, where a later Prepare or Adopt finds it.
-func (w *Workspace) Push(ctx context.Context, c Commit) error {
+func (w *Workspace) Push(ctx context.Context, c Commit) error { return w.PushAs(ctx, c, always) }
+
+// PushAs is Push for one who may have been replaced, and must then not displace a successor's work.
+func (w *Workspace) PushAs(ctx context.Context, c Commit, owns Owns) error {
 	st, err := w.load()
 	if err != nil {
 		return err
@@ -163,13 +166,22 @@ func (w *Workspace) Push(ctx context.Context, c Commit) error {
 	if err := w.send(ctx, c); err != nil {
 		return err
 	}
-	if err := w.repo.PushBranch(ctx, st.Branch, c); err != nil {
+	if err := w.publish(ctx, st.Branch, c, owns); err != nil {
 		return cmp.Or(w.repo.setRef(context.WithoutCancel(ctx), savedRefs+st.Branch, c), err)
 	}
+	return cmp.Or(os.RemoveAll(w.aside(checkpointsFile)), w.repo.setRef(ctx, savedRefs+st.Branch, ""))
+}
+
+// publish pushes c, which is in the mirror, and notes that the branch is there.
+func (w *Workspace) publish(ctx context.Context, branch string, c Commit, owns Owns) error {
+	if err := w.repo.pushBranch(ctx, branch, c, w.checkpoints(), owns); err != nil {
+		return err
+	}
 	// A replaced engine may thaw during a push, so its view of the state is not kept.
-	if st, err = w.load(); err != nil {
+	st, err := w.load()
+	if err != nil {
 		return err
 	}
 	st.Pushed = c
-	return cmp.Or(w.store(st), w.repo.setRef(ctx, savedRefs+st.Branch, ""))
+	return w.store(st)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"railyard/internal/agent"
+	"railyard/internal/dbtime"
 	"railyard/internal/store"
 )
 
@@ -49,7 +50,7 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	}
 	if t, ok := troubles[o.Ending]; ok {
 		e.Trouble = &store.Trouble{
-			Scope: store.RuntimeScope(s.run.Runtime), Kind: t.kind, ResetAt: o.ResetAt,
+			Scope: store.RuntimeScope(s.run.Runtime), Kind: t.kind, ResetAt: dbtime.Of(o.ResetAt),
 			Message: fmt.Sprintf(t.format, s.run.Runtime, e.Cause),
 		}
 	}

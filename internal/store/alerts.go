@@ -35,14 +35,13 @@ type Scope string
 
 // The scopes that exist once.
 const (
-	DiskScope       Scope = "disk"
-	WorkspacesScope Scope = "workspaces"
-	DayScope        Scope = "budget/day"
-	ConfigScope     Scope = "config"
-	BaseScope       Scope = "merge/base"
-	LandingScope    Scope = "merge/landing"
-	FlakeScope      Scope = "merge/flake"
-	CrashScope      Scope = "crash"
+	DiskScope    Scope = "disk"
+	DayScope     Scope = "budget/day"
+	ConfigScope  Scope = "config"
+	BaseScope    Scope = "merge/base"
+	LandingScope Scope = "merge/landing"
+	FlakeScope   Scope = "merge/flake"
+	CrashScope   Scope = "crash"
 )
 
 // RuntimeScope is the scope of a pause of one runtime.

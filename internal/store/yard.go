@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"railyard/internal/dbtime"
 )
 
 // Process says where a yardmaster or an engine runs.
@@ -33,6 +35,7 @@ type Yard struct {
 	Master        Process `gorm:"embedded;embeddedPrefix:master_"`
 	MasterStop    bool
 	Now           time.Time `gorm:"->"` // the database's clock
+	Wall          time.Time `gorm:"->"` // the same in its time zone
 }
 
 // Origin says which repository a database was made for.
@@ -49,7 +52,11 @@ func (Yard) TableName() string { return "yard" }
 // readYard names the one row, since Dolt looks up a key faster than it scans.
 func readYard(db *gorm.DB) (Yard, error) {
 	var y Yard
-	err := db.Raw("SELECT *, UTC_TIMESTAMP(6) AS `now` FROM yard WHERE id = 1").Scan(&y).Error
+	asked := time.Now()
+	err := db.Raw("SELECT *, UTC_TIMESTAMP(6) AS `now`, NOW() AS wall FROM yard WHERE id = 1").Scan(&y).Error
+	if !y.Now.IsZero() {
+		dbtime.Observe(dbtime.Reading{Asked: asked, Answered: time.Now(), UTC: y.Now, Wall: y.Wall})
+	}
 	return y, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"railyard/internal/dbtime"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
@@ -64,7 +65,7 @@ func (w *Writer) Add(kind store.LogKind, text, raw string) {
 		raw = ""
 	}
 	clean := func(s string) string { return strings.ToValidUTF8(w.yard.Mask(s), "\uFFFD") }
-	line := store.AgentLog{Run: w.run, At: time.Now().UTC(), Kind: kind, Text: clean(text), Raw: clean(raw)}
+	line := store.AgentLog{Run: w.run, At: dbtime.Now().UTC(), Kind: kind, Text: clean(text), Raw: clean(raw)}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.room -= len(line.Text) + len(line.Raw) + lineOverhead; w.room >= 0 {
@@ -118,7 +119,7 @@ func (w *Writer) Close(ctx context.Context) error {
 	}
 	if len(w.end) > 0 {
 		notice := fmt.Sprintf("[the log reached logs.run_mb: %d lines are left out here, and the last ones are shortened]", w.dropped)
-		w.queue(store.AgentLog{Run: w.run, At: time.Now().UTC(), Kind: store.LogNotice, Text: notice})
+		w.queue(store.AgentLog{Run: w.run, At: dbtime.Now().UTC(), Kind: store.LogNotice, Text: notice})
 	}
 	for _, line := range w.end {
 		w.queue(line)

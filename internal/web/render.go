@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/dbtime"
 	"railyard/internal/ops"
 	"railyard/internal/plain"
 )
@@ -66,7 +67,7 @@ var functions = template.FuncMap{
 	"dollars": dollars, "cost": cost, "count": count, "bytes": byteSize, "span": span, "relative": relative,
 	"minutes": func(m float64) string { return span(time.Duration(m * float64(time.Minute))) },
 	"seconds": func(s float64) string { return span(time.Duration(s * float64(time.Second))) },
-	"since":   func(t time.Time) string { return span(time.Since(t)) },
+	"since":   func(t time.Time) string { return span(dbtime.Since(t)) },
 	"several": several, "capital": capital,
 	"tally":         func(counts map[bead.Status]int, status bead.Status) int { return counts[status] },
 	"workflows":     func() []bead.Workflow { return bead.Workflows },
@@ -132,7 +133,7 @@ func span(d time.Duration) string {
 }
 
 func relative(t time.Time) string {
-	switch age := time.Since(t); {
+	switch age := dbtime.Since(t); {
 	case age < -5*time.Second:
 		return "in " + span(-age)
 	case age < 5*time.Second:

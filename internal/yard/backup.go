@@ -34,6 +34,9 @@ func (y *Yard) Backup(ctx context.Context, dir string) error {
 	if err := y.Store.Backup(ctx, filepath.Join(dir, backupDatabase)); err != nil {
 		return fmt.Errorf("back up the database to %s: %w", dir, err)
 	}
+	if !exists(filepath.Join(dir, backupDatabase, "manifest")) {
+		return fmt.Errorf("the database server wrote its backup to %s on its own disk; run `ry db backup` on its host", dir)
+	}
 	if err := y.Repo.Bundle(ctx, filepath.Join(dir, backupWork)); err != nil {
 		return err
 	}

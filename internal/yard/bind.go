@@ -55,6 +55,6 @@ func (y *Yard) learn(ctx context.Context, o *store.Origin) (err error) {
 
 func (y *Yard) foreign(made store.Origin) error {
 	return &yamlfile.Error{File: y.first.Path, Msg: fmt.Sprintf(
-		"database %s was made for the repository %s, not for %s; set `dolt.database` to a name of this repository's own",
+		"database %s was made for the repository %s, not for %s; set `dolt.database` to a name of this repository's own, or to share that yard, give `repo:` the URL that its hosts have",
 		y.first.Database(), made.Location, y.Repo)}
 }

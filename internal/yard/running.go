@@ -27,12 +27,8 @@ func (y *Yard) Kept() bool { return wake.Send(y.Wake.Keeper()) }
 
 // Running reports whether any of the yard's processes runs.
 func (y *Yard) Running(ctx context.Context) (bool, error) {
-	row, err := y.Store.Yard(ctx)
-	if err != nil {
-		return false, err
-	}
-	engines, err := y.Engines(ctx, false)
-	return len(engines) > 0 || !y.Gone(row.Master) || y.Kept(), err
+	engines, master, err := y.Present(ctx)
+	return len(engines) > 0 || master.PID != 0 || y.Kept(), err
 }
 
 // Reap retires the engines of this machine whose processes are gone.
@@ -72,6 +68,12 @@ func Persist(ctx context.Context, step func() error) error {
 
 // Pulse keeps up someone's heartbeat until stop is called. quiet says how long ago it was last active.
 func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
+	// Whoever judges heartbeats allows for a database that was away.
+	return y.everyBeat(func(ctx context.Context) { _ = y.Store.As(id).Beat(ctx, quiet()) })
+}
+
+// everyBeat shows life now, and at each heartbeat interval after calling beat.
+func (y *Yard) everyBeat(beat func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
@@ -82,8 +84,7 @@ func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
 			case <-ctx.Done():
 				return
 			case <-time.After(y.Config().Heartbeat.Interval.Duration):
-				// Whoever judges heartbeats allows for a database that was away.
-				_ = y.Store.As(id).Beat(ctx, quiet())
+				beat(ctx)
 			}
 		}
 	}()

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"railyard/internal/bead"
 	"railyard/internal/config"
@@ -154,7 +153,7 @@ func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
 // Terms describe a run in a role, on a track or on none, that would start now.
 func (y *Yard) Terms(role config.Role, track string) store.Terms {
 	a := y.Config().AgentFor(role, track)
-	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: Today(), NoRoom: y.DiskTrouble()}
+	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: y.Today(), NoRoom: y.DiskTrouble()}
 }
 
 // ClaimTerms describe the run that a claim on a track would start, in whichever phase.
@@ -167,9 +166,6 @@ func (y *Yard) ClaimTerms(track string) store.Terms {
 	}
 	return terms
 }
-
-// Today is the local date, which is what daily budgets go by.
-func Today() string { return time.Now().Format(time.DateOnly) }
 
 // Self says where this process runs.
 func (y *Yard) Self() store.Process {

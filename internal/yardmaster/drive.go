@@ -118,12 +118,16 @@ func (s *stack) land(ctx context.Context, k int) error {
 	for i, c := range cars {
 		commits[i] = string(c.Commit)
 	}
+	land, err := s.lander(ctx)
+	if err != nil {
+		return err
+	}
 	if err := s.store.Nominate(ctx, beads, commits); err != nil {
 		return err
 	}
 	ctx, cancel := runner.Afterwards(ctx)
 	defer cancel()
-	err := s.yard.Repo.Land(ctx, s.base, s.tip, s.commitAt(k))
+	err = land(ctx, s.base, s.tip, s.commitAt(k))
 	if _, refused := errors.AsType[*repo.Obstacle](err); refused || errors.Is(err, repo.ErrBaseMoved) {
 		return errors.Join(err, s.store.Withdraw(ctx, beads))
 	}

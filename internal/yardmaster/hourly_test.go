@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"railyard/internal/ops"
 	"railyard/test/rig"
 )
 
@@ -27,7 +28,7 @@ func TestAfterAnHourHistoryIsCommittedAndTheMirrorPacked(t *testing.T) {
 	require.NoError(t, os.Chtimes(stale, time.Time{}, time.Unix(1, 0)))
 
 	require.NoError(t, lead(t.Context(), y, io.Discard, func(m *master) error {
-		_, err := (&chores{master: m, tidied: time.Now().Add(-2 * tidyEvery)}).round(t.Context())
+		_, err := (&chores{master: m, tidied: time.Now().Add(-2 * ops.TidyEvery)}).round(t.Context())
 		return err
 	}))
 	r.Ry("bead", "show", since, "--as-of", "HEAD")

@@ -25,6 +25,9 @@ type merger struct {
 	red     *redBase // nil while the base is not known to fail
 	failing string   // the digest of the suite that the base last failed
 
+	fence    *repo.Fence
+	tookOver bool
+
 	// An obstacle is anything outside the beads that keeps them from landing.
 	obstacles int
 	retryAt   time.Time
@@ -32,12 +35,13 @@ type merger struct {
 }
 
 func newMerger(m *master, only string) *merger {
-	return &merger{master: m, only: only, tester: newTester(m), alerted: true}
+	return &merger{master: m, only: only, tester: newTester(m), fence: m.yard.Repo.Fence(m.row.Load().YardID), alerted: true}
 }
 
 // drain runs trains until the queue is empty or must wait, and returns for how long.
 func (m *merger) drain(ctx context.Context) (time.Duration, error) {
 	defer m.tester.finish()
+	m.takeOver(ctx)
 	for ctx.Err() == nil && !m.paused() {
 		queue, err := m.store.Queue(ctx)
 		if err != nil {
@@ -83,6 +87,9 @@ func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Durat
 	}
 	if slices.ContainsFunc(queue, nominated) {
 		m.yard.Repo.AwaitLanding(ctx)
+		if err := m.raiseFence(ctx); err != nil {
+			return 0, err
+		}
 	}
 	s := &stack{merger: m, base: m.yard.Base(*m.row.Load())}
 	branches := make([]string, len(batch))

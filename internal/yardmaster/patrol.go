@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"railyard/internal/config"
+	"railyard/internal/dbtime"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
 
 const (
-	// flakeMemory is how long a flaky suite stays an alert.
-	flakeMemory = 24 * time.Hour
+	// alertMemory is how long a flaky suite stays an alert, or another host's disk use.
+	alertMemory = 24 * time.Hour
 	// healthEvery bounds how often a hundred heartbeats are read.
 	healthEvery = 5 * time.Second
 )
@@ -101,10 +102,12 @@ func (p *patrol) conditions(ctx context.Context) error {
 	err = errors.Join(set(store.ConfigScope, store.BadConfig, p.yard.ConfigTrouble()), set(store.DiskScope, store.DiskFull, p.yard.DiskTrouble()))
 	for _, a := range standing {
 		switch {
-		case a.Scope == store.FlakeScope && time.Since(a.Since) > flakeMemory, p.lapsed(a):
+		// A host that is still over its limit says so again within the hour, and one that has left cannot.
+		case a.Kind == store.DiskUse && a.Scope != p.yard.WorkspacesScope() && dbtime.Since(a.Since) > alertMemory,
+			a.Scope == store.FlakeScope && dbtime.Since(a.Since) > alertMemory, p.lapsed(a):
 			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
 		case a.Scope == store.DayScope:
-			spend, readErr := p.store.Spend(ctx, yard.Today())
+			spend, readErr := p.store.Spend(ctx, p.yard.Today())
 			if err = errors.Join(err, readErr); readErr == nil {
 				err = errors.Join(err, set(a.Scope, a.Kind, spend.Exhausted(p.yard.Budget())))
 			}
@@ -116,5 +119,5 @@ func (p *patrol) conditions(ctx context.Context) error {
 // lapsed reports whether a hold is over and no run has come to confirm it. With
 // no work left, or its runtime or track gone from the config, none would.
 func (p *patrol) lapsed(a store.Alert) bool {
-	return a.RetryAt != nil && a.Probe == "" && !a.NeedsPerson() && time.Since(*a.RetryAt) > p.yard.Config().Heartbeat.Stale.Duration
+	return a.RetryAt != nil && a.Probe == "" && !a.NeedsPerson() && dbtime.Since(*a.RetryAt) > p.yard.Config().Heartbeat.Stale.Duration
 }

@@ -10,6 +10,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/config"
+	"railyard/internal/dbtime"
 	"railyard/internal/proc"
 	"railyard/internal/repo"
 	"railyard/internal/runner"
@@ -114,7 +115,7 @@ func checkOut(ctx context.Context, scratch *repo.Scratch, c repo.Commit, cold bo
 func (t *tester) runSuite(ctx context.Context, tr trial, track config.Track) error {
 	record := store.TestRun{
 		ID: store.NewID("test"), Tree: tr.tree, Suite: suite.Digest(track), Track: track.Name,
-		Beads: []string{}, Result: store.Testing, StartedAt: time.Now().UTC(),
+		Beads: []string{}, Result: store.Testing, StartedAt: dbtime.Now().UTC(),
 	}
 	for _, b := range tr.beads {
 		record.Beads = append(record.Beads, b.ID)
@@ -141,7 +142,7 @@ func (t *tester) keepRecord(ctx context.Context, r store.TestRun, output *transc
 		err = t.store.SaveTestRun(ctx, new(r))
 		outcome = <-ended
 	}
-	r.Seconds, r.Result = time.Since(r.StartedAt).Seconds(), store.TestStopped
+	r.Seconds, r.Result = dbtime.Since(r.StartedAt).Seconds(), store.TestStopped
 	if _, failed := errors.AsType[*suite.Failure](outcome); failed {
 		r.Result = store.TestFailed
 	} else if outcome == nil {

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"railyard/internal/plain"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+	"railyard/internal/yard"
+)
+
+// follow allows for earlier runs on other machines, whose sessions and unpushed files are out of reach.
+func (j *job) follow(ctx context.Context) error {
+	if j.Bead.Claims == 1 && j.Bead.Session == "" {
+		return nil
+	}
+	var at store.Whereabouts
+	err := yard.Persist(ctx, func() (err error) {
+		at, err = j.yard.Follow(ctx, j.Bead)
+		return err
+	})
+	j.moved = j.yard.Elsewhere(at.Work)
+	if err == nil && j.yard.Elsewhere(at.Session) {
+		j.Bead.Session = ""
+		_, _ = j.desk().Store.Note(ctx, j.Bead.ID, "The earlier session is on another host, so this run starts afresh with the notes.")
+	}
+	return err
+}
+
+// owns fails once a later claim has taken the bead.
+func (j *job) owns(ctx context.Context) error {
+	return yard.Persist(ctx, func() error {
+		superseded, err := j.store.Superseded(ctx, j.Claim)
+		if err == nil && superseded {
+			return store.ErrClaimLost
+		}
+		return err
+	})
+}
+
+// keepPushing pushes the agent's unfinished work at intervals, until stop is called.
+func (j *job) keepPushing(ctx context.Context) (stop func()) {
+	period := j.yard.Config().Workspaces.PushEvery.Duration
+	if period == 0 || j.readOnly() {
+		return func() {}
+	}
+	return every(ctx, period, func(ctx context.Context) {
+		if err := j.checkpoint(ctx); err != nil && ctx.Err() == nil {
+			j.log.Warnf("%s: push the unfinished work: %v", j.Bead.ID, err)
+		}
+	})
+}
+
+func (j *job) checkpoint(ctx context.Context) error {
+	unlock, err := j.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return j.workspace.Checkpoint(ctx, "Unfinished: "+plain.Line(j.Bead.Title), j.owns)
+}
+
+// push fails only if that leaves the commit out of someone's reach. On one machine the
+// mirror keeps it, and if the repo refuses the landing too, the yardmaster raises the alert.
+func (j *job) push(ctx context.Context, c repo.Commit) error {
+	failure := j.workspace.PushAs(ctx, c, j.owns)
+	if failure == nil {
+		return nil
+	}
+	j.log.Warnf("%s: %v", j.Bead.ID, failure)
+	var spread bool
+	err := yard.Persist(ctx, func() (err error) {
+		spread, err = j.yard.Spread(ctx)
+		return err
+	})
+	if err != nil || spread {
+		return errors.Join(failure, err)
+	}
+	return nil
+}
