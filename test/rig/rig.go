@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +54,7 @@ type Yard struct {
 	Home   string // RY_HOME
 	Branch string
 	Env    []string
+	Enter  []string // a command that runs every program somewhere else, such as in a namespace
 
 	database string // on the external server, if that is used
 }
@@ -136,7 +138,8 @@ func (y *Yard) Command(ctx context.Context, program string, args ...string) *exe
 	if strings.HasPrefix(program, "ry") {
 		program = filepath.Join(dolttest.Bin(), program)
 	}
-	cmd := exec.CommandContext(ctx, program, args...)
+	argv := slices.Concat(y.Enter, []string{program}, args)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = y.Dir, y.Env, time.Second
 	return cmd
 }
