@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,8 @@ import (
 )
 
 func main() {
+	// An engine mostly waits. With one processor each, a hundred of them wake far fewer threads.
+	runtime.GOMAXPROCS(1)
 	proc.Guard()
 	var role exit.Role
 	var o engine.Options

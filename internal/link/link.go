@@ -63,7 +63,7 @@ func Call(ctx context.Context, dir string, request Request) (reply Reply, err er
 	wake.Send(filepath.Join(dir, bell))
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	for started := time.Now(); ctx.Err() == nil; time.Sleep(min(time.Millisecond+time.Since(started)/20, fallbackPoll)) {
+	for started := time.Now(); ctx.Err() == nil; time.Sleep(min(time.Millisecond+time.Since(started)/6, fallbackPoll)) {
 		if err := take(name+replySuffix, &reply); !errors.Is(err, os.ErrNotExist) {
 			return reply, err
 		}
