@@ -38,6 +38,11 @@ linters:
           files: ["!**/internal/merge/**"]
           deny:
             - {pkg: github.com/go-git, desc: go-git would slow the start of ry and swell every engine}
+        go-github-in-yardmaster:
+          files: ["!**/internal/github/**", "!**/internal/yardmaster/**"]
+          deny:
+            - {pkg: github.com/google/go-github, desc: go-github would slow the start of ry and swell every engine}
+            - {pkg: railyard/internal/github, desc: only ry-yardmaster links go-github}
         roles-stand-alone:
           files: ["**/internal/**", "!$test"]
           deny:

@@ -37,7 +37,7 @@ func main() {
 	}
 	role.Flags(root)
 	root.Flags().BoolVar(&standby, "standby", false, "wait for the lease, and again after losing it")
-	root.AddCommand(switchCommand(role), revertCommand(role))
+	root.AddCommand(switchCommand(role), revertCommand(role), importCommand(role))
 	os.Exit(exit.Run(root))
 }
 

@@ -28,6 +28,7 @@ type Config struct {
 	Heartbeat    Heartbeat           `json:"heartbeat"`
 	Limits       Limits              `json:"limits"`
 	Merge        Merge               `json:"merge"`
+	GitHub       GitHub              `json:"github"`
 	Budget       Budget              `json:"budget"`
 	Prices       map[string]Price    `json:"prices"` // by model name
 	Logs         Logs                `json:"logs"`

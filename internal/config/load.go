@@ -76,6 +76,7 @@ func defaults() *Config {
 			Test:         Duration{30 * time.Minute},
 		},
 		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true},
+		GitHub:       defaultGitHub,
 		Prices:       map[string]Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},
 		Workflow:     Workflow{Default: bead.Direct, Gates: []bead.Gate{}, MaxReview: 20},

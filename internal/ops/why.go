@@ -76,6 +76,8 @@ func ownReasons(b *bead.Bead) []Reason {
 		return one("wait for the supervisor, or `ry bead retry "+b.ID+"`", "it is blocked: %s", b.Reason)
 	case b.Status == bead.Blocked:
 		return one("`ry bead retry "+b.ID+" --note \"…\"`", "it is blocked: %s", b.Reason)
+	case b.AwaitsPull():
+		return one("review and merge it on GitHub; a running yard then notices", "it waits for its pull request: %s", b.PullRequest)
 	case b.Status == bead.Review:
 		return one("`ry approve "+b.ID+"` or `ry reject "+b.ID+" --reason \"…\"`", "it waits for a person's approval: %s", b.Reason)
 	case b.Token != "":

@@ -16,7 +16,7 @@ type Outlook struct {
 	Yard       Yard
 	Alerts     []Alert
 	Unfinished bool     // a published bead, containers aside, is unfinished
-	Busy       bool     // an engine, the queue or the supervisor is moving a bead
+	Busy       bool     // an engine, the queue or the supervisor is moving a bead, or GitHub may have
 	Review     int      // beads in review
 	Begun      []string // those of Claimable where such a bead has been worked on
 	Claimable  []string // the tracks with a ready bead that its own budget lets run
@@ -37,6 +37,11 @@ func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Out
 		}
 		if o.Review = counts.Total(bead.Review); o.Review > 0 {
 			if err := affordable(begunIf(true, db.Model(&Bead{}).Where("ready = 1")), beadUSD).Distinct().Pluck("track", &o.Begun).Error; err != nil {
+				return err
+			}
+		}
+		if o.Review+counts.Total(bead.Blocked) > 0 {
+			if o.Busy, err = unseenPulls(db, o.Yard); err != nil {
 				return err
 			}
 		}

@@ -35,6 +35,9 @@ func (t *tx) awaitApproval(b *Bead, gate bead.Gate, why string) error {
 // it has now. If shown names any, they must be those.
 func (s *Store) Approve(ctx context.Context, id string, shown ...string) ([]*Bead, error) {
 	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
+		if b.AwaitsPull() {
+			return fmt.Errorf("%s lands when its pull request is merged: %s", b.ID, b.PullRequest)
+		}
 		subject := b.Commit
 		if b.Gate != bead.GateMerge {
 			version, err := latestVersion(t.db, b.ID, workflow.Kind(b.Gate))

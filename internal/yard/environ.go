@@ -12,7 +12,7 @@ import (
 )
 
 // dropped are the variables that agents and tests get only if `agent.env` names them.
-var dropped = []string{"TMUX", "TMUX_PANE", "CLAUDECODE", "SSH_AUTH_SOCK", "GH_TOKEN", "GITHUB_TOKEN"}
+var dropped = []string{"TMUX", "TMUX_PANE", "CLAUDECODE", "SSH_AUTH_SOCK", "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
 
 // Environ is this process's environment as agents, setup and tests may see it,
 // with `ry` on PATH. keep lets dropped variables through, but never the database's password.

@@ -114,6 +114,9 @@ func (s *stack) land(ctx context.Context, k int) error {
 		return errPaused
 	}
 	cars := s.cars[s.landed:k]
+	if s.proposes() {
+		return s.propose(ctx, cars)
+	}
 	beads, commits := beadsOf(cars), make([]string, len(cars))
 	for i, c := range cars {
 		commits[i] = string(c.Commit)

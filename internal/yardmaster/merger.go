@@ -82,6 +82,9 @@ func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Durat
 	m.yard.Reload()
 	clear(m.tester.failed)
 	batch := queue[:min(len(queue), m.sizer.Size(m.yard.Config().Merge.Batch))]
+	if m.proposes() {
+		batch = queue[:1] // each pull request stands alone
+	}
 	if m.red != nil {
 		batch = m.red.untried(queue)
 	}

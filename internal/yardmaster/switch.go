@@ -55,6 +55,9 @@ func outcome(b *bead.Bead) error {
 	case bead.Done:
 		return nil
 	case bead.Review:
+		if b.AwaitsPull() {
+			return fmt.Errorf("%s waits for its pull request, %s: %w", b.ID, b.PullRequest, ops.ErrWorkLeft)
+		}
 		return fmt.Errorf("%s waits for `ry approve %[1]s`: %s: %w", b.ID, b.Reason, ops.ErrWorkLeft)
 	}
 	return fmt.Errorf("%s did not land, and is %s: %s", b.ID, b.Status, b.Reason)
@@ -62,6 +65,7 @@ func outcome(b *bead.Bead) error {
 
 // switchOne runs trains of one bead until it has left the queue or is held.
 func (m *master) switchOne(ctx context.Context, id string) error {
+	defer m.closeLastIssues(ctx)
 	merger := newMerger(m, id)
 	for {
 		wait, err := merger.drain(ctx)

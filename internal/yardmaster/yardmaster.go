@@ -36,6 +36,7 @@ type master struct {
 	store *store.Store // refuses writes once the lease is lost
 	log   *zap.SugaredLogger
 	row   atomic.Pointer[store.Yard] // as last read
+	hub   hub
 }
 
 // Run is the yardmaster, until it is told to stop or ctx ends.
@@ -59,6 +60,7 @@ func Run(ctx context.Context, y *yard.Yard, terminal io.Writer, leading func(sto
 		services.Go(func() { m.repeat(ctx, nil, newPatrol(m).round) })
 		services.Go(func() { m.repeat(ctx, nil, newChores(m).round) })
 		services.Go(func() { notify.Serve(ctx, y, m.store, func() int64 { return m.row.Load().Seq }, m.log) })
+		services.Go(func() { m.followGitHub(ctx) })
 		return m.listen(ctx, bell, merging, judging)
 	})
 }

@@ -1,0 +1,186 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"railyard/internal/bead"
+)
+
+// GitHubFailed is the kind of alert for requests to GitHub that keep failing.
+const GitHubFailed AlertKind = "github"
+
+// The scopes of such alerts.
+const (
+	IssuesScope Scope = "github/issues"
+	PullsScope  Scope = "github/pulls"
+)
+
+// PullRequest is what the yard remembers of a bead's pull request.
+type PullRequest struct {
+	Bead     string `gorm:"primaryKey"`
+	Number   int
+	Base     string
+	Commit   string // the tested work that it last offered
+	Watched  bool   // false once nothing that happens to it can matter
+	Closed   bool
+	Answered []int64 `gorm:"serializer:json"` // the reviews that an agent has been given
+	SeenBy   string  // the last yardmaster that has asked GitHub about it
+}
+
+// PullRequestOf reads a bead's pull request, which is zero if it never had one.
+func (s *Store) PullRequestOf(ctx context.Context, id string) (PullRequest, error) {
+	return read(ctx, s, func(db *gorm.DB, p *PullRequest) error { return db.Where("bead = ?", id).Find(p).Error })
+}
+
+// WatchedPulls lists the pull requests that can still move a bead, or that a bead has left open.
+func (s *Store) WatchedPulls(ctx context.Context) ([]PullRequest, error) {
+	return read(ctx, s, func(db *gorm.DB, pulls *[]PullRequest) error {
+		return db.Where("watched = 1").Order("number").Find(pulls).Error
+	})
+}
+
+// unseenPulls reports whether a pull request may have moved on since a yardmaster last ran.
+func unseenPulls(db *gorm.DB, y Yard) (bool, error) {
+	return exists(db.Model(&PullRequest{}).Where("watched = 1 AND seen_by <> ?", y.MasterID))
+}
+
+// SawPulls records that this yardmaster has asked about every pull request, whatever the answer.
+func (s *Store) SawPulls(ctx context.Context) error {
+	return s.do(ctx, func(t *tx) error {
+		seen := t.db.Model(&PullRequest{}).Where("watched = 1 AND seen_by <> ?", t.yard.MasterID).Update("seen_by", t.yard.MasterID)
+		if seen.RowsAffected > 0 {
+			t.log(YardChanged, "", "looked at the pull requests")
+		}
+		return seen.Error
+	})
+}
+
+// Proposed has a bead wait for its pull request. That of a bead which has left the queue meanwhile is watched all the same.
+func (s *Store) Proposed(ctx context.Context, seen *Bead, p PullRequest, url string) error {
+	return s.do(ctx, func(t *tx) error {
+		b, err := t.bead(seen.ID)
+		if err != nil {
+			return err
+		}
+		p.Bead, p.Commit, p.Watched, p.Closed, p.SeenBy = b.ID, seen.Commit, true, false, t.yard.MasterID
+		b.PullRequest = clip(url, bead.MaxTitle)
+		t.log(BeadLanding, b.ID, "proposed %s in %s", p.Commit, url)
+		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&p).Error; err != nil || b.Status != bead.Merging || b.QueueSeq != seen.QueueSeq {
+			return err
+		}
+		// GitHub does not notify whoever owns the token.
+		body := fmt.Sprintf("%s (%s) has passed its tests, and lands when you merge %s", b.ID, b.Title, url)
+		_, err = t.send(Message{From: Yardmaster, To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
+		return cmp.Or(err, t.awaitPull(b, bead.Review, "its pull request is open: "+url))
+	})
+}
+
+func (t *tx) awaitPull(b *Bead, status bead.Status, why string) error {
+	err := t.move(b, status, why)
+	b.Gate = bead.GatePull
+	return err
+}
+
+// followPull applies news of a pull request, unless the bead has offered other work since p was read.
+func (s *Store) followPull(ctx context.Context, p PullRequest, change func(*tx, *Bead, *PullRequest) error) error {
+	return s.do(ctx, func(t *tx) error {
+		var now PullRequest
+		if err := t.db.Where("bead = ?", p.Bead).Find(&now).Error; err != nil || now.Number != p.Number || now.Commit != p.Commit || now.Closed != p.Closed {
+			return err
+		}
+		b, err := t.bead(p.Bead)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(change(t, b, &now), t.db.Save(&now).Error)
+	})
+}
+
+// PullMerged makes a bead done, even while an agent works on it again.
+func (s *Store) PullMerged(ctx context.Context, p PullRequest, commit string) error {
+	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
+		p.Watched = false
+		t.log(BeadLanding, b.ID, "%s was merged as %s", b.PullRequest, commit)
+		if b.Status.Finished() {
+			return nil
+		}
+		b.MergeCommit, b.Completed = commit, false
+		job := ReindexJob{b.ID, commit, b.Track, Pending, t.now}
+		return cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b), t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).Create(&job).Error)
+	})
+}
+
+// PullClosed blocks a bead whose pull request has ended without landing it.
+func (s *Store) PullClosed(ctx context.Context, p PullRequest, how string) error {
+	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
+		if p.Closed && !b.Status.Finished() {
+			return nil
+		}
+		p.Closed, p.Watched = true, !b.Status.Finished()
+		why := fmt.Sprintf("its pull request %s: %s", how, b.PullRequest)
+		if t.log(BeadLanding, b.ID, "%s", why); b.Status.Finished() {
+			return nil
+		}
+		b.Completed = false
+		return cmp.Or(t.awaitPull(b, bead.Blocked, why), t.escalate(b, "Reopening the pull request puts it back in review."))
+	})
+}
+
+// PullReopened puts back in review a bead that is blocked only because its pull request was closed.
+func (s *Store) PullReopened(ctx context.Context, p PullRequest) error {
+	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
+		p.Closed = false
+		if t.log(BeadLanding, b.ID, "%s was reopened", b.PullRequest); b.Gate != bead.GatePull {
+			return nil
+		}
+		return t.awaitPull(b, bead.Review, "its pull request is open: "+b.PullRequest)
+	})
+}
+
+// Objection is why a pull request sends its bead back.
+type Objection struct {
+	Why      string
+	Evidence string
+	// Reviews are the people's reviews that it answers. Without any it is a failure, and costs an attempt.
+	Reviews []int64
+}
+
+// SendBack reopens a bead that waits for its pull request.
+func (s *Store) SendBack(ctx context.Context, p PullRequest, o Objection, policy bead.Policy) error {
+	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
+		if !b.AwaitsPull() {
+			return nil
+		}
+		p.Answered = append(p.Answered, o.Reviews...)
+		t.enter(b, bead.Implement)
+		if o.Reviews == nil {
+			return t.charge(b, policy, o.Why, o.Evidence)
+		}
+		// Notes outlast a failed run, whose evidence would replace the comments.
+		for _, part := range parts(clip(o.Evidence, 64<<10), 7<<10) {
+			if err := t.note(b, BeadProgress{Note: part}); err != nil {
+				return err
+			}
+		}
+		b.Evidence = "The work was finished, but " + o.Why + ". The comments are in the progress notes; address each of them."
+		return t.move(b, bead.Open, o.Why)
+	})
+}
+
+// parts cuts text between words into pieces that a prompt shows whole.
+func parts(text string, bytes int) (pieces []string) {
+	for len(text) > bytes {
+		piece := clip(text, bytes)
+		if end := strings.LastIndexAny(piece, " \n"); end > 0 {
+			piece = piece[:end+1]
+		}
+		pieces, text = append(pieces, piece), text[len(piece):]
+	}
+	return append(pieces, text)
+}
