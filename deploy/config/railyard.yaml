@@ -51,6 +51,12 @@ merge:
   batch: 32
   protected: []
   clean: false
+  fence: true
+github:
+  repo: ""
+  api_url: ""
+  token_secret: github
+  poll: 1m
 budget:
   bead_usd: 0
   day_usd: 100
@@ -68,6 +74,7 @@ workspaces:
   merging: 1d
   idle: 3d
   alert_gb: 50
+  push_every: 3m
 roles: {}
 sandbox: false
 orchestrator: kubernetes

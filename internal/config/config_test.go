@@ -95,10 +95,10 @@ func TestShownConfigLoadsToTheSame(t *testing.T) {
 
 func TestAgentIsYardThenTrackThenRole(t *testing.T) {
 	c, token := parse(t, full), []string{"GH_TOKEN"}
-	require.Equal(t, Agent{Claude, "claude", "opus", token, BillingSubscription}, c.AgentFor(RoleDispatch, ""))
-	require.Equal(t, Agent{Claude, "claude", "sonnet", token, BillingSubscription}, c.AgentFor(RoleDeveloper, "api"))
-	require.Equal(t, Agent{Command, "./agent.sh", "", []string{}, BillingSubscription}, c.AgentFor(RoleDeveloper, "web"))
-	require.Equal(t, Agent{Claude, "claude", "haiku", []string{}, BillingSubscription}, c.AgentFor(RoleSupervisor, "web"))
+	require.Equal(t, Agent{Claude, "claude", "opus", token, BillingSubscription, nil}, c.AgentFor(RoleDispatch, ""))
+	require.Equal(t, Agent{Claude, "claude", "sonnet", token, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "api"))
+	require.Equal(t, Agent{Command, "./agent.sh", "", []string{}, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "web"))
+	require.Equal(t, Agent{Claude, "claude", "haiku", []string{}, BillingSubscription, nil}, c.AgentFor(RoleSupervisor, "web"))
 }
 
 func TestPathsChooseTracks(t *testing.T) {
