@@ -5,7 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"railyard/internal/bead"
 	"railyard/internal/ops"
+	"railyard/internal/store"
+	"railyard/internal/workflow"
 )
 
 func (a *app) sayCmd() *cobra.Command {
@@ -33,11 +36,27 @@ otherwise the current or next run takes it. ` + "`ry bead show`" + ` has the con
 				if o.Ask {
 					a.line("End your run now; the bead waits for the answer.")
 				}
+				if a.link == "" {
+					a.warnIfUnread(ctx, c, m)
+				}
 			})
 		}),
 	}
 	cmd.Flags().BoolVar(&o.Ask, "ask", false, "for agents: it is a question, and the bead waits for the answer")
 	return cmd
+}
+
+// warnIfUnread tells a person whose remark will not do what they expect. It is stored either way.
+func (a *app) warnIfUnread(ctx context.Context, c ops.Client, m store.Message) {
+	switch d, err := ops.Show.Call(ctx, c, ops.ShowArgs{ID: m.Bead}); {
+	case err != nil:
+	case d.Gate == bead.GateQuestion:
+		a.warn("The "+workflow.RoleOf(d.Phase)+" still waits for an answer", "say it without mentioning another role")
+	case d.Container:
+		a.warn("No agent runs on a bead that only holds others", "say it on one of its children")
+	case !workflow.WillBeRead(m.Body, d.Bead):
+		a.warn("No run that would read this is still to come, unless the bead is sent back", "`ry continue` and `ry bead update --phase` send it back")
+	}
 }
 
 func (a *app) continueCmd() *cobra.Command {

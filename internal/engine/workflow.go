@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -63,15 +62,35 @@ func (j *job) addDocuments(ctx context.Context, p *prompt.Phase) error {
 	if !j.Bead.Flow.HasDocs {
 		return nil
 	}
+	all, err := j.store.Documents(ctx, j.Bead.ID)
+	if err != nil {
+		return err
+	}
 	for _, kind := range workflow.Kinds {
-		d, err := j.store.Document(ctx, j.Bead.ID, kind, 0)
-		if err == nil {
+		for _, version := range current(all, kind) {
+			d, err := j.store.Document(ctx, j.Bead.ID, kind, version)
+			if err != nil {
+				return err
+			}
 			p.Documents = append(p.Documents, prompt.Document{Kind: d.Kind, Version: d.Version, Author: d.Author, Body: d.Body})
-		} else if !errors.Is(err, store.ErrNotFound) {
-			return err
 		}
 	}
 	return nil
+}
+
+// current lists the versions of a kind that still count: the latest and, as a
+// developer's scratchpad does not replace the planner's, the latest of those.
+func current(all []store.Document, kind workflow.Kind) []int {
+	var planners, latest int
+	for _, d := range all {
+		if d.Kind != kind {
+			continue
+		}
+		if latest = max(latest, d.Version); kind == workflow.Scratchpad && d.Author == workflow.RoleOf(bead.Plan) {
+			planners = max(planners, d.Version)
+		}
+	}
+	return slices.DeleteFunc(slices.Compact([]int{planners, latest}), func(version int) bool { return version == 0 })
 }
 
 // addConversation adds what has been said before, apart from what is new to this run or meant for another role.

@@ -104,6 +104,7 @@ func (j *job) save(ctx context.Context, end *store.Settlement) error {
 // Unless it was stopped on purpose, the whole track waits until that works again.
 func (j *job) interrupt(end *store.Settlement, err, stoppedFor error) {
 	end.Status, end.Cause, end.SessionID = store.Interrupted, j.yard.Mask(err.Error()), j.Bead.Session
+	end.Unsaved = true
 	if stoppedFor != nil || errors.Is(err, store.ErrClaimLost) {
 		return
 	}

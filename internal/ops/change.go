@@ -44,6 +44,14 @@ func (d *Desk) update(ctx context.Context, in UpdateArgs) (result store.Edited, 
 		}
 		in.Status = ""
 	}
+	// What qa approves is what lands, so it must include what a person has mended by hand.
+	if in.Phase == bead.QA && store.CheckFinishable(b) == nil {
+		work, err := d.unlanded(ctx, b)
+		if err != nil {
+			return result, err
+		}
+		in.Work = &work
+	}
 	if result, err = d.Store.Update(ctx, d.Yard.Naming(), b.ID, in.Edit); err != nil {
 		return result, err
 	}

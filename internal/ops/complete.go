@@ -51,24 +51,33 @@ func (d *Desk) finishByHand(ctx context.Context, in Completion) (*bead.Bead, err
 	if err := store.CheckFinishable(b); err != nil {
 		return nil, err
 	}
-	base, err := d.Yard.CurrentBase(ctx)
+	commit, err := d.unlanded(ctx, b)
 	if err != nil {
 		return nil, err
 	}
+	finished, err := d.Store.Finish(ctx, b, in.Summary, commit)
+	return d.rereadOne(ctx, finished, err)
+}
+
+// unlanded gathers the branch and workspace of a bead that no engine holds into one commit, or "" if the base has it all.
+func (d *Desk) unlanded(ctx context.Context, b *bead.Bead) (string, error) {
+	base, err := d.Yard.CurrentBase(ctx)
+	if err != nil {
+		return "", err
+	}
 	if err := proc.Sweep(d.Yard.Repo.Workspace(b.ID).Record()); err != nil {
-		return nil, err
+		return "", err
 	}
 	if w := d.Yard.Repo.Workspace(b.ID); w.Exists() {
 		unlock := w.Lock(ctx)
 		_, err = d.Yard.Follow(ctx, b)
 		if unlock(); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
 	commit, err := d.Yard.Repo.Unlanded(ctx, base, b.Branch, b.ID)
 	if err != nil {
-		return nil, fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
+		return "", fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
 	}
-	finished, err := d.Store.Finish(ctx, b, in.Summary, string(commit))
-	return d.rereadOne(ctx, finished, err)
+	return string(commit), nil
 }

@@ -51,10 +51,10 @@ func (t *tx) say(b *Bead, text string, ask bool) (Message, error) {
 	return t.send(m)
 }
 
-// answered lets a bead go on once a person has written to it.
-func (t *tx) answered(id string) error {
-	b, err := t.bead(id)
-	if err != nil || b.Flow.Next != bead.AskUser {
+// answered lets a bead go on once a person has written to it, unless that was for a role other than the asker's.
+func (t *tx) answered(m Message) error {
+	b, err := t.bead(m.To)
+	if err != nil || b.Flow.Next != bead.AskUser || m.Thread == b.ID && !workflow.Addresses(m.Body, b.Phase) {
 		return err
 	}
 	b.Flow.Next, b.Flow.NextWhy = "", ""
@@ -83,7 +83,7 @@ type Continuation struct {
 	FollowUp bool   `json:"follow_up"` // the bead is new, as the one named is done
 }
 
-// Continue has a bead's last implementing session resumed with a follow-up, through the normal claim.
+// Continue has a bead's last session resumed with a follow-up, through the normal claim.
 func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Continuation, error) {
 	return write(ctx, s, func(t *tx) (c Continuation, err error) {
 		if c.Bead, err = t.resolve(id); err != nil {
@@ -93,7 +93,8 @@ func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Contin
 			return c, err
 		}
 		var sessions []string
-		err = t.db.Model(&Run{}).Where("bead = ? AND phase = ? AND session_id <> ''", c.ID, bead.Implement).Order("seq DESC").Limit(1).Pluck("session_id", &sessions).Error
+		phase := workflow.Continued(c.Bead)
+		err = t.db.Model(&Run{}).Where("bead = ? AND phase = ? AND session_id <> ''", c.ID, phase).Order("seq DESC").Limit(1).Pluck("session_id", &sessions).Error
 		if err != nil {
 			return c, err
 		}
@@ -101,7 +102,7 @@ func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Contin
 		if c.FollowUp {
 			c.Bead, err = t.followUp(n, c.Bead, text)
 		} else {
-			err = t.reopenWith(c.Bead, text)
+			err = t.reopenWith(c.Bead, phase, text)
 		}
 		if err != nil {
 			return c, err
@@ -121,11 +122,11 @@ func checkContinuable(b *Bead) error {
 	return checkNotLanding(b)
 }
 
-func (t *tx) reopenWith(b *Bead, text string) error {
+func (t *tx) reopenWith(b *Bead, phase bead.Phase, text string) error {
 	if _, err := t.say(b, text, false); err != nil {
 		return err
 	}
-	t.enter(b, bead.Implement)
+	t.enter(b, phase)
 	return t.retry(b, "")
 }
 
@@ -133,12 +134,12 @@ func (t *tx) followUp(n Naming, done *Bead, text string) (*Bead, error) {
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	created, err := t.create(n, []bead.Spec{{
 		Title: clip(firstLine, 100), Description: text, Track: done.Track, Priority: &done.Priority,
-		Workflow: bead.Direct, RelatesTo: []string{done.ID},
+		Workflow: done.Workflow, RelatesTo: []string{done.ID},
 	}})
 	if err != nil {
 		return nil, err
 	}
-	created[0].Flow.Follows = done.ID
+	created[0].Flow.Follows, created[0].Phase = done.ID, bead.Implement
 	return created[0], nil
 }
 

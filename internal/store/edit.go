@@ -20,6 +20,8 @@ type Edit struct {
 	Status                                      bead.Status
 	Reason                                      string
 	Cascade                                     bool // with Cancelled: cancel dependents too
+	// Work goes with a restart from qa: the commit that holds all of the bead's unlanded work.
+	Work *string `json:"-"`
 }
 
 // Edited is a bead after a change, with what a cancellation did to others.
@@ -42,7 +44,7 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		}
 		if e.Phase != "" {
 			t.log(BeadEdited, b.ID, "restart from %s", e.Phase)
-			if err := t.restart(b, e.Phase); err != nil {
+			if err := t.restart(b, e.Phase, e.Work); err != nil {
 				return result, err
 			}
 		}

@@ -125,7 +125,7 @@ func (t *tx) send(m Message) (Message, error) {
 		m.Seq = t.log(MessageSent, m.Bead, "to %s: %s", m.To, m.Subject)
 	}
 	if m.From == Human && strings.HasPrefix(m.To, bead.IDPrefix) {
-		if err := t.answered(m.To); err != nil {
+		if err := t.answered(m); err != nil {
 			return m, err
 		}
 	}

@@ -77,15 +77,21 @@ func (t *tx) checkIterations(b *Bead, p bead.Policy) error {
 }
 
 // restart has a bead start again from a phase. Its documents, steps and work stay.
-func (t *tx) restart(b *Bead, phase bead.Phase) error {
+// work is the commit for qa to judge, if that was looked for.
+func (t *tx) restart(b *Bead, phase bead.Phase, work *string) error {
 	switch {
 	case !slices.Contains(workflow.Phases(b), phase):
 		return bead.Invalidf("the %s workflow of %s has no %s phase, only %v; --workflow changes it", b.Workflow, b.ID, phase, workflow.Phases(b))
 	case b.Status.Finished() || b.Container:
 		return fmt.Errorf("%s is finished or only holds other beads, so it has no phase to restart; `ry continue` follows up a done bead", b.ID)
+	case phase == bead.QA && b.Phase != bead.QA && b.Token != "":
+		return fmt.Errorf("%s is running, so its work is not ready for qa; `ry bead update %[1]s --status blocked` stops it first", b.ID)
 	}
 	if err := checkNotLanding(b); err != nil {
 		return err
+	}
+	if work != nil {
+		b.Commit = *work
 	}
 	t.enter(b, phase)
 	b.Flow.Inherited, b.Session = false, ""
@@ -128,6 +134,7 @@ func (t *tx) conclude(b *Bead, summary, typedVerdict string) error {
 		err = fmt.Errorf("the %s phase needs its document first: `ry doc put %s %s FILE`", b.Phase, b.ID, kind)
 	default:
 		_, err = t.putDocument(b, kind, summary)
+		b.Flow.Documented = false // a later verdict brings its own reasons
 	}
 	return err
 }

@@ -115,7 +115,11 @@ func (t *tx) reopenReverted(revert *Bead) error {
 		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
 		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
 		b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
+		b.Flow.Reviewed, b.Flow.Route = false, ""
 		t.enter(b, workflow.First(b))
+		if err := t.undoSteps(b); err != nil {
+			return err
+		}
 		if err := t.move(b, bead.Draft, "reverted by "+revert.ID); err != nil {
 			return err
 		}

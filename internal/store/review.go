@@ -61,6 +61,9 @@ func (s *Store) Approve(ctx context.Context, id string, shown ...string) ([]*Bea
 
 // Reject has a bead in review repeat its phase, with the reason in the prompt. It costs no attempt.
 func (s *Store) Reject(ctx context.Context, id, reason string) ([]*Bead, error) {
+	if strings.TrimSpace(reason) == "" {
+		return nil, bead.Invalid("the reason is empty; say what the next run should do differently")
+	}
 	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
 		if err := bead.CheckText("reason", reason); err != nil {
 			return err
@@ -71,6 +74,10 @@ func (s *Store) Reject(ctx context.Context, id, reason string) ([]*Bead, error) 
 		}
 		b.Evidence = "A person reviewed the " + what + " and rejected it: " + reason
 		t.log(VerdictGiven, b.ID, "%s gate: rejected: %s", b.Gate, reason)
+		// A failed run replaces the evidence, and later phases never see it.
+		if err := t.note(b, BeadProgress{Note: clip(b.Evidence, bead.MaxText)}); err != nil {
+			return err
+		}
 		t.enter(b, phase)
 		return t.move(b, bead.Open, "rejected: "+reason)
 	})

@@ -165,3 +165,16 @@ func TestRunsOfSilentPlannersAndOldYardmastersAreLost(t *testing.T) {
 		require.Equal(t, want, must(y.Run(ctx, r.ID)).Status)
 	}
 }
+
+func TestCompletedWorkWaitsUntilAnEngineHasSavedIt(t *testing.T) {
+	y := newRig(t)
+	id, lost, e := y.task(), y.engine(), y.engine()
+	must(lost.Complete(ctx, lost.start(), "did it"))
+	y.ok(y.Retire(ctx, lost.actor, "went silent"))
+	stopped := Settlement{Result: Result{Status: Interrupted}, Unsaved: true, Policy: policy}
+	must(e.Settle(ctx, e.offer(terms).Claim.Run, stopped))
+	y.is(bead.Ready, id)
+
+	b := must(e.Settle(ctx, e.offer(terms).Claim.Run, Settlement{Result: stopped.Result, Commit: "abc", Policy: policy}))
+	require.Equal(t, []any{bead.Merging, "abc"}, []any{b.Status, b.Commit})
+}

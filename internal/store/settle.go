@@ -16,8 +16,10 @@ type Settlement struct {
 	Files    []string
 	Evidence string // for the next prompt, after a failure
 	// Unfit says why completed work cannot be merged after all.
-	Unfit  string
-	Policy bead.Policy
+	Unfit string
+	// Unsaved means that the workspace was never saved, so an empty Commit proves nothing.
+	Unsaved bool
+	Policy  bead.Policy
 }
 
 // Settle ends a run, frees its engine and moves its bead on. A run that has
@@ -57,7 +59,10 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 			return err
 		}
 		later := hold.RetryAt.Add(200 * time.Millisecond)
-		b.NotBefore = &later
+		b.NotBefore, b.Session = &later, clip(end.SessionID, 255)
+		return t.move(b, bead.Open, "")
+	case b.Completed && end.Unsaved:
+		// It stays completed, and its next engine records the commit.
 		return t.move(b, bead.Open, "")
 	case b.Completed && end.Unfit != "":
 		end.Status, end.Cause = Failed, end.Unfit

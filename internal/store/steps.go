@@ -62,6 +62,20 @@ func (t *tx) reviseSteps(b *Bead, titles []string) error {
 	})
 }
 
+// undoSteps makes every step pending again, for a bead whose work is gone.
+func (t *tx) undoSteps(b *Bead) error {
+	if !b.Flow.HasSteps {
+		return nil
+	}
+	return t.changeView(b, func(v *PlanView) error {
+		for i, s := range v.Steps {
+			v.Steps[i] = workflow.Step{ID: s.ID, Title: s.Title, Status: workflow.Pending, Owner: workflow.Planner, Iteration: b.Iterations}
+		}
+		v.Remaining, v.Evidence = "", ""
+		return nil
+	})
+}
+
 // SetStep sets a step's status. A person's word is final; an agent's follows the rule about failures.
 func (s *Store) SetStep(ctx context.Context, id string, n int, status workflow.StepStatus, p bead.Policy) (workflow.Step, error) {
 	return write(ctx, s, func(t *tx) (result workflow.Step, err error) {

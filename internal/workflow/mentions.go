@@ -24,3 +24,12 @@ func Addresses(remark string, phase bead.Phase) bool {
 	mentioned := func(p bead.Phase) bool { return slices.Contains(words, "@"+roles[p]) }
 	return mentioned(phase) || !slices.ContainsFunc(bead.Phases, mentioned)
 }
+
+// WillBeRead reports whether a run that a remark addresses is still to come, if nothing sends the bead back.
+func WillBeRead(remark string, b *bead.Bead) bool {
+	ahead := slices.DeleteFunc(append(Phases(b), b.Phase), func(p bead.Phase) bool {
+		distance := slices.Index(bead.Phases, p) - slices.Index(bead.Phases, b.Phase)
+		return distance < 0 || distance == 0 && b.Status == bead.Review
+	})
+	return !handedIn(b) && slices.ContainsFunc(ahead, func(p bead.Phase) bool { return Addresses(remark, p) })
+}

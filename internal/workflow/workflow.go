@@ -149,6 +149,23 @@ func Rejected(b *bead.Bead) bead.Phase {
 	return cmp.Or(map[bead.Gate]bead.Phase{bead.GateResearch: bead.Research, bead.GatePlan: bead.Plan}[b.Gate], bead.Implement)
 }
 
+// Continued is the phase that takes a person's follow-up. It is never one
+// beyond the bead's own, which would pass a gate.
+func Continued(b *bead.Bead) bead.Phase {
+	switch {
+	case b.Phase == bead.QA || handedIn(b):
+		return bead.Implement
+	case b.Phase == bead.PlanReview:
+		return bead.Plan
+	}
+	return b.Phase
+}
+
+// handedIn reports whether a bead has left its phases behind.
+func handedIn(b *bead.Bead) bool {
+	return b.Status == bead.Done || b.Status == bead.Merging || b.Gate == bead.GateMerge || b.AwaitsPull()
+}
+
 func afterResearch(b *bead.Bead) bead.Phase {
 	if b.Workflow == bead.Auto && b.Flow.Route == "" {
 		return bead.Decide

@@ -99,3 +99,11 @@ func TestARemarkIsForTheRolesThatItMentions(t *testing.T) {
 		require.Equal(t, want, got, remark)
 	}
 }
+
+func TestARemarkIsReadOnlyByARunThatIsStillToCome(t *testing.T) {
+	atPlanGate := &bead.Bead{Workflow: bead.Simple, Phase: bead.Plan, Status: bead.Review, Gate: bead.GatePlan}
+	require.True(t, WillBeRead("@reviewer be strict", atPlanGate))
+	require.False(t, WillBeRead("@planner be brief", atPlanGate))
+	require.False(t, WillBeRead("@reviewer be strict", &bead.Bead{Workflow: bead.Direct, Phase: bead.Implement}))
+	require.False(t, WillBeRead("hurry", &bead.Bead{Workflow: bead.Direct, Phase: bead.Implement, Status: bead.Merging}))
+}

@@ -54,7 +54,7 @@ research1) echo stray > stray; put research '# Key Findings' 2> "$SHARED/refused
 plan1) ry say "$RY_BEAD" "Will do."; put scratchpad "Mind the lock." ;;
 plan-review1) VERDICT=revise ;;
 plan[23]) MORE='3. Document it' ;;
-implement1) ry step set "$RY_BEAD" 1 --status done; ry progress "$RY_BEAD" "half" --remaining "the test" --evidence "it builds" ;;
+implement1) put scratchpad "The lock is fine."; ry step set "$RY_BEAD" 1 --status done; ry progress "$RY_BEAD" "half" --remaining "the test" --evidence "it builds" ;;
 qa1) VERDICT=implement; put qa "The test is missing." ;;
 esac`),
 	})
@@ -101,7 +101,7 @@ esac`),
 		{"name the files"},
 		{"3. [pending] Document it", "Mind the lock.", "ry step set"},
 		{"+run 1", "1. [done] Add the cache", "implement summary 1"},
-		{"The test is missing."},
+		{"The test is missing.", "Mind the lock.", "The lock is fine."},
 	} {
 		for _, want := range wanted {
 			require.Contains(t, starts[i].Prompt, want, "run %d", i+1)
@@ -193,6 +193,10 @@ esac`),
 	y.Ry("bead", "update", stuck, "--phase", "plan")
 	require.Equal(t, bead.Plan, y.RequireBead(stuck, bead.Open, 0).Phase)
 	require.Len(t, rig.JSON[[]store.Document](y, "doc", "list", stuck), 4, "the plan and three reports")
+
+	y.Write(filepath.Join(strings.TrimSpace(y.Ry("workspace", "path", stuck)), "mended"), "by hand\n")
+	y.Ry("bead", "update", stuck, "--phase", "qa")
+	require.Contains(t, y.Ry("bead", "show", stuck, "--diff"), "+by hand")
 }
 
 func TestAFullReviewQueueHoldsBackNewBeads(t *testing.T) {

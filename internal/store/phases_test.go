@@ -1,0 +1,75 @@
+package store
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"railyard/internal/bead"
+	"railyard/internal/workflow"
+)
+
+const plan = "# Overview\n# Subtasks\n1. Add it\n"
+
+// pass completes the next run with a verdict, and settles it under the plan gate.
+func (y rig) pass(verdict bead.Verdict) *Bead {
+	r := y.start()
+	end := Settlement{Result: Result{Status: Unfinished, SessionID: "of-" + string(r.Phase)}, Policy: bead.Policy{Gates: []bead.Gate{bead.GatePlan}}}
+	switch r.Phase {
+	case bead.Plan:
+		must(y.PutDocument(ctx, r.Bead, workflow.PlanDoc, plan))
+	case bead.Implement:
+		end.Commit = "abc"
+	}
+	must(y.Complete(ctx, r, "did it", string(verdict)))
+	return must(y.Settle(ctx, r, end))
+}
+
+func TestNoFollowUpOrRevertSkipsAGateOrAReview(t *testing.T) {
+	y := newRig(t)
+	id, e := y.add(bead.Spec{Workflow: bead.Complex, Plan: plan}), y.engine()
+	e.pass(workflow.Revise)
+	e.pass("")
+	c := must(y.Continue(ctx, naming, id, "plan the docs too"))
+	require.Equal(t, []any{bead.Plan, "of-plan"}, []any{c.Phase, c.Session})
+	require.Equal(t, bead.GatePlan, e.pass("").Gate)
+
+	require.ErrorContains(t, errOf(y.Reject(ctx, id, " ")), "the reason is empty")
+	must(y.Reject(ctx, id, "name the files"))
+	require.Contains(t, must(y.Progress(ctx, id, 1))[0].Note, "rejected it: name the files")
+	e.pass("")
+	must(y.Approve(ctx, id))
+	must(y.SetStep(ctx, id, 1, workflow.Done, policy))
+	e.pass("")
+	e.pass(workflow.Approve)
+	y.land(id)
+
+	c = must(y.Continue(ctx, naming, id, "sort it too"))
+	require.Equal(t, []any{bead.Implement, "of-implement"}, []any{c.Phase, c.Session})
+	broken := Result{Status: Interrupted, SessionID: c.Session, Trouble: &Trouble{Scope: TrackScope("api"), Kind: SetupFailed, Message: "no network"}}
+	require.Equal(t, c.Session, e.settle(e.offer(terms).Claim.Run, broken).Session)
+	y.skipWaits()
+	require.Equal(t, bead.QA, e.pass("").Phase)
+
+	y.land(must(y.Revert(ctx, naming, id, "undo")).ID)
+	require.Equal(t, bead.PlanReview, y.get(id).Phase)
+	require.Equal(t, workflow.Pending, must(y.PlanView(ctx, id, -1)).Steps[0].Status)
+}
+
+func TestAQuestionWaitsForAnAnswerThatItsAskerGets(t *testing.T) {
+	y := newRig(t)
+	id, e := y.add(bead.Spec{Workflow: bead.Simple, Plan: plan}), y.engine()
+	r := e.start()
+	require.ErrorContains(t, errOf(y.Update(ctx, naming, id, Edit{Phase: bead.QA})), "not ready for qa")
+	must(y.During(r, r.ID).Say(ctx, id, "Which cache?", true))
+	e.settle(r, Result{Status: Unfinished})
+	must(y.Say(ctx, id, "@reviewer be strict", false))
+	y.is(bead.Blocked, id)
+	must(y.Say(ctx, id, "The big one", false))
+	e.pass("")
+
+	r = e.start()
+	must(e.Complete(ctx, r, "Fine", "approve"))
+	must(e.Complete(ctx, r, "A test is missing", "implement"))
+	require.Equal(t, "A test is missing", must(y.Document(ctx, id, workflow.QADoc, 0)).Body)
+}
