@@ -38,12 +38,15 @@ var codexTools = map[string]string{
 	"command_execution": "shell", "file_change": "edit", "web_search": "search", "mcp_tool_call": "mcp", "collab_tool_call": "agent",
 }
 
-func (i codexItem) call() openTool {
-	var paths []string
+func (i codexItem) paths() (paths []string) {
 	for _, change := range i.Changes {
 		paths = append(paths, change.Path)
 	}
-	what := cmp.Or(i.Command, strings.Join(paths, " "), i.Query, i.Tool)
+	return paths
+}
+
+func (i codexItem) call() openTool {
+	what := cmp.Or(i.Command, strings.Join(i.paths(), " "), i.Query, i.Tool)
 	return openTool{id: summary(i.ID), name: codexTools[i.Type], summary: summary(what)}
 }
 

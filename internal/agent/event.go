@@ -32,7 +32,7 @@ type Event struct {
 	Kind                Kind
 	Text, Tool, Session string
 	Failed              bool
-	// Raw is the line of output. Of several events from one line, the first has it.
+	// Raw is the line of output. Of several events from one line, the first tool call has it, or else the first.
 	Raw string
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"railyard/internal/proc"
@@ -98,9 +99,10 @@ func (r *Run) emit(l line) {
 		default:
 		}
 	}
+	bearer := max(0, slices.IndexFunc(events, func(e Event) bool { return e.Kind == ToolCall }))
 	for i, e := range events {
 		e.Text, e.Tool = cut(e.Text, maxEventText), cut(e.Tool, maxSummary)
-		if i == 0 {
+		if i == bearer {
 			e.Raw = cut(l.text, maxEventText)
 		}
 		if text := e.Line(); text != "" {

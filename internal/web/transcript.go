@@ -89,7 +89,7 @@ func (s *server) unfoldedLine(r *http.Request) (agent.Unfolded, error) {
 	}
 	line := lines[0]
 	if kind := agent.Kind(line.Kind); line.Raw != "" && (kind == agent.ToolCall || kind == agent.ToolResult) {
-		return agent.Unfold(line.Raw), nil
+		return agent.Unfold(kind, line.Raw), nil
 	}
 	return agent.Unfolded{Text: line.Text}, nil
 }
