@@ -94,7 +94,7 @@ type stage struct {
 // Stages lists the phases of its workflow.
 func (v beadView) Stages() []stage {
 	current := slices.Index(v.Route, v.Phase)
-	if v.Status == bead.Done || v.Status == bead.Merging || v.Gate == bead.GateMerge {
+	if v.Status == bead.Done || v.Status == bead.Merging || v.Gate == bead.GateMerge || v.Gate == bead.GatePull {
 		current = len(v.Route)
 	}
 	stages := make([]stage, len(v.Route))

@@ -600,7 +600,8 @@ components:
         blocked_by: {type: array, items: {type: string}}
         attempts: {type: integer}
         iterations: {type: integer}
-        gate: {type: string, description: "where it waits for a person: research, plan, merge or question"}
+        gate: {type: string, description: "where it waits for a person: research, plan, merge, pull_request or question"}
+        pull_request: {type: string, description: "its address, or empty"}
         workspace_policy: {$ref: "#/components/schemas/Policy"}
         cost_usd: {type: number, nullable: true}
         created_at: {type: string, format: date-time}

@@ -98,3 +98,15 @@ func TestFiguresAreBrief(t *testing.T) {
 		require.Equal(t, want, got)
 	}
 }
+
+func TestABeadThatWaitsForItsPullRequestLinksToItAndOffersNoApproval(t *testing.T) {
+	const address = "https://github.example.invalid/acme/app/pull/1"
+	page := parsePages()["bead"]
+	for gate, pull := range map[bead.Gate]bool{bead.GatePull: true, bead.GateMerge: false} {
+		var html strings.Builder
+		b := &bead.Bead{Status: bead.Review, Gate: gate, PullRequest: address}
+		require.NoError(t, page.ExecuteTemplate(&html, "why", beadView{Detail: ops.Detail{Bead: b}}))
+		require.Equal(t, pull, strings.Contains(html.String(), `href="`+address+`"`), gate)
+		require.Equal(t, !pull, strings.Contains(html.String(), "/approve"), gate)
+	}
+}
