@@ -51,13 +51,15 @@ from this shell; those belong in the vault ("ry secret").`,
 
 func jobName(y *yard.Yard) string { return "railyard-" + y.ID }
 
+func scheduleLog(y *yard.Yard) string { return y.LogFile("schedule") }
+
 func (o *scheduleOptions) job(yards []*yard.Yard) (schedule.Job, error) {
 	ry, err := programs.Find("ry")
 	argv := slices.Concat([]string{ry, "work"}, flagIf(o.Engines > 0, "--engines", strconv.Itoa(o.Engines)), flagIf(o.limit > 0, "--limit", strconv.Itoa(o.limit)))
 	for _, y := range yards {
 		argv = append(argv, "--config", y.Config().Path)
 	}
-	return schedule.Job{Name: jobName(yards[0]), Argv: argv, Env: schedule.Environment(ry), Every: o.every, Log: yards[0].LogFile("schedule")}, err
+	return schedule.Job{Name: jobName(yards[0]), Argv: argv, Env: schedule.Environment(ry), Every: o.every, Log: scheduleLog(yards[0])}, err
 }
 
 func (o *scheduleOptions) install(ctx context.Context) error {
@@ -103,7 +105,7 @@ func (a *app) drawJob(plan schedule.Plan) {
 
 // shellOnly lists the credentials that a yard started from this shell would use.
 func shellOnly(yards []*yard.Yard) []string {
-	names := []string{embedded.EnvPassword, "GH_TOKEN", "GITHUB_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
+	names := []string{embedded.EnvPassword, "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
 	for _, y := range yards {
 		for _, a := range ops.Agents(y.Config()) {
 			names = slices.Concat(names, a.Env, agent.KeyVariables(agent.Runtime(a.Runtime)))

@@ -13,6 +13,7 @@ import (
 	"railyard/internal/notify"
 	"railyard/internal/ops"
 	"railyard/internal/orchestration"
+	"railyard/internal/schedule"
 	"railyard/internal/yard"
 )
 
@@ -58,6 +59,9 @@ func (s *shift) locate() (yards []*yard.Yard) {
 func (s *shift) run(cmd *cobra.Command, _ []string) error {
 	ctx, yards := cmd.Context(), s.locate()
 	if !s.dryRun {
+		for _, y := range yards {
+			schedule.Rotate(scheduleLog(y))
+		}
 		release, err := orchestration.Reserve(yards)
 		if err != nil {
 			return s.leaveIfBusy(err)

@@ -59,6 +59,10 @@ func TestTheCronLineLandsABeadFromABareEnvironment(t *testing.T) {
 	require.Equal(t, []string{id}, y.Landings())
 	logs, _ := filepath.Glob(filepath.Join(y.Home, "*", "logs", "schedule.log"))
 	require.Contains(t, y.Read(logs[0]), "Landed 1 bead")
+	require.NoError(t, os.Truncate(logs[0], 5<<20))
+	y.Ry("work")
+	require.NoFileExists(t, logs[0], "a full log is set aside")
+	require.FileExists(t, logs[0]+".1")
 
 	y.Signal("crontab-fails")
 	require.Contains(t, y.Exits(1, "schedule", "install", "--with", "cron"), "permission denied")
