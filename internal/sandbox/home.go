@@ -15,6 +15,12 @@ var credentials = []string{
 // configCredentials are the same, from the folder for settings.
 var configCredentials = []string{"gh", "git/credentials", "gcloud", "railyard"}
 
+// credentialVariables name other places for the same. KUBECONFIG may be a list.
+var credentialVariables = []string{
+	"SSH_AUTH_SOCK", "GNUPGHOME", "PASSWORD_STORE_DIR", "XAUTHORITY", "GH_CONFIG_DIR",
+	"AWS_SHARED_CREDENTIALS_FILE", "AZURE_CONFIG_DIR", "CLOUDSDK_CONFIG", "DOCKER_CONFIG", "KUBECONFIG",
+}
+
 // agentHome is the folder in which an agent's program keeps its settings, login and sessions.
 type agentHome struct {
 	folder           string // in the home folder
@@ -57,7 +63,9 @@ func (b *Box) GuardHome(home string) {
 	b.Hide(under(home, credentials)...)
 	b.Hide(under(filepath.Join(home, ".config"), configCredentials)...)
 	b.Hide(under(os.Getenv("XDG_CONFIG_HOME"), configCredentials)...)
-	b.Hide(os.Getenv("SSH_AUTH_SOCK"))
+	for _, variable := range credentialVariables {
+		b.Hide(filepath.SplitList(os.Getenv(variable))...)
+	}
 	for _, a := range agentHomes {
 		b.Hide(a.path(home), filepath.Join(home, a.folder))
 		if a.beside != "" {

@@ -55,3 +55,13 @@ func TestWithoutBubblewrapThereIsNoWrapper(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	require.ErrorContains(t, New().Try(t.Context()), "install the package bubblewrap")
 }
+
+func TestLoginsAreHiddenWhereverAVariablePutsThem(t *testing.T) {
+	dir := t.TempDir()
+	sh(t, dir, "mkdir hub; echo token >hub/hosts.yml; echo one >one; echo two >two; echo tool >tool")
+	t.Setenv("GH_CONFIG_DIR", filepath.Join(dir, "hub"))
+	t.Setenv("KUBECONFIG", filepath.Join(dir, "one")+":"+filepath.Join(dir, "two"))
+	b := New()
+	b.GuardHome(dir)
+	require.Equal(t, "tool\n", inside(t, b, dir, "cat hub/hosts.yml one two tool; :"))
+}
