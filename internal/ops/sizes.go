@@ -53,7 +53,7 @@ func (s *Sizes) renew(all []Workspace) <-chan struct{} {
 func (s *Sizes) measure(all []Workspace) {
 	byPath := map[string]int64{}
 	for _, w := range all {
-		byPath[w.Path] = diskUse(w.Path)
+		byPath[w.Path] = diskUse(w.folders...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -26,13 +26,15 @@ type Workspace struct {
 	Bytes    int64           `json:"bytes"`
 	LastUsed time.Time       `json:"last_used"`
 	Due      *time.Time      `json:"due"` // nil while it is running, or if its policy is not auto
+
+	folders []string
 }
 
 // Workspaces lists this machine's workspaces. It reads every file's size, which takes a while.
 func (d *Desk) Workspaces(ctx context.Context) ([]Workspace, error) {
 	all, err := d.workspaces(ctx)
 	for i := range all {
-		all[i].Bytes = diskUse(all[i].Path)
+		all[i].Bytes = diskUse(all[i].folders...)
 	}
 	return all, err
 }
@@ -66,12 +68,13 @@ func (d *Desk) Workspace(ctx context.Context, id string) (Workspace, error) {
 		return Workspace{}, notFound(b.ID + " has no workspace on this machine; an engine makes one when it claims the bead")
 	}
 	w := d.describe(b)
-	w.Bytes = diskUse(w.Path)
+	w.Bytes = diskUse(w.folders...)
 	return w, nil
 }
 
 func (d *Desk) describe(b *bead.Bead) Workspace {
-	w := Workspace{Bead: b.ID, Title: b.Title, Status: b.Status, Path: d.Yard.Repo.Workspace(b.ID).Path(), Policy: b.KeepPolicy, LastUsed: b.UpdatedAt}
+	at := d.Yard.Repo.Workspace(b.ID)
+	w := Workspace{Bead: b.ID, Title: b.Title, Status: b.Status, Path: at.Path(), Policy: b.KeepPolicy, LastUsed: b.UpdatedAt, folders: at.Folders()}
 	if info, err := os.Stat(w.Path); err == nil && dbtime.Of(info.ModTime()).After(w.LastUsed) {
 		w.LastUsed = dbtime.Of(info.ModTime()).UTC()
 	}
@@ -100,7 +103,7 @@ func (d *Desk) SetPolicy(ctx context.Context, id string, policy bead.KeepPolicy)
 		return Workspace{}, err
 	}
 	w := d.describe(beads[0])
-	w.Bytes = diskUse(w.Path)
+	w.Bytes = diskUse(w.folders...)
 	return w, nil
 }
 
@@ -207,14 +210,16 @@ func remove(ctx context.Context, w *repo.Workspace, dryRun bool) string {
 	return unsaved
 }
 
-func diskUse(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Size()
+func diskUse(dirs ...string) (bytes int64) {
+	for _, dir := range dirs {
+		_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				if info, err := entry.Info(); err == nil {
+					bytes += info.Size()
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
 	return bytes
 }

@@ -73,6 +73,9 @@ func (w *Workspace) Lock(ctx context.Context) (unlock func()) {
 	return hold(ctx, w.aside("lock"), workspaceWait)
 }
 
+// Folders are all that Remove frees: the work tree, and what is kept beside it, such as a sandbox's caches.
+func (w *Workspace) Folders() []string { return []string{w.Path(), w.aside("")} }
+
 // aside names one of the yard's own files about the workspace.
 func (w *Workspace) aside(name string) string { return w.repo.path("workspace-state", w.id, name) }
 

@@ -52,7 +52,7 @@ func TestTheSandboxConfinesAgentSetupTestsAndTheYardsOwnGit(t *testing.T) {
 			sh "$SHARED/probe" agent
 			echo one > committed; git add committed; git commit -qm "My own commit" && git fetch -q origin || exit 1
 			echo 'left filter=spy' > .git/info/attributes; git config filter.spy.clean "SHARED='$SHARED' RY_HOME='$RY_HOME' sh '$SHARED/probe' filter; cat"
-			echo two > left; ` + rig.Finish,
+			head -c 1000000 /dev/zero > "$HOME/.cache/big"; echo two > left; ` + rig.Finish,
 		Tracks: `[{name: main, engine_slots: 1, setup: 'sh "$SHARED/probe" setup; cat "$RY_CHECKOUT/README"', test: 'sh "$SHARED/probe" test'}]`,
 		Env:    []string{"GH_TOKEN=only-the-yard-has-this"},
 	})
@@ -99,6 +99,7 @@ func TestTheSandboxConfinesAgentSetupTestsAndTheYardsOwnGit(t *testing.T) {
 		require.Equal(t, want, y.Read(shared(who+".reached")), who)
 	}
 	require.NoFileExists(t, filepath.Join(home, ".cache", "build"))
+	require.Regexp(t, id+`[^}]*"bytes": ?1\d{6}\b`, y.Ry("workspace", "list", "--json"), "its cache counts toward a workspace's size")
 }
 
 func TestAConfinedAgentIsAskedToStopAndLeavesNoProcess(t *testing.T) {
