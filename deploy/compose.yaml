@@ -39,6 +39,7 @@ services:
   yardmaster:
     <<: *client
     command: [ry, yardmaster, --standby]
+    env_file: [secrets/dolt.env, secrets/agent.env, secrets/github.env]
     deploy: {replicas: 2}
     healthcheck:
       test: [CMD, sh, -c, "find /tmp/alive -mmin -3 | grep -q ."]

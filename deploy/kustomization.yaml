@@ -19,4 +19,5 @@ secretGenerator:
   - {name: dolt, envs: [secrets/dolt.env]}
   - {name: dolt-tls, files: [secrets/dolt.crt, secrets/dolt.key]}
   - {name: agent, envs: [secrets/agent.env]}
+  - {name: github, envs: [secrets/github.env]}
   - {name: git, files: [secrets/git-credentials]}

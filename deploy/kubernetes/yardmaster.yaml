@@ -30,6 +30,7 @@ spec:
           envFrom:
             - secretRef: {name: dolt}
             - secretRef: {name: agent}
+            - secretRef: {name: github}
           resources:
             requests: {cpu: 500m, memory: 1Gi, ephemeral-storage: 2Gi}
           startupProbe:

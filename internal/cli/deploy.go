@@ -47,7 +47,7 @@ the secrets, which are made once and kept out of git.`,
 
 func (a *app) drawDeployment(w deploy.Written) {
 	a.done("Wrote %s to %s", plural(len(w.Files), "file"), w.Dir)
-	a.line("Put your agents' keys in secrets/agent.env, and git's login in secrets/git-credentials. Then, in that folder:\n")
+	a.line("Put your agents' keys in secrets/agent.env, git's login in secrets/git-credentials, and any token for\nGitHub in secrets/github.env. Then, in that folder:\n")
 	a.line("  docker build -f Dockerfile -t %s PATH_TO_RAILYARD_SOURCE", w.Image)
 	a.line("  kubectl apply -k .    # or: docker compose up -d")
 }

@@ -53,6 +53,10 @@ func TestContainersGetTheSameYardWithItsFiles(t *testing.T) {
 	require.NotEqual(t, c.Tracks[0].Deployment(), c.Tracks[1].Deployment())
 	require.Regexp(t, `(?s)python3-venv.*claude-code\n.*USER 10001`, read(t, o.Dir, "Dockerfile"))
 
+	require.Contains(t, read(t, o.Dir, "secrets/github.env"), "GH_TOKEN=")
+	require.Contains(t, read(t, o.Dir, "kubernetes/yardmaster.yaml"), "secretRef: {name: github}")
+	require.NotContains(t, read(t, o.Dir, "kubernetes/engines.yaml")+read(t, o.Dir, "kubernetes/dashboard.yaml"), "github")
+
 	password := read(t, o.Dir, "secrets/dolt.env")
 	again, err := Write(c, o)
 	require.NoError(t, err)

@@ -41,16 +41,18 @@ type role struct {
 	GraceSeconds int
 	// StaleMinutes is the age at which its sign of life means that it hangs.
 	StaleMinutes int
+	GitHub       bool // it gets the token for GitHub
 }
 
 func newFleet(c *config.Config, image string, configFiles []string) fleet {
 	newRole := func(name string, replicas int, grace time.Duration, args ...string) role {
-		return role{name, image, args, replicas, int(grace.Seconds()), int(c.Heartbeat.Stale.Minutes()) + 2}
+		return role{Name: name, Image: image, Args: args, Replicas: replicas, GraceSeconds: int(grace.Seconds()), StaleMinutes: int(c.Heartbeat.Stale.Minutes()) + 2}
 	}
 	f := fleet{
 		Namespace: c.Namespace(), Image: image, ConfigFiles: configFiles, Sandbox: c.Sandbox,
 		Yardmaster: newRole("yardmaster", orchestration.Yardmasters, saving, "yardmaster", "--standby"),
 	}
+	f.Yardmaster.GitHub = true
 	for _, t := range c.Tracks {
 		f.Engines = append(f.Engines, newRole(t.Deployment(), t.EngineSlots, drain+saving, "engine", "start", "--track="+t.Name, "--drain="+drain.String()))
 		language := strings.ToLower(t.Language)

@@ -33,6 +33,7 @@ func makeSecrets(dir string) (made []string, err error) {
 		{{"dolt.env", embedded.EnvPassword + "=" + rand.Text() + "\n"}},
 		{{"dolt.crt", cert}, {"dolt.key", key}},
 		{{"agent.env", "# Variables for agents, setup and tests, such as:\n# ANTHROPIC_API_KEY=\n"}},
+		{{"github.env", "# The yardmaster's token, for pull requests and for closing issues:\n# GH_TOKEN=\n"}},
 		{{"git-credentials", "username=\npassword=\n"}},
 	} {
 		if _, err := os.Stat(filepath.Join(dir, "secrets", group[len(group)-1].name)); err == nil {
