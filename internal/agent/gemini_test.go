@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -44,7 +45,8 @@ func TestGeminiEndingsFromOutput(t *testing.T) {
 }
 
 func TestReadOnlyGeminiNeverStartsWithoutItsPolicy(t *testing.T) {
-	spec := Spec{Runtime: Gemini, Command: "false", ReadOnly: true, Link: filepath.Join(t.TempDir(), "absent")}
+	spec := Spec{Runtime: Gemini, Command: "false", ReadOnly: true, Link: t.TempDir()}
+	require.NoError(t, os.MkdirAll(filepath.Join(spec.Link, "read-only.toml", "in the way"), 0o700))
 	_, err := Start(t.Context(), spec)
 	require.ErrorContains(t, err, "read-only.toml")
 	require.ErrorContains(t, Interactive(t.Context(), spec, ""), "read-only.toml")

@@ -18,11 +18,7 @@ func (a *app) configCmd() *cobra.Command {
 }
 
 func (a *app) showConfig(*cobra.Command, []string) error {
-	path, err := config.Find(a.config)
-	if err != nil {
-		return err
-	}
-	c, err := config.Load(path)
+	c, err := a.loadConfig()
 	if err != nil {
 		return err
 	}
@@ -32,7 +28,16 @@ func (a *app) showConfig(*cobra.Command, []string) error {
 		return err
 	}
 	return a.show(c, func() {
-		a.line("%s", dim.of("# "+path))
+		a.line("%s", dim.of("# "+c.Path))
 		a.block("", string(text))
 	})
+}
+
+// loadConfig is for commands that need no yard, and so make no state folder.
+func (a *app) loadConfig() (*config.Config, error) {
+	path, err := config.Find(a.config)
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(path)
 }

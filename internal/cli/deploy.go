@@ -23,11 +23,7 @@ the secrets, which are made once and kept out of git.`,
 		Example: "  ry deploy render --image registry.example.com/railyard:1\n  kubectl apply -k railyard-deploy",
 		Args:    takes(0, 0),
 		RunE: a.outsideRun(func(*cobra.Command, []string) error {
-			path, err := config.Find(a.config)
-			if err != nil {
-				return err
-			}
-			c, err := config.Load(path)
+			c, err := a.loadConfig()
 			if err != nil {
 				return err
 			}

@@ -18,6 +18,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 	for _, row := range []any{
 		&Yard{}, &Bead{}, &BeadDep{}, &BeadProgress{}, &Tally{}, &Track{}, &RailyardConfig{}, &Engine{}, &Heartbeat{},
 		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &Alert{}, &Event{}, &TestRun{}, &ReindexJob{}, &Document{}, &PlanView{},
+		&BeadSource{}, &PullRequest{}, &Admission{}, &cursor{},
 	} {
 		model := (&tx{graph: newGraph(y.db)}).model(row)
 		var fields, columns, key []string

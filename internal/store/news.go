@@ -77,7 +77,7 @@ func newsItems(db *gorm.DB, now time.Time, messages []*Message, finishes []Event
 // Cursor reads the last event that a reader of the news has dealt with, and whether it has ever said.
 func (s *Store) Cursor(ctx context.Context, reader string) (seq int64, known bool, err error) {
 	seqs, err := read(ctx, s, func(db *gorm.DB, seqs *[]int64) error {
-		return db.Table("cursors").Where("reader = ?", reader).Pluck("seq", seqs).Error
+		return db.Model(&cursor{}).Where("reader = ?", reader).Pluck("seq", seqs).Error
 	})
 	return cmp.Or(seqs...), len(seqs) > 0, err
 }
@@ -86,4 +86,10 @@ func (s *Store) Cursor(ctx context.Context, reader string) (seq int64, known boo
 func (s *Store) SetCursor(ctx context.Context, reader string, seq int64) error {
 	_, err := s.pool.ExecContext(ctx, "REPLACE INTO cursors VALUES (?, ?)", reader, seq)
 	return explain(err)
+}
+
+// cursor is the last event that a reader of the news has dealt with.
+type cursor struct {
+	Reader string `gorm:"primaryKey"`
+	Seq    int64
 }

@@ -99,7 +99,7 @@ echo new > untracked; echo edited > README; trap '' TERM; echo $$ > "$SHARED/age
 
 func TestAfterAPowerCutEveryBeadLandsOnce(t *testing.T) {
 	t.Parallel()
-	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Test: `[ ! -e queued ] || { touch "$SHARED/testing"; ` + rig.Await("power") + "}"})
+	y := rig.New(t, rig.Options{Embedded: true, Agent: rig.ByTitle, Test: `[ ! -e queued ] || { touch "$SHARED/testing"; ` + rig.Await("power") + "}"})
 	y.NeedTmux()
 	landed := y.Task("landed", "touch landed; finish")
 	queued := y.Task("queued", "touch queued; finish", "--blocked-by", landed)
@@ -136,7 +136,7 @@ func TestAnOutageOrASleepDeclaresNobodyDead(t *testing.T) {
 		t.Skip("outlasts two leases")
 	}
 	const stale = 10 * time.Second
-	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: fmt.Sprintf("heartbeat: {interval: 500ms, stale: %s}\nlimits: {silence: %[1]s}", stale)})
+	y := rig.New(t, rig.Options{Embedded: true, Agent: rig.ByTitle, Config: fmt.Sprintf("heartbeat: {interval: 500ms, stale: %s}\nlimits: {silence: %[1]s}", stale)})
 	id := y.Task("job", `hum() { until [ -e "$SHARED/$1" ]; do echo humming; sleep 0.2; done; }
 touch "$SHARED/started"; hum outage
 ry progress "$RY_BEAD" "noted in the outage" || exit

@@ -48,6 +48,7 @@ exit 0
 func TestTheSandboxConfinesAgentSetupTestsAndTheYardsOwnGit(t *testing.T) {
 	t.Parallel()
 	y := sandboxed(t, rig.Options{
+		Embedded: true,
 		Agent: `[ "$RY_BEAD_TITLE" = other ] && { ` + rig.Finish + `; exit; }
 			sh "$SHARED/probe" agent
 			echo one > committed; git add committed; git commit -qm "My own commit" && git fetch -q origin || exit 1

@@ -19,7 +19,7 @@ import (
 
 func TestStopDrainsOrSavesAndTheNextStartCarriesOn(t *testing.T) {
 	t.Parallel()
-	y := rig.New(t, rig.Options{Agent: heldAgent})
+	y := rig.New(t, rig.Options{Embedded: true, Agent: heldAgent})
 	y.NeedTmux()
 	require.Contains(t, y.Try("attach").Stderr, "ry start")
 	slow := y.Create("slow")

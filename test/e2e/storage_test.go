@@ -18,7 +18,7 @@ import (
 
 func TestAnOnlineBackupCarriesOnElsewhereAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	y := rig.New(t, rig.Options{Agent: rig.ByTitle})
+	y := rig.New(t, rig.Options{Embedded: true, Agent: rig.ByTitle})
 	unsaved := y.Task("unsaved", `echo $N >> unsaved; [ $N = 1 ] || { finish; exit; }; touch "$SHARED/unsaved"; sleep 600`)
 	later := y.Task("later", `touch later "$SHARED/later"; `+rig.Await("backed up")+"finish")
 	work := y.Spawn("work", "--engines", "2")
@@ -49,7 +49,7 @@ func TestAnOnlineBackupCarriesOnElsewhereAndRepeatsNothing(t *testing.T) {
 	y.Ry("db", "restore", backup)
 	y.RequireBead(later, bead.Draft, 0)
 
-	other := rig.New(t, rig.Options{Files: map[string]string{"other": "history"}})
+	other := rig.New(t, rig.Options{Embedded: true, Files: map[string]string{"other": "history"}})
 	own := other.Create("own")
 	for _, verb := range []string{"backup", "restore"} {
 		require.Contains(t, other.Exits(1, "db", verb, backup), "holds the backup of "+y.Repo)
@@ -61,7 +61,8 @@ func TestLogsArePrivateMaskedCappedAndExpire(t *testing.T) {
 	t.Parallel()
 	const token, password = "tok-made-up-0123456789", "made-up-database-password"
 	options := rig.Options{
-		Agent: rig.ByTitle, Test: `env > "$SHARED/test.env"`, Config: "logs: {run_mb: 1}",
+		Embedded: true,
+		Agent:    rig.ByTitle, Test: `env > "$SHARED/test.env"`, Config: "logs: {run_mb: 1}",
 		Env: []string{"SHOP_TOKEN=" + token, embedded.EnvPassword + "=" + password},
 	}
 	y := rig.New(t, options)
