@@ -17,7 +17,7 @@ func TestFaultsAboutSecretsTargetsAndPathsRepeatNoSecret(t *testing.T) {
 		"notify: [{webhook: hunter2}]":                         "webhook_secret",
 		"notify: [{webhook_secret: a, command: b}]":            "exactly one",
 		"notify: [{command: a}, {command: a}]":                 "repeats",
-		"notify: [{command: a, events: [aproval]}]":            "approval",
+		"notify: [{command: a, events: [aprroval]}]":           "approval",
 		"sandbox_paths: {write: [$HOME/go]}":                   "without variables",
 	} {
 		_, err := Parse("railyard.yaml", []byte(oneTrack+text))

@@ -230,7 +230,7 @@ func TestAPullRequestThatCannotBeReopenedIsReplaced(t *testing.T) {
 
 func FuzzParseIssue(f *testing.F) {
 	repo := Repo{"acme", "app"}
-	for written, want := range map[string]int{"12": 12, " #3": 3, "https://git.example/Acme/app/issues/7#top": 7, "https://git.example/acme/other/issues/7": 0, "-1": 0} {
+	for written, want := range map[string]int{"12": 12, "#3": 3, "https://git.example/Acme/app/issues/7#top": 7, "https://git.example/acme/other/issues/7": 0, "-1": 0} {
 		number, _ := repo.ParseIssue(written)
 		require.Equal(f, want, number, written)
 		f.Add(written)

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +11,7 @@ import (
 
 func sh(t *testing.T, dir, script string, wrapper ...string) string {
 	t.Helper()
-	argv := append(wrapper, "/bin/sh", "-c", `cd "$0"; `+script, dir)
+	argv := slices.Concat(wrapper, []string{"/bin/sh", "-c", `cd "$0"; ` + script, dir})
 	out, err := exec.CommandContext(t.Context(), argv[0], argv[1:]...).Output()
 	require.NoError(t, err)
 	return string(out)
