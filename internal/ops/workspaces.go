@@ -116,6 +116,12 @@ type Cleaning struct {
 
 // CleanWorkspaces removes the workspaces that are due, or else the named ones, whether due or not.
 func (d *Desk) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool) ([]Cleaning, error) {
+	// A wrong name is refused before anything is removed.
+	for _, id := range ids {
+		if _, err := d.Workspace(ctx, id); err != nil {
+			return nil, err
+		}
+	}
 	named := len(ids) > 0
 	if !named {
 		all, err := d.workspaces(ctx)
