@@ -37,6 +37,7 @@ func (d *Desk) update(ctx context.Context, in UpdateArgs) (result store.Edited, 
 	if err := d.checkEdit(b, in.Edit); err != nil {
 		return result, err
 	}
+	d.maskAgents(in.Title, in.Description, in.Acceptance, in.DesignNotes, &in.Reason)
 	finish := in.Status == bead.Done
 	if finish {
 		if err := b.CheckMove(bead.Done); err != nil {

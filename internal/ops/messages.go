@@ -24,7 +24,8 @@ func (d *Desk) send(ctx context.Context, m store.Message) (store.Message, error)
 	if d.Scope == nil {
 		return d.Store.Send(ctx, m)
 	}
-	m.From, m.Bead, m.Body = d.Scope.address(), cmp.Or(m.Bead, d.Scope.Run.Bead), d.Yard.Mask(m.Body)
+	m.From, m.Bead = d.Scope.address(), cmp.Or(m.Bead, d.Scope.Run.Bead)
+	d.maskAgents(&m.Subject, &m.Body)
 	return d.Scope.send(func() (store.Message, error) { return d.Store.Send(ctx, m) })
 }
 

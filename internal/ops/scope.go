@@ -67,6 +67,7 @@ func (d *Desk) confine(ctx context.Context, specs []bead.Spec) error {
 	}
 	for i := range specs {
 		spec := &specs[i]
+		d.maskAgents(&spec.Title, &spec.Description, &spec.Acceptance, &spec.DesignNotes)
 		if spec.Status = bead.Open; d.Scope.planning() {
 			spec.Status = bead.Draft
 		}
@@ -79,6 +80,15 @@ func (d *Desk) confine(ctx context.Context, specs []bead.Spec) error {
 		}
 	}
 	return nil
+}
+
+// maskAgents hides secrets in those of the texts that are set, if an agent wrote them. A title ends up in a commit on the base.
+func (d *Desk) maskAgents(texts ...*string) {
+	for _, text := range texts {
+		if text != nil && d.Scope != nil {
+			*text = d.Yard.Mask(*text)
+		}
+	}
 }
 
 func (d *Desk) checkParent(ctx context.Context, id string) error {

@@ -23,7 +23,10 @@ func TestASecretReachesOnlyItsAgentAndNoLog(t *testing.T) {
 	t.Parallel()
 	const key, other = `sk-"quoted"-0123456789`, "first-line-of-a-key\nsecond-line-of-a-key"
 	y := rig.New(t, rig.Options{
-		Agent: `env > "$SHARED/$RY_BEAD_TITLE.env"; echo "the key is $MODEL_KEY"; cat "$SHARED/leaked"; ry progress "$RY_BEAD" "with $MODEL_KEY"; ` + rig.Finish,
+		Agent: `env > "$SHARED/$RY_BEAD_TITLE.env"; echo "the key is $MODEL_KEY"; cat "$SHARED/leaked"; ry progress "$RY_BEAD" "with $MODEL_KEY"
+			ry message send --to human --subject "about $MODEL_KEY"; ry bead update "$RY_BEAD" --title "using $MODEL_KEY"
+			[ "$RY_BEAD_TITLE" != keyed ] || ry bead update "$(ry bead create --title "rotate $MODEL_KEY" --json | grep -o 'be-[0-9a-f]*' | head -1)" --status cancelled --reason "not $MODEL_KEY"
+			` + rig.Finish,
 		Tracks: `
   - {name: keyed, engine_slots: 1, secrets: {MODEL_KEY: model-key}, setup: 'env >> "$SHARED/suite.env"', test: 'env >> "$SHARED/suite.env"'}
   - {name: plain, engine_slots: 1, test: "true"}`,
@@ -47,11 +50,14 @@ func TestASecretReachesOnlyItsAgentAndNoLog(t *testing.T) {
 		require.NotContains(t, env, "0123456789", name)
 	}
 	stored := y.Ry("logs", keyed) + y.Ry("logs", plain) + y.Ry("bead", "show", keyed) + y.Ry("db", "sql", "SELECT text, raw FROM agent_logs")
+	stored += y.Ry("db", "sql", "SELECT title, reason FROM beads") + y.Ry("inbox")
 	logs, _ := filepath.Glob(filepath.Join(y.Home, "*", "logs", "*"))
 	for _, path := range logs {
 		stored += y.Read(path)
 	}
-	require.Contains(t, stored, "the key is [masked]")
+	for _, text := range []string{"the key is", "about", "using", "rotate", "not"} {
+		require.Contains(t, stored, text+" [masked]")
+	}
 	require.NotContains(t, stored, "0123456789")
 	require.NotContains(t, stored, "line-of-a-key")
 }
