@@ -28,7 +28,9 @@ const (
 
 func main() {
 	syscall.Umask(0o077)
-	debug.SetMemoryLimit(memoryLimit)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
 	debug.SetGCPercent(gcPercent)
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
@@ -59,7 +61,9 @@ The password is in DIR/password. At the first start it is taken from
 client has been connected for the idle time, and when DIR is removed.
 
 To serve beyond loopback, ` + embedded.EnvPassword + ` must be set, and replaces the stored
-password. It also takes a certificate, or else --no-tls.`,
+password. It also takes a certificate, or else --no-tls.
+
+It aims to stay below 1 GB. For hundreds of engines, give it more with GOMEMLIMIT.`,
 		Example:       "  ry-dolt --dir ./dolt --port 3306 --idle 0",
 		Version:       programs.Version(),
 		Args:          cobra.NoArgs,

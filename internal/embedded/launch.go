@@ -81,7 +81,7 @@ func (s Server) command(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = []string{"PATH=/usr/bin:/bin"}
-	for _, name := range []string{EnvIdle, "GOCOVERDIR"} {
+	for _, name := range []string{EnvIdle, "TZ", "GOMEMLIMIT", "GOCOVERDIR"} {
 		if value := os.Getenv(name); value != "" {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

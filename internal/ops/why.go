@@ -9,6 +9,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/config"
+	"railyard/internal/dbtime"
 	"railyard/internal/store"
 	"railyard/internal/workflow"
 )
@@ -111,7 +112,7 @@ func waitReason(b *bead.Bead, w bead.Wait) Reason {
 // readyReasons say why no engine has taken a claimable bead.
 func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
 	c := d.Yard.Config()
-	if b.NotBefore != nil && b.NotBefore.After(time.Now()) {
+	if b.NotBefore != nil && b.NotBefore.After(dbtime.Now()) {
 		reasons = append(reasons, Reason{Message: "it backs off until " + b.NotBefore.Local().Format(time.TimeOnly)})
 	}
 	if b.Claims == 0 && yard.Beads[bead.Review] >= c.Workflow.MaxReview {

@@ -3,7 +3,6 @@ package yardmaster
 import (
 	"context"
 
-	"railyard/internal/config"
 	"railyard/internal/repo"
 	"railyard/internal/store"
 )
@@ -18,7 +17,7 @@ func (m *merger) raiseFence(ctx context.Context) error {
 
 // takeOver raises the fence as soon as the lease is won. If that fails, the first landing tries again and says why.
 func (m *merger) takeOver(ctx context.Context) {
-	if !m.tookOver && m.yard.Config().Merge.Mode != config.ModePR {
+	if !m.tookOver && !m.proposes() {
 		_ = m.raiseFence(ctx)
 	}
 	m.tookOver = true

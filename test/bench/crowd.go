@@ -17,8 +17,9 @@ import (
 // simulated is an engine without an agent. Like one alone on its host, it has its own connections and no turnstile.
 type simulated struct {
 	*store.Store
-	seq   int64 // the last event that it has seen
-	lines int64 // in its log
+	seq   int64      // the last event that it has seen
+	run   *store.Run // the one that it has claimed
+	lines int64      // in its log
 }
 
 // crowd is many simulated engines around one server.
@@ -83,11 +84,11 @@ func (c *crowd) bear(ctx context.Context, window time.Duration, loads ...*load) 
 	return ratio(after-before, window), errors.Join(err, beforeErr, afterErr)
 }
 
-// repeat counts only what ends inside the window. What is under way then may finish, so that no connection is cut.
+// repeat counts only what ends inside the window. What is under way then gets a moment to finish, so as not to run into the next window.
 func (l *load) repeat(open context.Context, e *simulated) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(open))
 	defer cancel()
-	defer context.AfterFunc(open, func() { time.AfterFunc(time.Second, cancel) })()
+	defer context.AfterFunc(open, func() { time.AfterFunc(3*time.Second, cancel) })()
 	for wait := rand.N(l.every + 1); pause(open, wait) == nil && open.Err() == nil; wait = l.every {
 		took, err := timed(func() error { return l.do(ctx, e) })
 		if open.Err() != nil {

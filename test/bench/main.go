@@ -84,11 +84,11 @@ func (b *bench) run(chosen []benchmark) (failures error) {
 	}
 	for _, c := range chosen {
 		rows, err := c.measure(ctx, b)
-		if ctx.Err() != nil {
-			return errors.Join(failures, errors.New("interrupted"))
-		}
 		for _, r := range rows {
 			r.print(c.name)
+		}
+		if ctx.Err() != nil {
+			return errors.Join(failures, errors.New("interrupted"))
 		}
 		if err != nil {
 			row{verdict: failed}.print(c.name)
