@@ -34,6 +34,8 @@ type Options struct {
 	Patience       time.Duration
 	// Turnstile is a file on which this machine's writers queue instead of colliding.
 	Turnstile string
+	// Shared says that other machines may write too, so that writers also queue at the server.
+	Shared bool
 	// OnChange hears, after each commit, who has something new to look at.
 	OnChange func(Change)
 	// BeforeMigration runs before stored data is migrated, to back it up.

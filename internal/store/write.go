@@ -52,8 +52,7 @@ type doubt[T any] struct {
 func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, error) {
 	var doubts []doubt[T]
 	var giveUp time.Time
-	var retry retries
-	for {
+	for try := 1; ; try++ {
 		began := time.Now()
 		result, change, err := attempt(ctx, s, fn, &doubts)
 		if err == nil {
@@ -81,7 +80,7 @@ func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, er
 		select {
 		case <-ctx.Done():
 			return result, ctx.Err()
-		case <-time.After(retry.next(IsEngine(s.actor) && hasCode(err, codeConflict), time.Since(began))):
+		case <-time.After(rand.N(bead.Backoff(try, 4*time.Millisecond, 500*time.Millisecond))):
 		}
 	}
 }
@@ -95,8 +94,12 @@ func (s *Store) do(ctx context.Context, fn func(*tx) error) error {
 func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doubts *[]doubt[T]) (result T, change Change, err error) {
 	defer func() { err = explain(errors.Join(err, ctxCause(ctx, err))) }()
 	defer s.gate.enter(ctx)()
-	db := s.db.WithContext(ctx).Begin()
-	if db.Error != nil {
+	db, pass, err := s.takeBaton(ctx)
+	if err != nil {
+		return result, change, err
+	}
+	defer pass()
+	if db = db.Begin(); db.Error != nil {
 		return result, change, db.Error
 	}
 	defer db.Rollback()

@@ -111,7 +111,7 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 	patience, _ := time.ParseDuration(os.Getenv(envPatience))
 	return store.Options{
 		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,
-		Turnstile: y.Path("write.lock"), OnChange: y.notify,
+		Turnstile: y.Path("write.lock"), Shared: y.first.Dolt != nil, OnChange: y.notify,
 		BeforeMigration: func(ctx context.Context, s *store.Store, from int) error {
 			dir := y.Path("backups", fmt.Sprintf("before-schema-%d", from+1))
 			if err := os.MkdirAll(filepath.Join(dir, backupDatabase), 0o700); err != nil {

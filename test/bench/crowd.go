@@ -31,7 +31,7 @@ type crowd struct {
 func (c *crowd) join(ctx context.Context) error {
 	at := c.yard.Database()
 	s, _, err := store.Open(ctx, store.Options{
-		User: at.User, Password: at.Password, Database: c.yard.Config().Database(),
+		User: at.User, Password: at.Password, Database: c.yard.Config().Database(), Shared: true,
 		Dial: func(ctx context.Context) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(at.Host, strconv.Itoa(at.Port)))
 		},
