@@ -81,3 +81,22 @@ func TestWhatCannotBeDeployedIsRefused(t *testing.T) {
 	_, err := Write(load(t, remote+track), Options{Image: "a\nb"})
 	require.ErrorContains(t, err, "not the name of an image")
 }
+
+func TestAFolderThatCannotBeWrittenIsReported(t *testing.T) {
+	c := load(t, remote+"tracks: [{name: api, language: go}]")
+	for _, obstacle := range []string{"kubernetes", "compose.yaml/x", "secrets"} {
+		o := Options{Dir: t.TempDir(), Image: "r:1"}
+		path := filepath.Join(o.Dir, obstacle)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, nil, 0o600))
+		_, err := Write(c, o)
+		require.ErrorContains(t, err, o.Dir, obstacle)
+	}
+}
+
+func TestSecretsCanBeLeftOut(t *testing.T) {
+	o := Options{Dir: t.TempDir(), Image: "r:1", NoSecrets: true}
+	_, err := Write(load(t, remote+"tracks: [{name: api, language: go}]"), o)
+	require.NoError(t, err)
+	require.NoDirExists(t, filepath.Join(o.Dir, "secrets"))
+}

@@ -33,8 +33,12 @@ func TestTheManifestsApplyAndScaleOnARealAPIServer(t *testing.T) {
 		t.Skip("heavy: run without -short")
 	}
 	y := rig.New(t, rig.Options{})
-	kubectl := y.StartKubernetes(rendered(y))
+	cert, key := rendered(y)
 	fleet := func(code int, args ...string) string { return y.Exits(code, append(args, "--config", "fleet.yaml")...) }
+	y.Env = append(y.Env, "PATH="+y.Shared)
+	require.Contains(t, fleet(1, "stop"), "kubectl is not installed")
+	require.Contains(t, fleet(1, "start"), "kubectl is not installed")
+	kubectl := y.StartKubernetes(cert, key)
 	replicas := func() string {
 		return kubectl("-n", "railyard-tester", "get", "deployments", "-o", "jsonpath={range .items[*]}{.metadata.name}={.spec.replicas} {end}")
 	}

@@ -16,7 +16,9 @@ func (y *Yard) SQL(statement string) {
 	y.T.Helper()
 	server, running := dolttest.External()
 	if y.database == "" {
-		server, running = embedded.Server{Dir: filepath.Join(y.Status().State, "dolt")}.Running()
+		dirs, _ := filepath.Glob(filepath.Join(y.Home, "*", "dolt"))
+		require.Len(y.T, dirs, 1)
+		server, running = embedded.Server{Dir: dirs[0]}.Running()
 	}
 	require.True(y.T, running)
 	db, err := sql.Open("mysql", dolttest.DSN(server, cmp.Or(y.database, "railyard_tester")))
