@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -52,7 +51,7 @@ func TestAPromptIsWholeOrNotGiven(t *testing.T) {
 		require.ErrorContains(t, word(), "be-00000")
 		*reference = was
 	}
-	require.NoError(t, os.Remove(filepath.Join(y.Dir, "brief.md")))
+	y.Write("brief.md", "not UTF-8: \xff")
 	require.ErrorContains(t, word(), "brief.md")
 }
 

@@ -50,7 +50,8 @@ func newNetwork(t *testing.T, o rig.Options) *network {
 	inside := *y
 	n := &network{Yard: &inside}
 	n.Enter = enter(hold(n.Yard, "unshare", "-rnu"))
-	sh(n.Yard, "ip link set lo up; ip link add bridge0 type bridge; ip addr add "+server+"/24 dev bridge0; ip link set bridge0 up")
+	// A bridge without an address of its own takes its lowest port's, and so changes it under the hosts.
+	sh(n.Yard, "ip link set lo up; ip link add bridge0 address 02:00:00:00:00:01 type bridge; ip addr add "+server+"/24 dev bridge0; ip link set bridge0 up")
 
 	cert, key := filepath.Join(y.Shared, "dolt.crt"), filepath.Join(y.Shared, "dolt.key")
 	certify(y, cert, key)
