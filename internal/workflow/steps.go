@@ -87,9 +87,9 @@ func Find(steps []Step, id int) (*Step, error) {
 }
 
 // Report takes an executor's word on a step. A failure leaves it pending until
-// there have been maxFailures, and then it stays failed.
+// there have been maxFailures, and then it stays failed, unless it is done after all.
 func (s *Step) Report(status StepStatus, iteration, maxFailures int) error {
-	if s.Status == Failed && s.Failures >= maxFailures {
+	if s.Status == Failed && s.Failures >= maxFailures && status != Done {
 		return fmt.Errorf("step %d has failed %d times; move on to the next and leave it to qa", s.ID, s.Failures)
 	}
 	s.Status, s.Owner, s.Iteration = status, Executor, iteration

@@ -27,6 +27,7 @@ func TestAStepStaysFailedAfterItsLastFailure(t *testing.T) {
 		require.Equal(t, want, steps[0].Status)
 	}
 	require.ErrorContains(t, step.Report(Doing, 3, 3), "leave it to qa")
+	require.NoError(t, step.Report(Done, 4, 3), "qa may send the bead back for it")
 	_, err = Find(steps, 2)
 	require.ErrorContains(t, err, "no step 2")
 }
