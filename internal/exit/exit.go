@@ -28,8 +28,8 @@ const (
 // Run executes a command and prints its error. The first SIGINT, SIGTERM or
 // SIGHUP ends the command's context, so that it can save its work.
 func Run(root *cobra.Command) int {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	// The signals stay caught, so that one which comes as the program ends does not replace its exit code.
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, programs.Version()
 	// Whatever fails before the command proper starts is bad usage.
 	parsed := false

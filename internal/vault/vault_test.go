@@ -120,7 +120,7 @@ func TestTheKeyLivesWithTheUsersSettings(t *testing.T) {
 
 func TestValuesAreReadAsPeopleSaveThem(t *testing.T) {
 	for saved, want := range map[string]string{
-		"abc\n": "abc", "\ufeffabc\r\n": "abc", "\xff\xfea\x00b\x00\r\x00\n\x00": "ab", " a b \n": " a b ", "one\ntwo\n": "one\ntwo", "caf\xe9": "caf\xe9",
+		"abc\n": "abc", "\ufeffabc\r\n": "abc", "\xff\xfea\x00b\x00\r\x00\n\x00": "ab", "a b \r\n": "a b ", "one\ntwo\n": "one\ntwo", "caf\xe9": "caf\xe9",
 	} {
 		got, err := vault.ReadValue(strings.NewReader(saved))
 		require.NoError(t, err)

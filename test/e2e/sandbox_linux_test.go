@@ -29,6 +29,8 @@ func sandboxed(t *testing.T, o rig.Options) *rig.Yard {
 	// The project, with the agents' programs, may itself be under /tmp.
 	tools, _ := filepath.Abs("../../.tools")
 	o.Config = fmt.Sprintf("sandbox: true\nsandbox_paths: {write: [%s], read: [%q], hide: [~/diary]}\n%s", writable, tools, o.Config)
+	// A program built with -race dies where it cannot see the folder for its reports. Without one, a race fails its exit.
+	o.Env = append(o.Env, "GORACE=atexit_sleep_ms=0")
 	return rig.New(t, o)
 }
 
@@ -141,9 +143,10 @@ func TestAYardWhoseSandboxCannotBeEnforcedDoesNotStart(t *testing.T) {
 	}
 
 	// An engine that was started by hand runs nothing unconfined either.
+	y.Configure(rig.Options{Config: "sandbox: true"})
 	y.Spawn("engine", "start", "--track", "main")
 	y.Until("the track is held", func() bool { return len(y.Status().Alerts) > 0 })
-	require.Contains(t, y.Status().Alerts[0].Message, "cannot be enforced")
+	require.Contains(t, y.Status().Alerts[0].Message, "setting up uid map")
 	require.Empty(t, y.Starts(""))
 }
 

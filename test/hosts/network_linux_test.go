@@ -1,4 +1,3 @@
-// Package hosts tests a yard that spans several hosts, which are network namespaces inside a throw-away one.
 package hosts
 
 import (
