@@ -48,10 +48,12 @@ func slowSuite(d time.Duration) string {
 // load imports a backlog, and returns how long `ry bead import` took.
 func (r *rig) load(ctx context.Context, entries []entry) (time.Duration, error) {
 	file, err := json.Marshal(map[string][]entry{"beads": entries})
-	if err := errors.Join(err, os.WriteFile(r.path("backlog.json"), file, 0o600)); err != nil {
+	// Importing a file of the same name again would update its beads.
+	name := store.NewID("backlog") + ".json"
+	if err := errors.Join(err, os.WriteFile(r.path(name), file, 0o600)); err != nil {
 		return 0, err
 	}
-	return r.time(ctx, "ry bead import backlog.json")
+	return r.time(ctx, "ry bead import "+name)
 }
 
 // shift is what a yard did with a backlog.
