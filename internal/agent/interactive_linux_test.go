@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,29 +19,10 @@ import (
 // network namespace that has only loopback, with a terminal for its streams.
 func TestInteractiveAgentRunsRyWithoutAsking(t *testing.T) {
 	eachCLI(t, func(t *testing.T, c cli) {
-		if os.Getenv("TEST_ISOLATED") != "" {
+		if modelserver.OnLoopbackAlone(t, "PATH="+os.Getenv("PATH"), "GOCOVERDIR="+os.Getenv("GOCOVERDIR")) {
 			converse(t, c)
-		} else {
-			isolate(t)
 		}
 	})
-}
-
-func isolate(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = []string{"TEST_ISOLATED=1", "PATH=" + os.Getenv("PATH"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	var out strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &out
-	if err := cmd.Start(); err != nil {
-		t.Skipf("no network namespace (%v): allow unprivileged user namespaces", err)
-	}
-	err := cmd.Wait()
-	require.NoError(t, err, out.String())
 }
 
 func converse(t *testing.T, c cli) {
@@ -52,7 +31,6 @@ func converse(t *testing.T, c cli) {
 	if c.runtime == Gemini {
 		create = "ry bead create --title x"
 	}
-	raiseLoopback(t)
 	server := modelserver.StartFunc(t, func(r modelserver.Request) step {
 		if naming := len(r.Tools) == 0 || strings.Contains(r.Last, "task title"); naming || r.Turns > 1 {
 			return step{Text: "Planned."}
@@ -79,16 +57,6 @@ func converse(t *testing.T, c cli) {
 	require.ErrorIs(t, <-ended, context.Canceled)
 	require.Contains(t, calls(t, spec), "ry bead")
 	require.NoFileExists(t, spec.Dir+"/made")
-}
-
-func raiseLoopback(t *testing.T) {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	require.NoError(t, err)
-	defer unix.Close(socket)
-	request, err := unix.NewIfreq("lo")
-	require.NoError(t, err)
-	request.SetUint16(unix.IFF_UP)
-	require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))
 }
 
 func attachTerminal(t *testing.T) {

@@ -3,14 +3,11 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"railyard/internal/bead"
 	"railyard/test/modelserver"
@@ -23,7 +20,7 @@ func TestInteractiveClaudePublishesOnTheUsersYes(t *testing.T) {
 		t.Skip("runs Claude Code")
 	}
 	claude := modelserver.Claude(t)
-	if !onLoopbackAlone(t) {
+	if !modelserver.OnLoopbackAlone(t, os.Environ()...) {
 		return
 	}
 	server := modelserver.StartFunc(t, func(r modelserver.Request) modelserver.Step {
@@ -55,35 +52,4 @@ func TestInteractiveClaudePublishesOnTheUsersYes(t *testing.T) {
 	term.Press("Enter")
 	y.Until("the plan is published", func() bool { return y.Status().Beads[bead.Draft] == 0 })
 	require.Equal(t, 1, y.Status().Beads[bead.Ready])
-}
-
-// onLoopbackAlone reports whether this process has no network but loopback.
-// If it has, the test runs again in one that does not: interactive Claude Code calls home.
-func onLoopbackAlone(t *testing.T) bool {
-	const mark = "TEST_ON_LOOPBACK_ALONE"
-	if os.Getenv(mark) != "" {
-		socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-		require.NoError(t, err)
-		defer unix.Close(socket)
-		loopback, err := unix.NewIfreq("lo")
-		require.NoError(t, err)
-		loopback.SetUint16(unix.IFF_UP)
-		require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback))
-		return true
-	}
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), mark+"=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	var out strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &out
-	if err := cmd.Start(); err != nil {
-		t.Skipf("no network namespace (%v): allow unprivileged user namespaces", err)
-	}
-	err := cmd.Wait()
-	require.NoError(t, err, out.String())
-	return false
 }
