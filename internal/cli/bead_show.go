@@ -21,12 +21,13 @@ func (a *app) showCmd() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
 		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
-			if o.ID = args[0]; diff {
-				return a.showDiff(ctx, c, o.ID)
-			}
+			o.ID = args[0]
 			detail, err := ops.Show.Call(ctx, c, o)
 			if err != nil {
 				return err
+			}
+			if diff {
+				return a.showDiff(ctx, c, detail)
 			}
 			return a.show(detail, func() { a.drawDetail(detail) })
 		}),
@@ -37,11 +38,7 @@ func (a *app) showCmd() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showDiff(ctx context.Context, c ops.Client, id string) error {
-	detail, err := ops.Show.Call(ctx, c, ops.ShowArgs{ID: id})
-	if err != nil {
-		return err
-	}
+func (a *app) showDiff(ctx context.Context, c ops.Client, detail ops.Detail) error {
 	patch, err := ops.Diff.Call(ctx, c, detail.ID)
 	if err != nil {
 		return err

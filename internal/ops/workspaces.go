@@ -60,6 +60,13 @@ func (d *Desk) workspaces(ctx context.Context) ([]Workspace, error) {
 
 // Workspace describes the workspace of one bead.
 func (d *Desk) Workspace(ctx context.Context, id string) (Workspace, error) {
+	w, err := d.workspace(ctx, id)
+	w.Bytes = diskUse(w.folders...)
+	return w, err
+}
+
+// workspace is Workspace without the size, which takes a walk of every file.
+func (d *Desk) workspace(ctx context.Context, id string) (Workspace, error) {
 	b, err := d.Store.Bead(ctx, id)
 	if err != nil {
 		return Workspace{}, err
@@ -67,9 +74,7 @@ func (d *Desk) Workspace(ctx context.Context, id string) (Workspace, error) {
 	if !d.Yard.Repo.Workspace(b.ID).Exists() {
 		return Workspace{}, notFound(b.ID + " has no workspace on this machine; an engine makes one when it claims the bead")
 	}
-	w := d.describe(b)
-	w.Bytes = diskUse(w.folders...)
-	return w, nil
+	return d.describe(b), nil
 }
 
 func (d *Desk) describe(b *bead.Bead) Workspace {
@@ -118,7 +123,7 @@ type Cleaning struct {
 func (d *Desk) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool) ([]Cleaning, error) {
 	// A wrong name is refused before anything is removed.
 	for _, id := range ids {
-		if _, err := d.Workspace(ctx, id); err != nil {
+		if _, err := d.workspace(ctx, id); err != nil {
 			return nil, err
 		}
 	}
