@@ -86,6 +86,7 @@ type Flow struct {
 	Route       Workflow `json:"route,omitzero"`     // what `decide` chose
 	OwnResearch bool     `json:"own_research,omitzero"`
 	OwnPlan     bool     `json:"own_plan,omitzero"`
+	Planned     bool     `json:"planned,omitzero"`  // it was split from a bead whose planning was over
 	Reviewed    bool     `json:"reviewed,omitzero"` // its one plan review is over
 	Returns     Returns  `json:"returns,omitzero"`
 	Documented  bool     `json:"documented,omitzero"` // the current phase's document is in
@@ -96,6 +97,7 @@ type Flow struct {
 	NextWhy     string   `json:"next_why,omitzero"`
 	Forgiven    int      `json:"forgiven,omitzero"` // iterations that do not count toward the limit
 	Follows     string   `json:"follows,omitzero"`  // the done bead whose session it continues
+	Onto        string   `json:"onto,omitzero"`     // the base's tip before its landing, if that was a rebase of several commits
 }
 
 // Value implements driver.Valuer.

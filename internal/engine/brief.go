@@ -35,7 +35,7 @@ func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure s
 	if err != nil {
 		return "", err
 	}
-	j.unread = slices.DeleteFunc(unread, func(m store.Message) bool { return !forAgent(m) || !j.hears(m) })
+	j.unread = slices.DeleteFunc(unread, func(m store.Message) bool { return !forAgent(m) || !m.Reaches(j.Run.Phase) })
 	p.Notes, p.Messages = runner.Notes(notes), runner.Messages(j.unread...)
 	if err := j.addWorkflow(ctx, &p); err != nil {
 		return "", err

@@ -8,7 +8,6 @@ import (
 	"railyard/internal/plain"
 	"railyard/internal/runner"
 	"railyard/internal/store"
-	"railyard/internal/workflow"
 )
 
 var errStopped = errors.New("its engine was stopped")
@@ -20,11 +19,6 @@ func forAgent(m store.Message) bool {
 		return true
 	}
 	return m.To != store.Broadcast && !store.IsEngine(m.To) && (m.From != store.Human || !m.Order().ForEngine())
-}
-
-// hears reports whether a message is for this run, and not a remark for another role.
-func (j *job) hears(m store.Message) bool {
-	return m.Thread != j.Bead.ID || m.From != store.Human || workflow.Addresses(m.Body, j.Run.Phase)
 }
 
 // obey reads the engine's duty, and carries out or acknowledges every message that is its own.
@@ -80,7 +74,7 @@ func (j *job) steer(paused bool, unread []store.Message) (delivered []store.Mess
 		j.log.Infof("%s: paused: %t", j.Bead.ID, paused)
 	}
 	for _, m := range unread {
-		if !j.told[m.ID] && j.hears(m) {
+		if !j.told[m.ID] && m.Reaches(j.Run.Phase) {
 			text, err := runner.Messages(m)[0].Render()
 			j.told[m.ID] = err == nil && j.session.Guide(text)
 		}

@@ -99,7 +99,9 @@ func (j *job) addConversation(ctx context.Context, p *prompt.Phase) error {
 		return nil
 	}
 	said, err := j.store.Conversation(ctx, j.Bead.ID)
-	said = slices.DeleteFunc(said, func(m store.Message) bool { return m.From == store.Human && (!m.Acknowledged || !j.hears(m)) })
+	said = slices.DeleteFunc(said, func(m store.Message) bool {
+		return m.From == store.Human && (!m.Acknowledged || !m.Reaches(j.Run.Phase))
+	})
 	p.Conversation = runner.Messages(said[max(len(said)-promptRemarks, 0):]...)
 	return err
 }

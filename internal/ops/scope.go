@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -67,6 +68,9 @@ func (d *Desk) confine(ctx context.Context, specs []bead.Spec) error {
 	}
 	for i := range specs {
 		spec := &specs[i]
+		if spec.Workflow != "" && !d.Scope.planning() {
+			return errors.New("only a person may choose the workflow of a split's parts; leave out --workflow")
+		}
 		d.maskAgents(&spec.Title, &spec.Description, &spec.Acceptance, &spec.DesignNotes)
 		if spec.Status = bead.Open; d.Scope.planning() {
 			spec.Status = bead.Draft
@@ -130,12 +134,14 @@ func (d *Desk) checkEdit(b *bead.Bead, e store.Edit) error {
 		allowed = bead.Blocked
 	}
 	switch {
-	case e.Assignee != nil || e.Cascade || e.Phase != "" || e.Workflow != nil && b.ID == d.Scope.Run.Bead:
+	case e.Assignee != nil || e.Cascade || e.Phase != "" || e.Workflow != nil && !d.Scope.planning():
 		return fmt.Errorf("only a person may use --assignee, --cascade, --phase or --workflow here")
 	case e.Status != "" && e.Status != allowed:
 		return fmt.Errorf("this run may set %s to %s, and to nothing else; `ry complete` finishes a bead", b.ID, allowed)
 	case b.ID == d.Scope.Run.Bead && e.Type != nil:
 		return fmt.Errorf("a run may not change the type of its own bead")
+	case b.ID == d.Scope.Run.Bead && e.Acceptance != nil && b.Acceptance != "" && b.Workflow != bead.Direct:
+		return fmt.Errorf("qa judges %s by its acceptance criteria, so only a person may change them; `ry say %[1]s --ask \"…\"` asks one", b.ID)
 	}
 	return nil
 }

@@ -16,7 +16,13 @@ import (
 const (
 	Remark   = "remark"
 	Question = "question"
+	FollowUp = "follow-up"
 )
+
+// Reaches reports whether the run of a phase gets a message. Only a person's remark can be for another role.
+func (m Message) Reaches(phase bead.Phase) bool {
+	return m.Thread != m.To || m.From != Human || m.Subject == FollowUp || workflow.Addresses(m.Body, phase)
+}
 
 // Say adds to a bead's conversation: a person's remark for its agents, or a
 // run's for the person. A run's question parks the bead when the run ends.
@@ -29,23 +35,26 @@ func (s *Store) Say(ctx context.Context, id, text string, ask bool) (Message, er
 		if b.Status.Finished() {
 			return Message{}, fmt.Errorf("%s is %s, so no agent would read this; `ry continue %[1]s \"…\"` follows up a done bead", b.ID, b.Status)
 		}
-		return t.say(b, text, ask)
+		if ask {
+			return t.say(b, Question, text)
+		}
+		return t.say(b, Remark, text)
 	})
 }
 
-func (t *tx) say(b *Bead, text string, ask bool) (Message, error) {
+func (t *tx) say(b *Bead, subject, text string) (Message, error) {
 	if strings.TrimSpace(text) == "" {
 		return Message{}, bead.Invalid("there is nothing to say: the text is empty")
 	}
 	if err := bead.CheckText("text", text); err != nil {
 		return Message{}, err
 	}
-	m := Message{From: Human, To: b.ID, Subject: Remark, Body: text, Bead: b.ID, Thread: b.ID, Priority: bead.DefaultPriority}
+	m := Message{From: Human, To: b.ID, Subject: subject, Body: text, Bead: b.ID, Thread: b.ID, Priority: bead.DefaultPriority}
 	if t.actor != Human {
 		m.From, m.To, m.Role = b.ID, Human, workflow.RoleOf(b.Phase)
 	}
-	if ask {
-		m.Subject, m.Priority = Question, 1
+	if subject == Question {
+		m.Priority = 1
 		b.Flow.Next, b.Flow.NextWhy = bead.AskUser, clip(text, 4<<10)
 	}
 	return t.send(m)
@@ -54,7 +63,7 @@ func (t *tx) say(b *Bead, text string, ask bool) (Message, error) {
 // answered lets a bead go on once a person has written to it, unless that was for a role other than the asker's.
 func (t *tx) answered(m Message) error {
 	b, err := t.bead(m.To)
-	if err != nil || b.Flow.Next != bead.AskUser || m.Thread == b.ID && !workflow.Addresses(m.Body, b.Phase) {
+	if err != nil || b.Flow.Next != bead.AskUser || !m.Reaches(b.Phase) {
 		return err
 	}
 	b.Flow.Next, b.Flow.NextWhy = "", ""
@@ -123,7 +132,7 @@ func checkContinuable(b *Bead) error {
 }
 
 func (t *tx) reopenWith(b *Bead, phase bead.Phase, text string) error {
-	if _, err := t.say(b, text, false); err != nil {
+	if _, err := t.say(b, FollowUp, text); err != nil {
 		return err
 	}
 	t.enter(b, phase)

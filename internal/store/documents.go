@@ -92,8 +92,8 @@ func (s *Store) Documents(ctx context.Context, id string) ([]Document, error) {
 // bringOwn stores the documents that a user gave with a new bead, and sets where it starts.
 func (c *creation) bringOwn(b *Bead, spec bead.Spec) error {
 	b.Workflow, b.KeepPolicy = spec.Workflow, bead.KeepAuto
-	if parent := c.Beads[b.Parent]; b.Workflow == "" && parent != nil && parent.Container && !parent.Flow.Inherited {
-		b.Workflow = parent.Workflow
+	if parent := c.Beads[b.Parent]; b.Workflow == "" && parent != nil {
+		workflow.Inherit(b, parent)
 	}
 	if b.Workflow == "" {
 		b.Workflow, b.Flow.Inherited = c.naming.workflow(b.Track), true

@@ -4,12 +4,16 @@ import (
 	"fmt"
 
 	"railyard/internal/bead"
+	"railyard/internal/workflow"
 )
 
 // move is the only writer of a bead's status. What follows for other beads is
 // worked out by ripple, before the transaction commits.
 func (t *tx) move(b *Bead, to bead.Status, reason string) error {
 	from := b.Status
+	if to == bead.Blocked && workflow.HandedIn(b) {
+		t.enter(b, bead.Implement) // a retry is for the developer, and qa has had its say
+	}
 	b.Status, b.Reason = to, clip(reason, bead.MaxText)
 	b.Snoozed, b.Held, b.Candidate, b.Gate = false, false, "", ""
 	// One bead fewer in review may be room for new work.

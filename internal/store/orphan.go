@@ -10,10 +10,15 @@ import (
 // A loss spends no attempt, so work that kills its engine would otherwise run for ever.
 const mostLosses = 20
 
-// orphan reopens a bead whose engine is gone, at no charge.
+// orphan reopens a bead whose engine is gone, at no charge. If its agent had asked a question, it waits for the answer.
 func (t *tx) orphan(b *Bead, why string) error {
 	if b.Status == bead.InProgress {
 		b.Flow.Forgiven++
+	}
+	if b.Status == bead.InProgress && b.Flow.Next == bead.AskUser {
+		b.Completed = false
+		_, err := t.followAction(b)
+		return err
 	}
 	var losses int64
 	if err := t.db.Model(&Run{}).Where("bead = ? AND status = ?", b.ID, Lost).Count(&losses).Error; err != nil {

@@ -108,8 +108,10 @@ func (t *tx) setWorkflow(b *Bead, w bead.Workflow) error {
 		return heldError(b)
 	}
 	b.Workflow, b.Flow.Inherited, b.Flow.Route = w, false, ""
-	if b.Iterations == 0 || b.Gate == "" && !slices.Contains(workflow.Phases(b), b.Phase) {
+	if b.Iterations == 0 {
 		t.enter(b, workflow.First(b))
+	} else if phase := workflow.Nearest(b); b.Gate == "" && phase != b.Phase {
+		t.enter(b, phase)
 	}
 	return nil
 }

@@ -73,3 +73,56 @@ func TestAQuestionWaitsForAnAnswerThatItsAskerGets(t *testing.T) {
 	must(e.Complete(ctx, r, "A test is missing", "implement"))
 	require.Equal(t, "A test is missing", must(y.Document(ctx, id, workflow.QADoc, 0)).Body)
 }
+
+func TestAQuestionParksItsBeadHoweverTheRunEnds(t *testing.T) {
+	y := newRig(t)
+	id := y.task()
+	for _, end := range []func(e rig, r *Run){
+		func(e rig, r *Run) { e.settle(r, Result{Status: Interrupted}) },
+		func(e rig, r *Run) { e.settle(r, Result{Status: Failed}) },
+		func(_ rig, r *Run) { y.ok(y.Retire(ctx, r.Engine, "died")) },
+	} {
+		e := y.engine()
+		r := e.start()
+		must(y.During(r, r.ID).Say(ctx, id, "Which cache?", true))
+		end(e, r)
+		require.Equal(t, []any{bead.GateQuestion, 0}, []any{y.get(id).Gate, y.get(id).Attempts})
+		must(y.Say(ctx, id, "The big one", false))
+		y.is(bead.Ready, id)
+	}
+}
+
+func TestThePartsOfASplitPassQABeforeTheyLand(t *testing.T) {
+	y := newRig(t)
+	id, e := y.add(bead.Spec{Workflow: bead.Simple, Plan: plan}), y.engine()
+	r := e.start()
+	part := must(y.During(r, r.ID).Create(ctx, naming, bead.Spec{Title: "Part", Parent: id}))[0].ID
+	e.settle(r, Result{Status: Unfinished})
+	require.Equal(t, bead.Implement, y.get(part).Phase)
+	require.Equal(t, bead.QA, e.pass("").Phase)
+	e.pass(workflow.Approve)
+	y.is(bead.Merging, part)
+
+	y.set(part, bead.Blocked)
+	require.Equal(t, bead.Implement, must(y.Retry(ctx, "rename it", part))[0].Phase)
+}
+
+func TestAnotherWorkflowRepeatsNoResearch(t *testing.T) {
+	y := newRig(t)
+	id, e := y.add(bead.Spec{Workflow: bead.Auto}), y.engine()
+	must(y.PutDocument(ctx, id, workflow.ResearchDoc, "# Task Understanding\n# Key Findings\n# Relevant Code\n# Recommendations\n"))
+	must(y.Update(ctx, naming, id, Edit{Phase: bead.Decide}))
+	e.settle(e.start(), Result{Status: Unfinished})
+	require.Equal(t, bead.Plan, must(y.Update(ctx, naming, id, Edit{Workflow: new(bead.Simple)})).Phase)
+	require.Equal(t, bead.Implement, must(y.Update(ctx, naming, id, Edit{Workflow: new(bead.Direct)})).Phase)
+}
+
+func TestAFollowUpReachesTheDeveloperWhoeverItMentions(t *testing.T) {
+	y := newRig(t)
+	id, e := y.task(), y.engine()
+	e.deliverWork(e.start())
+	must(y.Say(ctx, id, "@reviewer be strict", false))
+	must(y.Continue(ctx, naming, id, "Do what @reviewer asked for"))
+	said := must(y.Conversation(ctx, id))
+	require.Equal(t, []bool{false, true}, []bool{said[0].Reaches(bead.Implement), said[1].Reaches(bead.Implement)})
+}

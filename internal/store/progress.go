@@ -80,7 +80,7 @@ func (s *Store) Report(ctx context.Context, id string, r Report) ([]*Bead, error
 			b.Flow.Next, b.Flow.NextWhy = r.Next, clip(r.Note, 4<<10)
 		}
 		if r.Next == bead.AskUser {
-			if _, err := t.say(b, r.Note, true); err != nil {
+			if _, err := t.say(b, Question, r.Note); err != nil {
 				return err
 			}
 		}

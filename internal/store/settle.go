@@ -67,7 +67,7 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 	case b.Completed && end.Unfit != "":
 		end.Status, end.Cause = Failed, end.Unfit
 		return t.charge(b, end.Policy, end.Unfit, end.Unfit)
-	case b.Flow.Next == bead.AskUser && end.Status != Interrupted:
+	case b.Flow.Next == bead.AskUser:
 		// What it completed may rest on the answer, so the phase runs again.
 		b.Completed, b.Session = false, clip(end.SessionID, 255)
 		_, err := t.followAction(b)

@@ -31,5 +31,5 @@ func WillBeRead(remark string, b *bead.Bead) bool {
 		distance := slices.Index(bead.Phases, p) - slices.Index(bead.Phases, b.Phase)
 		return distance < 0 || distance == 0 && b.Status == bead.Review
 	})
-	return !handedIn(b) && slices.ContainsFunc(ahead, func(p bead.Phase) bool { return Addresses(remark, p) })
+	return !HandedIn(b) && slices.ContainsFunc(ahead, func(p bead.Phase) bool { return Addresses(remark, p) })
 }

@@ -61,10 +61,22 @@ func Phases(b *bead.Bead) []bead.Phase {
 	return slices.DeleteFunc(list, func(p bead.Phase) bool { return p == bead.PlanReview && b.Flow.Route == bead.Simple })
 }
 
+// Inherit gives a child the workflow that its container names. The parts of a
+// split land before the whole, so each needs the qa that the whole would have had.
+func Inherit(child, parent *bead.Bead) {
+	switch {
+	case parent.Container && !parent.Flow.Inherited:
+		child.Workflow = parent.Workflow
+	case parent.Split && parent.Workflow != bead.Direct:
+		child.Workflow = parent.Workflow
+		child.Flow.Planned = parent.Phase == bead.Implement || parent.Phase == bead.QA
+	}
+}
+
 // First is the phase in which a bead starts. A user's own plan replaces the research for it too.
 func First(b *bead.Bead) bead.Phase {
 	switch {
-	case b.Workflow == bead.Direct:
+	case b.Workflow == bead.Direct || b.Flow.Planned:
 		return bead.Implement
 	case b.Flow.OwnPlan:
 		return afterPlan(b)
@@ -72,6 +84,17 @@ func First(b *bead.Bead) bead.Phase {
 		return afterResearch(b)
 	}
 	return bead.Research
+}
+
+// Nearest is where a started bead goes on after its workflow has changed. It passes no gate and repeats no research.
+func Nearest(b *bead.Bead) bead.Phase {
+	switch {
+	case slices.Contains(Phases(b), b.Phase):
+		return b.Phase
+	case b.Workflow == bead.Direct:
+		return bead.Implement
+	}
+	return bead.Plan
 }
 
 // Move is where a bead goes when a phase is over. Exactly one field is set,
@@ -153,7 +176,7 @@ func Rejected(b *bead.Bead) bead.Phase {
 // beyond the bead's own, which would pass a gate.
 func Continued(b *bead.Bead) bead.Phase {
 	switch {
-	case b.Phase == bead.QA || handedIn(b):
+	case b.Phase == bead.QA || HandedIn(b):
 		return bead.Implement
 	case b.Phase == bead.PlanReview:
 		return bead.Plan
@@ -161,8 +184,8 @@ func Continued(b *bead.Bead) bead.Phase {
 	return b.Phase
 }
 
-// handedIn reports whether a bead has left its phases behind.
-func handedIn(b *bead.Bead) bool {
+// HandedIn reports whether a bead has left its phases behind.
+func HandedIn(b *bead.Bead) bool {
 	return b.Status == bead.Done || b.Status == bead.Merging || b.Gate == bead.GateMerge || b.AwaitsPull()
 }
 
