@@ -33,6 +33,8 @@ type Job struct {
 	Show func(line string)
 	// Refused hears the error of each `ry` call that failed.
 	Refused func(message string)
+	// Paused, if set, is asked all along whether the agent should stand still.
+	Paused func() bool
 }
 
 // Session is a running agent.
@@ -71,6 +73,9 @@ func Start(ctx context.Context, job Job) (*Session, error) {
 	}
 	s.chores.Go(s.meter)
 	s.chores.Go(s.keepTime)
+	if job.Paused != nil {
+		s.chores.Go(s.followPauses)
+	}
 	return s, nil
 }
 
@@ -168,6 +173,15 @@ func (s *Session) Pause(paused bool) {
 		s.agent.Freeze()
 	} else {
 		s.agent.Thaw()
+	}
+}
+
+func (s *Session) followPauses() {
+	for paused := false; s.rest(awake.Tick); {
+		if s.job.Paused() != paused {
+			paused = !paused
+			s.Pause(paused)
+		}
 	}
 }
 

@@ -139,7 +139,7 @@ func (m *master) consult(ctx context.Context, about *bead.Bead, text string) (sa
 	scope := &ops.Scope{Run: run}
 	end, err := runner.Consult(ctx, runner.Job{
 		Desk:   &ops.Desk{Yard: m.yard, Store: m.store.During(run, run.ID), Scope: scope},
-		Prompt: text, Dir: scratch.Path(), Record: scratch.Record(), BeadTitle: about.Title,
+		Prompt: text, Dir: scratch.Path(), Record: scratch.Record(), BeadTitle: about.Title, Paused: m.paused,
 		Show: func(line string) {
 			if line != "" {
 				m.log.Info("supervisor: ", line)

@@ -96,7 +96,11 @@ func TestSupervisorAnswersAPersonUnlessItIsOff(t *testing.T) {
 
 	id := y.Create("job")
 	y.Spawn("engine", "start")
-	y.AwaitPID("triage.pid")
+	supervisor := y.AwaitPID("triage.pid")
+	for _, order := range []string{"pause", "resume"} {
+		y.Ry(order)
+		y.Until("the supervisor obeys "+order, func() bool { return (y.ProcessState(supervisor) == "T") == (order == "pause") })
+	}
 	require.NoError(t, master.Process.Signal(syscall.SIGKILL))
 	master.Exit()
 	y.Spawn("yardmaster")
