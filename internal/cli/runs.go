@@ -16,10 +16,11 @@ var runStyles = map[store.RunStatus]style{
 }
 
 func (a *app) runsCmd() *cobra.Command {
-	return &cobra.Command{
+	var prompts bool
+	cmd := &cobra.Command{
 		Use:               "runs [ID]",
 		Short:             "List the runs of a bead, or all",
-		Example:           "  ry runs be-a1b2c",
+		Example:           "  ry runs be-a1b2c\n  ry runs be-a1b2c --prompts",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.beadIDs(),
 		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
@@ -27,8 +28,22 @@ func (a *app) runsCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showList(a.printer, runs, "No runs.", a.drawRuns)
+			draw := a.drawRuns
+			if prompts {
+				draw = a.drawPrompts
+			}
+			return showList(a.printer, runs, "No runs.", draw)
 		}),
+	}
+	cmd.Flags().BoolVar(&prompts, "prompts", false, "print each run's prompt under it")
+	return cmd
+}
+
+func (a *app) drawPrompts(runs []store.Run) {
+	for i, r := range runs {
+		a.drawRuns(runs[i : i+1])
+		a.block("    ", r.Prompt)
+		a.line("")
 	}
 }
 
