@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"railyard/internal/plain"
 	"railyard/internal/repo"
@@ -45,7 +46,7 @@ func (j *job) keepPushing(ctx context.Context) (stop func()) {
 	if period == 0 || j.readOnly() {
 		return func() {}
 	}
-	return every(ctx, period, func(ctx context.Context) {
+	return yard.Every(ctx, func() time.Duration { return period }, func(ctx context.Context) {
 		if err := j.checkpoint(ctx); err != nil && ctx.Err() == nil {
 			j.log.Warnf("%s: push the unfinished work: %v", j.Bead.ID, err)
 		}

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"railyard/internal/ops"
+	"railyard/internal/yard"
 )
 
 // keepTidy does the yardmaster's chores on a machine that has none, until stop is called.
 func (e *engine) keepTidy(ctx context.Context) (stop func()) {
 	c := e.yard.Config()
 	period := min(ops.TidyEvery, max(c.Workspaces.Finished.Duration, c.Heartbeat.Stale.Duration))
-	return every(ctx, period, func(ctx context.Context) {
+	return yard.Every(ctx, func() time.Duration { return period }, func(ctx context.Context) {
 		if err := e.tidy(ctx, period); err != nil && ctx.Err() == nil {
 			e.log.Warnf("tidy up: %v", err)
 		}
@@ -32,22 +33,4 @@ func (e *engine) tidy(ctx context.Context, period time.Duration) error {
 	}
 	desk := &ops.Desk{Yard: e.yard, Store: e.store}
 	return errors.Join(os.WriteFile(stamp, []byte(e.id+"\n"), 0o600), desk.TidyMachine(ctx), e.yard.Repo.Tidy(ctx))
-}
-
-// every calls do after each period, beside its caller. stop ends do's context and waits for it.
-func every(ctx context.Context, period time.Duration, do func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(period):
-				do(ctx)
-			}
-		}
-	}()
-	return func() { cancel(); <-done }
 }

@@ -74,21 +74,9 @@ func (y *Yard) Pulse(id string, quiet func() time.Duration) (stop func()) {
 
 // everyBeat shows life now, and at each heartbeat interval after calling beat.
 func (y *Yard) everyBeat(beat func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			ShowLife()
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(y.Config().Heartbeat.Interval.Duration):
-				beat(ctx)
-			}
-		}
-	}()
-	return func() { cancel(); <-done }
+	ShowLife()
+	interval := func() time.Duration { return y.Config().Heartbeat.Interval.Duration }
+	return Every(context.Background(), interval, func(ctx context.Context) { beat(ctx); ShowLife() })
 }
 
 // EnvAlive names a file that a role touches at every heartbeat, for a scheduler's probes.
