@@ -150,18 +150,26 @@ func (d *Desk) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool) (
 	if dryRun {
 		return done, nil
 	}
-	return done, d.watchDiskUse(ctx)
+	return done, d.watchDiskUse(ctx, done)
 }
 
-// watchDiskUse keeps an alert standing while the workspaces exceed workspaces.alert_gb.
-func (d *Desk) watchDiskUse(ctx context.Context) error {
-	all, err := d.Workspaces(ctx)
+// watchDiskUse keeps an alert standing while the workspaces exceed workspaces.alert_gb. It measures only those not just seen.
+func (d *Desk) watchDiskUse(ctx context.Context, seen []Cleaning) error {
+	all, err := d.workspaces(ctx)
 	if err != nil {
 		return err
 	}
+	measured := map[string]int64{}
+	for _, c := range seen {
+		measured[c.Bead] = c.Bytes
+	}
 	var gb float64
 	for _, w := range all {
-		gb += float64(w.Bytes) / 1e9
+		bytes, known := measured[w.Bead]
+		if !known {
+			bytes = diskUse(w.folders...)
+		}
+		gb += float64(bytes) / 1e9
 	}
 	limit := d.Yard.Config().Workspaces.AlertGB
 	if limit == 0 || gb <= limit {
