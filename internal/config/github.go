@@ -13,7 +13,10 @@ type GitHub struct {
 	Poll        Duration `json:"poll"`
 }
 
-var defaultGitHub = GitHub{TokenSecret: "github", Poll: Duration{time.Minute}}
+// DefaultTokenSecret is the name under which the vault may hold the token without the config saying so.
+const DefaultTokenSecret = "github"
+
+var defaultGitHub = GitHub{TokenSecret: DefaultTokenSecret, Poll: Duration{time.Minute}}
 
 // Advise implements [yamlfile.Adviser].
 func (GitHub) Advise(key string) string {

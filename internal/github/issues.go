@@ -122,7 +122,7 @@ func itemOf(issue *gh.Issue) source.Item {
 // idOf names an issue in a way that outlasts a renaming of its repository.
 func idOf(issue *gh.Issue) string { return strconv.FormatInt(issue.GetID(), 10) }
 
-// The reasons why an issue cannot be closed.
+// The reasons why an issue cannot be closed or reopened.
 var (
 	ErrNotPushed = errors.New("the commit is not on GitHub yet")
 	ErrIssueGone = errors.New("it has been deleted or moved")
@@ -130,7 +130,6 @@ var (
 
 // CloseIssue closes the issue that an item with this id and link came from, with a link to the commit that landed its bead.
 func (c *Client) CloseIssue(ctx context.Context, id, link, beadID, commit string) error {
-	number, _ := strconv.Atoi(path.Base(link))
 	// The commit goes first: once it is found, so is the repository, and a missing issue is really gone.
 	_, _, err := c.api.Repositories.GetCommitSHA1(ctx, c.Repo.Owner, c.Repo.Name, commit, "")
 	if status := statusOf(err); status == http.StatusUnprocessableEntity || status == http.StatusConflict {
@@ -139,16 +138,39 @@ func (c *Client) CloseIssue(ctx context.Context, id, link, beadID, commit string
 	if err != nil {
 		return c.explain(err, "find commit %.8s", commit)
 	}
+	return c.changeIssue(ctx, "close", id, link, func(issue *gh.Issue) error {
+		number := issue.GetNumber()
+		site, _, _ := strings.Cut(issue.GetHTMLURL(), "/issues/"+strconv.Itoa(number))
+		err := c.commentOnce(ctx, number, beadID+" "+commit, fmt.Sprintf("Landed in %s/commit/%s (bead %s).", site, commit, beadID))
+		if err == nil && issue.GetState() != "closed" {
+			_, _, err = c.api.Issues.Update(ctx, c.Repo.Owner, c.Repo.Name, number, gh.UpdateIssueRequest{State: new("closed"), StateReason: new("completed")})
+		}
+		return err
+	})
+}
+
+// ReopenIssue reopens the issue of a bead whose landing was reverted. The bead's fresh branch tells one revert from the next.
+func (c *Client) ReopenIssue(ctx context.Context, id, link, beadID, branch string) error {
+	return c.changeIssue(ctx, "reopen", id, link, func(issue *gh.Issue) error {
+		if issue.GetState() != "closed" {
+			return nil
+		}
+		err := c.commentOnce(ctx, issue.GetNumber(), branch, fmt.Sprintf("The landing of bead %s was reverted.", beadID))
+		if err == nil {
+			_, _, err = c.api.Issues.Update(ctx, c.Repo.Owner, c.Repo.Name, issue.GetNumber(), gh.UpdateIssueRequest{State: new("open"), StateReason: new("reopened")})
+		}
+		return err
+	})
+}
+
+func (c *Client) changeIssue(ctx context.Context, verb, id, link string, change func(*gh.Issue) error) error {
+	number, _ := strconv.Atoi(path.Base(link))
 	issue, _, err := c.api.Issues.Get(ctx, c.Repo.Owner, c.Repo.Name, number)
 	if status := statusOf(err); status == http.StatusGone || status == http.StatusNotFound || err == nil && idOf(issue) != id {
 		return ErrIssueGone
 	}
 	if err == nil {
-		site, _, _ := strings.Cut(issue.GetHTMLURL(), "/issues/"+strconv.Itoa(number))
-		err = c.commentOnce(ctx, number, beadID+" "+commit, fmt.Sprintf("Landed in %s/commit/%s (bead %s).", site, commit, beadID))
+		err = change(issue)
 	}
-	if err == nil && issue.GetState() != "closed" {
-		_, _, err = c.api.Issues.Update(ctx, c.Repo.Owner, c.Repo.Name, number, gh.UpdateIssueRequest{State: new("closed"), StateReason: new("completed")})
-	}
-	return c.explain(err, "close issue #%d", number)
+	return c.explain(err, "%s issue #%d", verb, number)
 }

@@ -70,44 +70,47 @@ func (m *Merger) LandingOf(base, c repo.Commit) (repo.Commit, bool) {
 //
 // A child of a landing with the tree from before it undoes that landing in any
 // merge, because the landing itself is then the merge base.
-func (m *Merger) Inverse(ctx context.Context, landings []repo.Commit, message string) (repo.Commit, error) {
+func (m *Merger) Inverse(ctx context.Context, landings []repo.Span, message string) (repo.Commit, error) {
 	if len(landings) == 0 {
 		return "", errors.New("there is no landing to undo")
 	}
 	tree, err := m.treeBefore(landings[0])
 	for _, older := range landings[1:] {
 		if err == nil {
-			tree, err = m.undo(ctx, landings[0], tree, older)
+			tree, err = m.undo(ctx, landings[0].Tip, tree, older)
 		}
 	}
 	if err != nil {
 		return "", err
 	}
-	return m.commit(ctx, tree, message, landings[0])
+	return m.commit(ctx, tree, message, landings[0].Tip)
 }
 
 // undo takes the landing older out of tree, which is a state after newest.
-func (m *Merger) undo(ctx context.Context, newest repo.Commit, tree string, older repo.Commit) (string, error) {
+func (m *Merger) undo(ctx context.Context, newest repo.Commit, tree string, older repo.Span) (string, error) {
 	before, err := m.treeBefore(older)
 	if err != nil {
 		return "", err
 	}
 	id := repo.Identity{Name: "railyard", Email: "railyard@railyard.invalid"} // these two never leave the mirror
 	ours, errOurs := m.write(id, tree, "Undone so far\n", newest)
-	theirs, errTheirs := m.write(id, before, "Undo one landing\n", older)
+	theirs, errTheirs := m.write(id, before, "Undo one landing\n", older.Tip)
 	if err := errors.Join(errOurs, errTheirs); err != nil {
 		return "", err
 	}
 	return m.mergeTree(ctx, ours, theirs)
 }
 
-func (m *Merger) treeBefore(landing repo.Commit) (string, error) {
-	c, err := m.read(landing)
+func (m *Merger) treeBefore(landing repo.Span) (string, error) {
+	if landing.Onto != "" {
+		return m.Tree(landing.Onto)
+	}
+	c, err := m.read(landing.Tip)
 	if err != nil {
 		return "", err
 	}
 	if len(c.ParentHashes) == 0 {
-		return "", fmt.Errorf("%s is a first commit, not a landing", landing.Short())
+		return "", fmt.Errorf("%s is a first commit, not a landing", landing.Tip.Short())
 	}
 	return m.Tree(repo.Commit(c.ParentHashes[0].String()))
 }

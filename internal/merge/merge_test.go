@@ -156,12 +156,12 @@ func TestInverseUndoesOnlyItsLandings(t *testing.T) {
 	r.land(r.branch("echo 2 >two"))
 	three := r.land(r.branch("echo 3 >b")).Commit
 	r.land(r.branch("echo 4 >four"))
-	inverse, err := r.Inverse(t.Context(), []repo.Commit{three, one}, "Revert")
+	inverse, err := r.Inverse(t.Context(), []repo.Span{{Tip: three}, {Tip: one}}, "Revert")
 	require.NoError(t, err)
 	require.Equal(t, []string{"b", "one"}, r.land(inverse).Paths)
 	require.Equal(t, "four\ntwo", r.git("diff --name-only "+string(first+" "+r.base)))
 
-	for _, bad := range [][]repo.Commit{nil, {first}, {missing}, {three, first}} {
+	for _, bad := range [][]repo.Span{nil, {{Tip: first}}, {{Tip: missing}}, {{Tip: three}, {Tip: first}}} {
 		_, err = r.Inverse(t.Context(), bad, "Revert")
 		require.Error(t, err)
 	}
@@ -172,6 +172,6 @@ func TestInverseConflictsWithLaterWork(t *testing.T) {
 	one := r.land(r.branch("echo 1 >b")).Commit
 	r.land(r.branch("git reset -q --hard out; echo 2 >b"))
 	three := r.land(r.branch("echo 3 >three")).Commit
-	_, err := r.Inverse(t.Context(), []repo.Commit{three, one}, "Revert")
+	_, err := r.Inverse(t.Context(), []repo.Span{{Tip: three}, {Tip: one}}, "Revert")
 	require.Equal(t, &Conflict{[]string{"b"}}, err)
 }

@@ -11,6 +11,11 @@ import (
 	"railyard/internal/repo"
 )
 
+// Landed is what a bead added to the base.
+func Landed(b *bead.Bead) repo.Span {
+	return repo.Span{Onto: repo.Commit(b.Flow.Onto), Tip: repo.Commit(b.MergeCommit)}
+}
+
 // diff is the patch of a bead: what it landed, or what its recorded commit
 // would add to the base. For a parent it is those of all below it too, in landing order.
 func (d *Desk) diff(ctx context.Context, id string) (string, error) {
@@ -30,12 +35,12 @@ func (d *Desk) diff(ctx context.Context, id string) (string, error) {
 	}
 	var out strings.Builder
 	for _, b := range family {
-		against, commit := repo.Commit(""), repo.Commit(b.MergeCommit)
-		if commit == "" {
-			against, commit = tip, repo.Commit(b.Commit)
-			d.Yard.Repo.Adopt(ctx, b.ID, commit)
+		span := Landed(b)
+		if span.Tip == "" {
+			span = repo.Span{Onto: tip, Tip: repo.Commit(b.Commit)}
+			d.Yard.Repo.Adopt(ctx, b.ID, span.Tip)
 		}
-		patch, err := d.Yard.Repo.Diff(ctx, against, commit)
+		patch, err := d.Yard.Repo.Diff(ctx, span)
 		if err != nil {
 			return "", fmt.Errorf("read the change of %s: %w", b.ID, err)
 		}

@@ -104,7 +104,7 @@ func (d *Desk) landings(ctx context.Context, since time.Time) ([]Landing, error)
 
 // changeOf fetches only if this machine's mirror has not seen the landing.
 func (d *Desk) changeOf(ctx context.Context, b *bead.Bead) (repo.Change, error) {
-	if change, err := d.Yard.Repo.Change(ctx, repo.Commit(b.MergeCommit)); err == nil {
+	if change, err := d.Yard.Repo.Change(ctx, Landed(b)); err == nil {
 		return change, nil
 	}
 	base, err := d.Yard.CurrentBase(ctx)
@@ -114,5 +114,5 @@ func (d *Desk) changeOf(ctx context.Context, b *bead.Bead) (repo.Change, error) 
 	if _, err := d.Yard.Repo.Fetch(ctx, base); err != nil {
 		return repo.Change{}, err
 	}
-	return d.Yard.Repo.Change(ctx, repo.Commit(b.MergeCommit))
+	return d.Yard.Repo.Change(ctx, Landed(b))
 }

@@ -8,17 +8,16 @@ import (
 	"strings"
 )
 
-// Change sums up a commit.
+// Change sums up a landing.
 type Change struct {
 	Files          []string // a renamed file goes by its new name
 	Added, Removed int      // lines
 	DeletedTests   []string // test files that are gone, or renamed to no longer be tests
 }
 
-// Change compares c, which is in the mirror, with its first parent.
-func (r *Repo) Change(ctx context.Context, c Commit) (Change, error) {
-	out, err := r.inMirror(ctx, "diff-tree", "-r", "-z", "-M", "--root", "--no-commit-id",
-		"--diff-merges=first-parent", "--raw", "--numstat", string(c), "--")
+// Change sums up a span that is in the mirror.
+func (r *Repo) Change(ctx context.Context, s Span) (Change, error) {
+	out, err := r.inMirror(ctx, "diff-tree", "-r", "-z", "-M", "--raw", "--numstat", s.before(), string(s.Tip), "--")
 	entries, stats := parseRaw(splitNUL(out))
 	var change Change
 	for _, e := range entries {
@@ -35,6 +34,15 @@ func (r *Repo) Change(ctx context.Context, c Commit) (Change, error) {
 		}
 	}
 	return change, err
+}
+
+// Diff is the patch of a span. If its Onto has moved on since Tip parted from it, that is left out.
+func (r *Repo) Diff(ctx context.Context, s Span) (string, error) {
+	patch, err := r.inMirror(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M", s.before()+"..."+string(s.Tip), "--")
+	if err != nil || patch == "" {
+		return "", err
+	}
+	return patch + "\n", nil
 }
 
 // diffEntry is one changed path.

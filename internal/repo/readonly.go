@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,17 +69,4 @@ func (w *Workspace) Unsaved(ctx context.Context) (string, error) {
 		return "it has unpushed work", err
 	}
 	return "", nil
-}
-
-// Diff is the patch of a landing, or, given the base's tip, of what a commit would add to it.
-func (r *Repo) Diff(ctx context.Context, tip, c Commit) (string, error) {
-	span := []string{string(c) + "^", string(c)}
-	if tip != "" {
-		span = []string{string(tip) + "..." + string(c)}
-	}
-	patch, err := r.inMirror(ctx, slices.Concat([]string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M"}, span, []string{"--"})...)
-	if err != nil || patch == "" {
-		return "", err
-	}
-	return fmt.Sprintln(patch), nil
 }

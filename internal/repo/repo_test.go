@@ -118,7 +118,7 @@ func TestUnusableStateFolderIsNamed(t *testing.T) {
 	y, ctx := bareYard(t), t.Context()
 	y.sh(y.user, "touch ../state")
 	c := y.tip("main")
-	for _, err := range append(calls(ctx, y.Repo, c), y.Tidy(ctx), second(y.Change(ctx, c)), second(y.Workspaces()),
+	for _, err := range append(calls(ctx, y.Repo, c), y.Tidy(ctx), second(y.Change(ctx, Span{Tip: c})), second(y.Workspaces()),
 		second(y.SignedCommit(ctx, "", "")), y.Bundle(ctx, "file"), y.Unbundle(ctx, "repo.go"), y.Scratch("s").Checkout(ctx, c, true)) {
 		require.ErrorContains(t, err, "not a directory")
 	}
@@ -244,7 +244,7 @@ func TestChangeIsAgainstTheFirstParent(t *testing.T) {
 	y.sh(y.user, "git merge -q --no-edit side")
 	tip, err := y.Fetch(t.Context(), "main")
 	require.NoError(t, err)
-	change, err := y.Change(t.Context(), tip)
+	change, err := y.Change(t.Context(), Span{Tip: tip})
 	require.NoError(t, err)
 	require.Equal(t, Change{
 		Files: []string{"a.off", "a.txt", "c_test.go", "tests/x.py"}, Added: 1, Removed: 9,

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
-
-	"railyard/internal/bead"
 )
 
 // Backup copies the database, with its history and logs, to a folder on the server's machine.
@@ -31,45 +28,6 @@ func Restore(ctx context.Context, o Options, dir string) error {
 			return db.Exec("CALL dolt_backup('restore', '--force', ?, ?)", url, o.Database).Error
 		})
 	})
-}
-
-// CatchUp ends the processes and runs that a restored database remembers, and makes the
-// beads done that have landed since its backup. landings maps a bead to its latest landing.
-func (s *Store) CatchUp(ctx context.Context, landings map[string]string) error {
-	return s.do(ctx, func(t *tx) error {
-		t.log(YardChanged, "", "restored from a backup")
-		t.yard.Started, t.yard.DrainAt, t.yard.MasterID, t.yard.Master = false, nil, "", Process{}
-		if err := t.loseRuns(t.db, "it ran at the time of the backup"); err != nil {
-			return err
-		}
-		if err := t.db.Exec("UPDATE engines SET live = false, bead = '', run = '' WHERE live = 1").Error; err != nil {
-			return err
-		}
-		unfinished, err := t.find(t.db.Where("status IN ?", bead.Unfinished))
-		for _, b := range unfinished {
-			err = cmp.Or(err, t.catchUp(b, landings[b.ID]))
-		}
-		return err
-	})
-}
-
-func (t *tx) catchUp(b *Bead, landing string) error {
-	// A landing that the backup knows of was reverted or followed up.
-	known, err := exists(t.db.Model(&ReindexJob{}).Where(&ReindexJob{Bead: b.ID, Commit: landing}))
-	switch {
-	case err != nil:
-		return err
-	case landing != "" && !known:
-		b.MergeCommit = landing
-		if err := t.move(b, bead.Done, ""); err != nil {
-			return err
-		}
-		return cmp.Or(t.reopenReverted(b), t.db.Create(&ReindexJob{b.ID, landing, b.Track, Pending, t.now}).Error)
-	case b.Token != "":
-		b.Flow.Forgiven++
-		return t.giveBack(b, "the yard was restored from a backup")
-	}
-	return nil
 }
 
 // rehearse restores to a scratch database, because Dolt drops the real one before it looks at the backup.

@@ -207,9 +207,11 @@ func (m *importing) remember() error {
 			continue
 		}
 		e.Source = clip(e.item.Link, bead.MaxTitle)
-		row, old := &BeadSource{e.ID, origin, seen, e.applied, origin == source.GitHub && !e.item.Skip}, m.sources[e.ID]
+		row, old := &BeadSource{e.ID, origin, seen, e.applied, ""}, m.sources[e.ID]
 		if old != nil && e.Status.Finished() {
 			row.Owed = old.Owed
+		} else if origin == source.GitHub && !e.item.Skip {
+			row.Owed = CloseIssue
 		}
 		if delete(m.sources, e.ID); old == nil {
 			fresh = append(fresh, row)

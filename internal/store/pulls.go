@@ -102,17 +102,16 @@ func (s *Store) followPull(ctx context.Context, p PullRequest, change func(*tx, 
 	})
 }
 
-// PullMerged makes a bead done, even while an agent works on it again.
-func (s *Store) PullMerged(ctx context.Context, p PullRequest, commit string) error {
+// PullMerged makes a bead done, even while an agent works on it again. onto is set if it landed as several commits.
+func (s *Store) PullMerged(ctx context.Context, p PullRequest, onto, commit string) error {
 	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
 		p.Watched = false
 		t.log(BeadLanding, b.ID, "%s was merged as %s", b.PullRequest, commit)
 		if b.Status.Finished() {
 			return nil
 		}
-		b.MergeCommit, b.Completed = commit, false
-		job := ReindexJob{b.ID, commit, b.Track, Pending, t.now}
-		return cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b), t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).Create(&job).Error)
+		b.Flow.Onto = onto
+		return t.land([]*Bead{b}, []string{commit})
 	})
 }
 

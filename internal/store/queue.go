@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -39,20 +40,25 @@ func (s *Store) Queue(ctx context.Context) ([]*Bead, error) {
 // queued applies a change to beads that must still be in the queue as they were seen.
 func (s *Store) queued(ctx context.Context, seen []*Bead, change func(t *tx, i int, b *Bead) error) error {
 	return s.do(ctx, func(t *tx) error {
-		beads, err := t.all(idsOf(seen))
-		if err != nil {
-			return err
+		beads, err := t.stillQueued(seen)
+		for i := 0; i < len(beads) && err == nil; i++ {
+			err = change(t, i, beads[i])
 		}
-		for i, b := range beads {
-			if b.Status != bead.Merging || b.QueueSeq != seen[i].QueueSeq {
-				return ErrQueueChanged
-			}
-			if err := change(t, i, b); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
+}
+
+func (t *tx) stillQueued(seen []*Bead) ([]*Bead, error) {
+	beads, err := t.all(idsOf(seen))
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range beads {
+		if b.Status != bead.Merging || b.QueueSeq != seen[i].QueueSeq {
+			return nil, ErrQueueChanged
+		}
+	}
+	return beads, nil
 }
 
 // Nominate stores each bead's merge commit before it is pushed, so that a
@@ -77,18 +83,26 @@ func (s *Store) Withdraw(ctx context.Context, beads []*Bead) error {
 
 // Landed makes beads done with the commits that landed them.
 func (s *Store) Landed(ctx context.Context, beads []*Bead, commits []string) error {
-	var jobs []ReindexJob
-	return s.queued(ctx, beads, func(t *tx, i int, b *Bead) error {
-		b.MergeCommit = commits[i]
-		jobs = append(jobs[:i], ReindexJob{b.ID, b.MergeCommit, b.Track, Pending, t.now})
-		if err := t.move(b, bead.Done, ""); err != nil {
+	return s.do(ctx, func(t *tx) error {
+		beads, err := t.stillQueued(beads)
+		if err != nil {
 			return err
 		}
-		if err := t.reopenReverted(b); err != nil || i < len(beads)-1 {
-			return err
-		}
-		return t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).Create(jobs).Error
+		return t.land(beads, commits)
 	})
+}
+
+// land records landings, however they came about.
+func (t *tx) land(beads []*Bead, commits []string) error {
+	jobs := make([]ReindexJob, len(beads))
+	for i, b := range beads {
+		b.MergeCommit, b.Completed = commits[i], false
+		jobs[i] = ReindexJob{b.ID, b.MergeCommit, b.Track, Pending, t.now}
+		if err := cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b.Reverts, b.ID)); err != nil {
+			return err
+		}
+	}
+	return t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).CreateInBatches(jobs, batchRows).Error
 }
 
 // Bounce sends a bead back from the queue, at the cost of one attempt.

@@ -102,11 +102,11 @@ func (t *tx) landedAfter(undone []*Bead) ([]string, error) {
 }
 
 // reopenReverted makes drafts, on fresh branches, of what a landed revert has undone.
-func (t *tx) reopenReverted(revert *Bead) error {
-	if revert.Reverts == "" {
+func (t *tx) reopenReverted(target, revert string) error {
+	if target == "" {
 		return nil
 	}
-	_, undone, err := t.landedFamily(revert.Reverts)
+	_, undone, err := t.landedFamily(target)
 	if err != nil {
 		return err
 	}
@@ -115,14 +115,14 @@ func (t *tx) reopenReverted(revert *Bead) error {
 		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
 		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
 		b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
-		b.Flow.Reviewed, b.Flow.Route = false, ""
+		b.Flow.Reviewed, b.Flow.Route, b.Flow.Onto = false, "", ""
 		t.enter(b, workflow.First(b))
 		if err := t.undoSteps(b); err != nil {
 			return err
 		}
-		if err := t.move(b, bead.Draft, "reverted by "+revert.ID); err != nil {
+		if err := t.move(b, bead.Draft, "reverted by "+revert); err != nil {
 			return err
 		}
 	}
-	return nil
+	return t.oweReopening(undone)
 }

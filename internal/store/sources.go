@@ -20,8 +20,17 @@ type BeadSource struct {
 	Origin  source.Origin
 	Seen    source.Sighting `gorm:"serializer:json"`
 	Applied source.Version  `gorm:"serializer:json"`
-	Owed    bool            // its issue is to be closed when the bead lands
+	Owed    Debt
 }
+
+// Debt is what remains to be done to a bead's issue.
+type Debt string
+
+// The debts. The zero value is none.
+const (
+	CloseIssue  Debt = "close"  // once the bead has landed
+	ReopenIssue Debt = "reopen" // since its landing was reverted
+)
 
 // Origins lists where beads have been imported from.
 func (s *Store) Origins(ctx context.Context) ([]source.Origin, error) {
@@ -55,25 +64,42 @@ func (t *tx) saveSources(fresh, changed []*BeadSource) error {
 	return t.db.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(changed, batchRows).Error
 }
 
-// OwedIssue is the issue of a bead that is done.
+// OwedIssue is an issue whose debt is due.
 type OwedIssue struct {
 	Bead   string
 	Source string          // the issue's address
 	Seen   source.Sighting `gorm:"serializer:json"`
+	Owed   Debt
 }
 
-// OwedIssues lists the issues that wait to be closed.
+// OwedIssues lists the issues that wait to be closed or reopened.
 func (s *Store) OwedIssues(ctx context.Context) ([]OwedIssue, error) {
 	return read(ctx, s, func(db *gorm.DB, owed *[]OwedIssue) error {
-		return db.Raw("SELECT /*+ LOOKUP_JOIN(s,b) JOIN_ORDER(s,b) */ s.bead, s.seen, b.source FROM bead_sources s JOIN beads b ON b.id = s.bead "+
-			"WHERE s.owed = 1 AND b.status = ? ORDER BY b.finished_at", bead.Done).Scan(owed).Error
+		return db.Raw("SELECT /*+ LOOKUP_JOIN(s,b) JOIN_ORDER(s,b) */ s.bead, s.seen, s.owed, b.source FROM bead_sources s JOIN beads b ON b.id = s.bead "+
+			"WHERE s.owed IN ? AND (s.owed = ? OR b.status = ?) ORDER BY b.finished_at", []Debt{CloseIssue, ReopenIssue}, ReopenIssue, bead.Done).Scan(owed).Error
 	})
 }
 
-// SettleIssue records that nothing more is owed to a bead's issue, and how that came about.
+// SettleIssue records how a debt was settled. An issue that was reopened is to be closed again.
 func (s *Store) SettleIssue(ctx context.Context, issue OwedIssue, how string) error {
 	return s.do(ctx, func(t *tx) error {
+		b, err := t.bead(issue.Bead)
+		if err != nil {
+			return err
+		}
+		var next Debt
+		switch {
+		case issue.Owed == ReopenIssue:
+			next = CloseIssue
+		case !b.Status.Finished(): // it was reverted meanwhile
+			next = ReopenIssue
+		}
 		t.log(Sourced, issue.Bead, "%s: %s", issue.Source, how)
-		return t.db.Model(&BeadSource{Bead: issue.Bead}).Update("owed", false).Error
+		return t.db.Model(&BeadSource{Bead: issue.Bead}).Update("owed", next).Error
 	})
+}
+
+// oweReopening is for reverted beads, whose issues a landing may have closed.
+func (t *tx) oweReopening(reverted []*Bead) error {
+	return t.db.Model(&BeadSource{}).Where("bead IN ? AND origin = ? AND owed = ''", idsOf(reverted), source.GitHub).Update("owed", ReopenIssue).Error
 }

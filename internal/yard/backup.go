@@ -115,9 +115,13 @@ func (y *Yard) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	landings, err := y.Repo.Landings(ctx, base)
+	found, err := y.Repo.Landings(ctx, base)
 	if err != nil {
 		return err
+	}
+	landings := make([]store.Landing, len(found))
+	for i, l := range found {
+		landings[i] = store.Landing(l)
 	}
 	return y.Store.CatchUp(ctx, landings)
 }

@@ -107,7 +107,7 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 		conn.Close()
 	}
 	info := y.Database()
-	y.conceal(info.Password)
+	y.Conceal(info.Password)
 	patience, _ := time.ParseDuration(os.Getenv(envPatience))
 	return store.Options{
 		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,

@@ -48,7 +48,7 @@ func (y *Yard) SecretVariables(names map[string]string, withhold ...string) (env
 		if err != nil {
 			return nil, err
 		}
-		y.conceal(value)
+		y.Conceal(value)
 		env = append(env, variable+"="+value)
 	}
 	return env, nil
@@ -79,7 +79,8 @@ func (y *Yard) Mask(text string) string {
 	return masker.Replace(text)
 }
 
-func (y *Yard) conceal(values ...string) {
+// Conceal has Mask hide these values too.
+func (y *Yard) Conceal(values ...string) {
 	y.secrets.mu.Lock()
 	defer y.secrets.mu.Unlock()
 	y.secrets.add(values)

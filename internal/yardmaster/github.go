@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/config"
 	"railyard/internal/github"
 	"railyard/internal/repo"
 	"railyard/internal/store"
@@ -42,15 +43,21 @@ func (h *hub) connect(ctx context.Context, y *yard.Yard) (*github.Client, error)
 		return h.client, nil
 	}
 	h.client, err = github.New(at, func(ctx context.Context) (string, error) {
-		return at.Token(ctx, func() (string, error) {
-			token, err := y.Vault().Get(y.Config().GitHub.TokenSecret)
-			if errors.Is(err, vault.ErrNoSecret) {
-				return "", nil
-			}
-			return token, err
-		})
+		token, err := at.Token(ctx, func() (string, error) { return storedToken(y) })
+		y.Conceal(token)
+		return token, err
 	})
 	return h.client, err
+}
+
+// storedToken is "" only if the vault lacks the default name: one that the config names must be there.
+func storedToken(y *yard.Yard) (string, error) {
+	name := y.Config().GitHub.TokenSecret
+	token, err := y.Vault().Get(name)
+	if errors.Is(err, vault.ErrNoSecret) && name == config.DefaultTokenSecret {
+		return "", nil
+	}
+	return token, err
 }
 
 // followGitHub closes issues and watches pull requests beside the merge queue, which never waits for it.
@@ -60,7 +67,7 @@ func (m *master) followGitHub(ctx context.Context) {
 	watching.Go(func() { m.repeat(ctx, nil, pulls.watchPulls) })
 	m.repeat(ctx, nil, issues.round)
 	watching.Wait()
-	m.closeLastIssues(ctx)
+	m.settleLastIssues(ctx)
 }
 
 // errand is recurring business with GitHub.

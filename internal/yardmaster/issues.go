@@ -41,6 +41,10 @@ func ImportIssues(ctx context.Context, y *yard.Yard, q IssueQuery, terminal io.W
 		}
 		selection.Numbers = append(selection.Numbers, number)
 	}
+	// A yard that runs only while it has work may have left an issue as it was. A running one sees to it itself.
+	if owed, _ := y.Store.OwedIssues(ctx); len(owed) > 0 {
+		_ = lead(ctx, y, terminal, func(m *master) error { m.settleLastIssues(ctx); return nil })
+	}
 	listing := source.Listing{Origin: source.GitHub, Track: q.Track}
 	announce := func(cause error, wait time.Duration) {
 		fmt.Fprintf(terminal, "Waiting %s: %s\n", wait.Round(time.Second), plain.Line(cause.Error()))
@@ -52,15 +56,10 @@ func ImportIssues(ctx context.Context, y *yard.Yard, q IssueQuery, terminal io.W
 	if err != nil {
 		return nil, err
 	}
-	imported, err := ops.Import.Call(ctx, ops.Client{Desk: ops.Person(y)}, listing)
-	// A yard that runs only while it has work may have left an issue open. A running one sees to it itself.
-	if owed, _ := y.Store.OwedIssues(ctx); len(owed) > 0 {
-		_ = lead(ctx, y, terminal, func(m *master) error { m.closeLastIssues(ctx); return nil })
-	}
-	return imported, err
+	return ops.Import.Call(ctx, ops.Client{Desk: ops.Person(y)}, listing)
 }
 
-// issueCloser closes the issues of beads that have landed.
+// issueCloser closes the issues of beads that have landed, and reopens them after a revert.
 type issueCloser struct {
 	errand
 	seq     int64     // of the yard when nothing was owed
@@ -78,7 +77,7 @@ func (c *issueCloser) round(ctx context.Context) (time.Duration, error) {
 		return poll, err
 	}
 	var failure error
-	if c.waiting, failure = c.closeIssues(ctx, owed); failure == nil && c.waiting == 0 {
+	if c.waiting, failure = c.settleIssues(ctx, owed); failure == nil && c.waiting == 0 {
 		c.seq = seq
 	}
 	if c.retryAt = (time.Time{}); failure == nil && c.waiting > 0 {
@@ -88,8 +87,8 @@ func (c *issueCloser) round(ctx context.Context) (time.Duration, error) {
 	return cmp.Or(wait, poll), err
 }
 
-// closeLastIssues is for a yardmaster that is about to end. What fails is left to the next one.
-func (m *master) closeLastIssues(ctx context.Context) {
+// settleLastIssues is for a yardmaster that is about to end. What fails is left to the next one.
+func (m *master) settleLastIssues(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
 	defer cancel()
 	if row, err := m.store.Yard(ctx); err != nil || row.MasterID != m.store.Lease() {
@@ -97,7 +96,7 @@ func (m *master) closeLastIssues(ctx context.Context) {
 	}
 	owed, err := m.store.OwedIssues(ctx)
 	if err == nil {
-		_, err = m.closeIssues(ctx, owed)
+		_, err = m.settleIssues(ctx, owed)
 	}
 	if err == nil {
 		err = m.store.Clear(ctx, store.IssuesScope)
@@ -107,10 +106,10 @@ func (m *master) closeLastIssues(ctx context.Context) {
 	}
 }
 
-// closeIssues goes on past one that fails, and counts those whose commits have yet to be pushed to GitHub.
-func (m *master) closeIssues(ctx context.Context, owed []store.OwedIssue) (waiting int, failure error) {
+// settleIssues goes on past one that fails, and counts those whose commits have yet to be pushed to GitHub.
+func (m *master) settleIssues(ctx context.Context, owed []store.OwedIssue) (waiting int, failure error) {
 	for _, issue := range owed {
-		switch err := m.closeIssue(ctx, issue); {
+		switch err := m.settleIssue(ctx, issue); {
 		case errors.Is(err, github.ErrNotPushed):
 			waiting++
 		case github.Unreachable(err):
@@ -122,30 +121,40 @@ func (m *master) closeIssues(ctx context.Context, owed []store.OwedIssue) (waiti
 	return waiting, failure
 }
 
-func (m *master) closeIssue(ctx context.Context, issue store.OwedIssue) error {
+func (m *master) settleIssue(ctx context.Context, issue store.OwedIssue) error {
 	family, err := m.store.Family(ctx, issue.Bead)
 	if err != nil {
 		return err
 	}
-	var last *bead.Bead
-	for _, b := range family {
-		if b.MergeCommit != "" && (last == nil || b.FinishedAt.After(*last.FinishedAt)) {
-			last = b
-		}
-	}
-	if last == nil {
+	last := lastLanded(family)
+	if issue.Owed == store.CloseIssue && last == nil {
 		return m.store.SettleIssue(ctx, issue, "left open, as nothing landed")
 	}
 	client, err := m.hub.connect(ctx, m.yard)
 	if err != nil {
 		return err
 	}
-	switch err := client.CloseIssue(ctx, issue.Seen.ID, issue.Source, issue.Bead, last.MergeCommit); {
+	done := "closed"
+	if issue.Owed == store.CloseIssue {
+		err = client.CloseIssue(ctx, issue.Seen.ID, issue.Source, issue.Bead, last.MergeCommit)
+	} else {
+		done, err = "reopened", client.ReopenIssue(ctx, issue.Seen.ID, issue.Source, issue.Bead, family[0].Branch)
+	}
+	switch {
 	case errors.Is(err, github.ErrIssueGone):
-		return m.store.SettleIssue(ctx, issue, "not closed, as "+err.Error())
+		return m.store.SettleIssue(ctx, issue, "not "+done+", as "+err.Error())
 	case err != nil:
 		return err
 	}
-	m.log.Infof("%s closed %s", issue.Bead, issue.Source)
-	return m.store.SettleIssue(ctx, issue, "closed")
+	m.log.Infof("%s %s %s", issue.Bead, done, issue.Source)
+	return m.store.SettleIssue(ctx, issue, done)
+}
+
+func lastLanded(beads []*bead.Bead) (last *bead.Bead) {
+	for _, b := range beads {
+		if b.MergeCommit != "" && (last == nil || b.FinishedAt.After(*last.FinishedAt)) {
+			last = b
+		}
+	}
+	return last
 }

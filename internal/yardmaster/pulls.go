@@ -116,7 +116,7 @@ func (m *master) ended(ctx context.Context, b *bead.Bead, p store.PullRequest, n
 	if now.State == github.Closed {
 		return m.store.PullClosed(ctx, p, "was closed")
 	}
-	landed, err := m.onBase(ctx, p.Base, repo.Commit(now.MergeCommit))
+	landed, err := m.onBase(ctx, repo.Commit(now.MergeCommit), p.Base, b.Branch)
 	switch {
 	case err != nil:
 		return err
@@ -125,7 +125,11 @@ func (m *master) ended(ctx context.Context, b *bead.Bead, p store.PullRequest, n
 	case !landed:
 		return fmt.Errorf("%s is merged, but %s of %s lacks its commit %.8s; check that `repo:` is that repository", now.URL, p.Base, m.yard.Repo, now.MergeCommit)
 	}
-	if err := m.store.PullMerged(ctx, p, now.MergeCommit); err != nil {
+	onto, err := m.yard.Repo.RebasedOnto(ctx, repo.Commit(now.Head), repo.Commit(now.MergeCommit))
+	if err != nil { // someone else pushed its head, and its branch is gone
+		m.log.Warnf("%s is taken to have landed as one commit: %v", b.ID, err)
+	}
+	if err := m.store.PullMerged(ctx, p, string(onto), now.MergeCommit); err != nil {
 		return err
 	}
 	m.log.Infof("%s landed as %.8s", b.ID, now.MergeCommit)
@@ -135,8 +139,8 @@ func (m *master) ended(ctx context.Context, b *bead.Bead, p store.PullRequest, n
 	return nil
 }
 
-func (m *master) onBase(ctx context.Context, base string, c repo.Commit) (bool, error) {
-	tip, err := m.yard.Repo.Fetch(ctx, base)
+func (m *master) onBase(ctx context.Context, c repo.Commit, base string, alsoFetch ...string) (bool, error) {
+	tip, err := m.yard.Repo.Fetch(ctx, base, alsoFetch...)
 	if err != nil {
 		return false, err
 	}

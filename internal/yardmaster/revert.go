@@ -8,6 +8,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/merge"
+	"railyard/internal/ops"
 	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/yard"
@@ -32,11 +33,11 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	})
 	var inverse repo.Commit
 	_, err = withMerger(ctx, y, nil, func(tip repo.Commit, git *merge.Merger) error {
-		landings := make([]repo.Commit, len(landed))
+		landings := make([]repo.Span, len(landed))
 		for i, b := range landed {
-			landings[i] = repo.Commit(b.MergeCommit)
-			if there, err := git.Contains(ctx, tip, landings[i]); err != nil || !there {
-				return cmp.Or(err, fmt.Errorf("the commit of %s (%s) is not on the base branch", b.ID, landings[i].Short()))
+			landings[i] = ops.Landed(b)
+			if there, err := git.Contains(ctx, tip, landings[i].Tip); err != nil || !there {
+				return cmp.Or(err, fmt.Errorf("the commit of %s (%s) is not on the base branch", b.ID, landings[i].Tip.Short()))
 			}
 		}
 		inverse, err = git.Inverse(ctx, landings, "Revert "+target.ID+"\n")

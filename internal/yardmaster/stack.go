@@ -120,7 +120,11 @@ func beadsOf(cars []car) []*bead.Bead {
 }
 
 func message(b *bead.Bead) string {
-	paragraphs := []string{plain.Line(b.Title), strings.TrimSpace(plain.Text(b.Summary)), "Bead: " + b.ID}
+	trailers := "Bead: " + b.ID
+	if b.Reverts != "" {
+		trailers = "Reverts: " + b.Reverts + "\n" + trailers
+	}
+	paragraphs := []string{plain.Line(b.Title), strings.TrimSpace(plain.Text(b.Summary)), trailers}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"
 }
 

@@ -65,7 +65,7 @@ func outcome(b *bead.Bead) error {
 
 // switchOne runs trains of one bead until it has left the queue or is held.
 func (m *master) switchOne(ctx context.Context, id string) error {
-	defer m.closeLastIssues(ctx)
+	defer m.settleLastIssues(ctx)
 	merger := newMerger(m, id)
 	for {
 		wait, err := merger.drain(ctx)

@@ -82,6 +82,19 @@ func TestIssuesBecomeBeadsAndALandingClosesThem(t *testing.T) {
 	require.Len(t, server.Issue(other).Comments, 1)
 	require.False(t, server.Issue(foreign).Closed)
 	require.Empty(t, y.Status().Alerts)
+
+	// A revert reopens the issue, and the next landing closes it again.
+	y.Ry("switch", rig.JSON[store.Reversion](y, "revert", beads[0].ID).ID)
+	require.Equal(t, bead.Draft, imports("1")[0].Status)
+	require.False(t, server.Issue(own).Closed)
+	y.Ry("bead", "publish", beads[0].ID)
+	y.Ry("work", "--engines", "1")
+	require.True(t, server.Issue(own).Closed)
+	require.Len(t, server.Issue(own).Comments, 3)
+
+	y.Write(filepath.Join(y.Shared, "token"), githubserver.Token)
+	y.Configure(rig.Options{Config: strings.Replace(server.Config("100ms"), "{", "{token_secret: gihtub, ", 1)})
+	require.Contains(t, y.Exits(1, "github", "import", "1"), "ry secret set gihtub")
 }
 
 func TestAnIssueStaysOpenUntilItsCommitIsOnGitHub(t *testing.T) {

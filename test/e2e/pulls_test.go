@@ -125,6 +125,24 @@ func TestEachWorkLooksAtWhatBecameOfThePullRequests(t *testing.T) {
 	require.Len(t, server.Pulls(y.RequireBead(astray, bead.Review, 0).Branch), 2, "a merged pull request cannot be reopened")
 }
 
+func TestARebaseOfSeveralCommitsIsShownAndRevertedWhole(t *testing.T) {
+	y, server := gitHubYard(t, rig.Options{Agent: rig.ByTitle, Config: prMode, Env: withToken})
+	other := y.Task("other", "touch other; finish")
+	id := y.Task("change", "for name in one two; do echo $name > $name; git add $name; git commit -qm $name; done; finish")
+	y.Exits(3, "work", "--engines", "1")
+	server.Merge(onlyPull(y, server, other).Number, githubserver.Squash)
+	server.Merge(onlyPull(y, server, id).Number, githubserver.Rebase)
+	y.Ry("work", "--engines", "1")
+	require.Equal(t, 2, strings.Count(y.Ry("bead", "show", id, "--diff"), "diff --git"))
+
+	revert := rig.JSON[store.Reversion](y, "revert", id).ID
+	y.Exits(3, "switch", revert)
+	server.Merge(onlyPull(y, server, revert).Number, githubserver.MergeCommit)
+	y.Ry("work", "--engines", "1")
+	y.RequireBead(id, bead.Draft, 0)
+	require.Equal(t, "README\nother", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+}
+
 func TestTroubleWithGitHubChargesNobody(t *testing.T) {
 	y, server := gitHubYard(t, rig.Options{Config: prMode})
 	id := y.HandIn("change", "touch change")

@@ -43,11 +43,14 @@ func TestAnOnlineBackupCarriesOnElsewhereAndRepeatsNothing(t *testing.T) {
 	require.Equal(t, "1\n2\n", y.Landed("unsaved"))
 	require.Len(t, y.Starts(later), 1)
 
-	// A landing that was reverted before the backup stays undone.
+	// A landing stays undone, whether it was reverted after the backup or before.
 	y.Ry("switch", rig.JSON[store.Reversion](y, "revert", later).ID)
-	y.Ry("db", "backup", backup)
-	y.Ry("db", "restore", backup)
-	y.RequireBead(later, bead.Draft, 0)
+	for range 2 {
+		y.Ry("db", "restore", backup)
+		y.RequireBead(later, bead.Draft, 0)
+		y.RequireBead(unsaved, bead.Done, 0)
+		y.Ry("db", "backup", backup)
+	}
 
 	other := rig.New(t, rig.Options{Embedded: true, Files: map[string]string{"other": "history"}})
 	own := other.Create("own")

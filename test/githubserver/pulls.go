@@ -78,7 +78,8 @@ func (s *Server) Merge(number int, how Method) (tip string) {
 			tip = s.git("commit-tree", "-m", i.Title, "-p", tip, s.git("merge-tree", "--write-tree", tip, head))
 		case Rebase:
 			for commit := range strings.FieldsSeq(s.git("rev-list", "--reverse", "--no-merges", tip+".."+head)) {
-				tip = s.git("commit-tree", "-m", s.git("log", "-1", "--format=%B", commit), "-p", tip, s.git("merge-tree", "--write-tree", tip, commit))
+				author := strings.Split(s.git("log", "-1", "--format=GIT_AUTHOR_EMAIL=%ae%nGIT_AUTHOR_DATE=%aI", commit), "\n")
+				tip = s.gitWith(author, "commit-tree", "-m", s.git("log", "-1", "--format=%B", commit), "-p", tip, s.git("merge-tree", "--write-tree", tip, commit))
 			}
 		}
 		require.NotEmpty(s.t, tip, "#%d does not merge", number)

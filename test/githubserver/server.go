@@ -186,9 +186,11 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request, list []object) []o
 }
 
 // git returns "" if the command fails.
-func (s *Server) git(args ...string) string {
+func (s *Server) git(args ...string) string { return s.gitWith(nil, args...) }
+
+func (s *Server) gitWith(env []string, args ...string) string {
 	cmd := exec.Command("git", append([]string{"--git-dir", s.gitDir, "-c", "user.name=GitHub", "-c", "user.email=github@example.invalid"}, args...)...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}, env...)
 	out, err := cmd.Output()
 	if err != nil {
 		return ""

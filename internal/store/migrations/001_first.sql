@@ -96,7 +96,7 @@ CREATE TABLE IF NOT EXISTS bead_sources (
   origin VARCHAR(4200) NOT NULL,
   seen LONGTEXT NOT NULL,
   applied LONGTEXT NOT NULL,
-  owed BOOL NOT NULL,
+  owed VARCHAR(8) NOT NULL,
   KEY by_debt (owed)
 );
 
