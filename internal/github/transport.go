@@ -16,6 +16,8 @@ const (
 	maxCache = 32 << 20
 	// writeGap is the pause that GitHub asks for between requests that change something.
 	writeGap = time.Second
+	// writeGrace is how long a write that is under way may go on after its caller has given up.
+	writeGrace = 3 * time.Second
 )
 
 // transport follows GitHub's advice to clients: one request at a time, a pause
@@ -53,6 +55,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	if err := t.prepare(req); err != nil {
 		return nil, err
+	}
+	if req.Method != http.MethodGet {
+		// A write that was hung up on may take effect after its retry has looked for it, and so twice.
+		ctx, cancel := context.WithCancel(context.WithoutCancel(req.Context()))
+		defer cancel()
+		defer context.AfterFunc(req.Context(), func() { time.AfterFunc(writeGrace, cancel) })()
+		req = req.WithContext(ctx)
 	}
 	resp, err := t.next.RoundTrip(req)
 	if req.Method != http.MethodGet {
