@@ -29,28 +29,31 @@ func (e *DamageError) Unwrap() error { return e.Cause }
 // that it cannot load, and a client would then take the yard for a new one.
 // Dolt keeps them open, so the server does not read them a second time.
 func checkDatabases(ctx context.Context, dataDir string) error {
+	all, err := databases(dataDir)
+	for _, dir := range all {
+		for _, check := range []func(string) error{checkFiles, breakSeal, func(dir string) error { return checkContent(ctx, dir) }} {
+			if err := check(dir); err != nil {
+				return &DamageError{Dir: dir, Cause: err}
+			}
+		}
+	}
+	return err
+}
+
+// databases lists the databases' folders.
+func databases(dataDir string) (dirs []string, err error) {
 	entries, err := os.ReadDir(dataDir)
-	if err != nil {
-		return err
-	}
 	for _, entry := range entries {
-		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		dir := filepath.Join(dataDir, entry.Name())
-		if err := checkFiles(dir); err != nil {
-			return &DamageError{Dir: dir, Cause: err}
-		}
-		if err := checkContent(ctx, dir); err != nil {
-			return &DamageError{Dir: dir, Cause: err}
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			dirs = append(dirs, filepath.Join(dataDir, entry.Name()))
 		}
 	}
-	return nil
+	return dirs, err
 }
 
 // checkFiles looks for what Dolt would silently replace with empty files.
 func checkFiles(dir string) error {
-	store := filepath.Join(dir, ".dolt", "noms")
+	store := storeDir(dir)
 	manifest, err := os.ReadFile(filepath.Join(store, "manifest"))
 	if err != nil {
 		return err

@@ -112,7 +112,10 @@ func (s *server) serve(ctx context.Context) error {
 		return nil
 	}
 	s.log.Info("stopping", zap.String("reason", string(why)))
-	return s.stop()
+	if err := s.stop(); err != nil {
+		return err
+	}
+	return sealDatabases(s.opts.DataDir())
 }
 
 func newLogger(w io.Writer) *zap.Logger {

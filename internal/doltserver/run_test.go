@@ -210,6 +210,7 @@ func TestDamageStopsTheStart(t *testing.T) {
 		"no state":        {"repo_state.json", os.Remove},
 		"no journal":      {journal, os.Remove},
 		"empty journal":   {journal, rewrite(func([]byte) []byte { return nil })},
+		"short journal":   {journal, rewrite(func(b []byte) []byte { return b[:len(b)-10] })},
 		"junk journal":    {journal, junk},
 		"hole in journal": {journal, rewrite(func(b []byte) []byte { clear(b[len(b)/2:][:64]); return b })},
 	} {
