@@ -110,7 +110,8 @@ func (c *claude) account(in *claudeLine) {
 	if in.Spent == nil {
 		c.Usage.add(in.Usage.tokens())
 		if !c.resumed {
-			c.Usage.CostUSD = in.TotalCostUSD
+			c.Usage.CostUSD = nil
+			c.Usage.add(Usage{CostUSD: in.TotalCostUSD})
 		}
 	}
 	for _, s := range in.Spent {

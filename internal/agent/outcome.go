@@ -50,10 +50,16 @@ type Usage struct {
 	CostUSD *float64
 }
 
+// No run uses more than this. An agent may claim to, and its sums must still be stored and added up.
+const (
+	mostTokens = 1e12
+	mostUSD    = 1e9
+)
+
+func addTokens(sum, more int64) int64 { return min(sum+min(max(more, 0), mostTokens), mostTokens) }
+
 func (u *Usage) add(more Usage) {
-	u.Input += max(0, more.Input)
-	u.Output += max(0, more.Output)
-	u.Cached += max(0, more.Cached)
+	u.Input, u.Output, u.Cached = addTokens(u.Input, more.Input), addTokens(u.Output, more.Output), addTokens(u.Cached, more.Cached)
 	if more.CostUSD == nil || *more.CostUSD < 0 {
 		return
 	}
@@ -61,7 +67,7 @@ func (u *Usage) add(more Usage) {
 	if u.CostUSD != nil {
 		sum += *u.CostUSD
 	}
-	u.CostUSD = &sum
+	u.CostUSD = new(min(sum, mostUSD))
 }
 
 // verdict is an ending with its cause. The zero value is no verdict yet.
