@@ -98,15 +98,17 @@ func (a *app) backup(ctx context.Context, d *ops.Desk, args []string) error {
 }
 
 func (a *app) restore(ctx context.Context, y *yard.Yard, args []string) error {
-	kept, err := y.Restore(ctx, args[0])
+	r, err := y.Restore(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	dir, _ := filepath.Abs(args[0])
-	return a.show(map[string]string{"backup": dir, "replaced": kept}, func() {
-		a.done("Restored from %s", dir)
-		if kept != "" {
-			a.line("What was there before is in %s", kept)
+	return a.show(r, func() {
+		a.done("Restored from %s", r.Backup)
+		if !r.Work {
+			a.warn("it holds the database alone", "unlanded work is there only if it was pushed, or is still on this machine")
+		}
+		if r.Replaced != "" {
+			a.line("What was there before is in %s", r.Replaced)
 		}
 	})
 }

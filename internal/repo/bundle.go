@@ -67,6 +67,16 @@ func (r *Repo) dropBackupRefs(ctx context.Context) error {
 	return err
 }
 
+// CheckBundle reads the whole of a file that Bundle wrote, and moves no ref.
+func (r *Repo) CheckBundle(ctx context.Context, file string) error {
+	info, err := os.Stat(file)
+	if err != nil || info.Size() == 0 {
+		return err
+	}
+	_, err = r.inMirror(ctx, "bundle", "unbundle", file)
+	return err
+}
+
 // Unbundle reads a file that Bundle wrote into the mirror. A bead that has no
 // workspace here then starts from its snapshot.
 func (r *Repo) Unbundle(ctx context.Context, file string) error {

@@ -1,0 +1,126 @@
+package yard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"railyard/internal/embedded"
+	"railyard/internal/repo"
+	"railyard/internal/store"
+)
+
+// Restored says what a restore did.
+type Restored struct {
+	Backup   string `json:"backup"`
+	Replaced string `json:"replaced"` // the folder that keeps what was there before, if anything was
+	// Work is false for a backup of the database alone, such as the one before a migration.
+	Work bool `json:"work"`
+}
+
+// Restore replaces the database with a backup's and brings back its work. It needs no Connect.
+func (y *Yard) Restore(ctx context.Context, dir string) (r Restored, err error) {
+	if r.Backup, err = filepath.Abs(dir); err != nil {
+		return r, err
+	}
+	bundle := filepath.Join(r.Backup, backupWork)
+	r.Work = exists(bundle)
+	if err := y.checkBackup(ctx, r); err != nil {
+		return r, err
+	}
+	if r.Replaced, err = y.setAside(ctx); err != nil {
+		return r, err
+	}
+	options, err := y.storeOptions(ctx)
+	if err != nil {
+		return r, err
+	}
+	if err := store.Restore(ctx, options, filepath.Join(r.Backup, backupDatabase)); err != nil {
+		return r, fmt.Errorf("restore from %s (what was there before is in %s): %w", r.Backup, r.Replaced, err)
+	}
+	if err = y.adopt(ctx, options); err == nil && r.Work {
+		err = y.Repo.Unbundle(ctx, bundle)
+	}
+	if err == nil {
+		err = y.catchUp(ctx)
+	}
+	if err != nil {
+		return r, fmt.Errorf("the database is replaced, but does not know what has landed since; restore again once this is mended, or work may be done twice: %w", err)
+	}
+	return r, nil
+}
+
+// checkBackup finds what it can before anything is replaced. The database is tried out by store.Restore.
+func (y *Yard) checkBackup(ctx context.Context, r Restored) error {
+	if !exists(filepath.Join(r.Backup, backupDatabase, "manifest")) {
+		return fmt.Errorf("%s is not a backup; name a folder that `ry db backup` wrote", r.Backup)
+	}
+	if err := y.checkLabel(ctx, r.Backup); err != nil || !r.Work {
+		return err
+	}
+	bundle := filepath.Join(r.Backup, backupWork)
+	if err := y.Repo.CheckBundle(ctx, bundle); err != nil {
+		return fmt.Errorf("%s cannot be read, so nothing was restored; use another backup, or remove that file to restore the database without its unlanded work: %w", bundle, err)
+	}
+	return nil
+}
+
+// catchUp tells a restored database what has happened since its backup.
+func (y *Yard) catchUp(ctx context.Context) error {
+	base, err := y.CurrentBase(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := y.Repo.Landings(ctx, base)
+	if err != nil {
+		return err
+	}
+	landings := make([]store.Landing, len(found))
+	for i, l := range found {
+		landings[i] = store.Landing(l)
+	}
+	return y.Store.CatchUp(ctx, landings)
+}
+
+// setAside keeps the present database: a sound one as a backup, a damaged one as its files.
+func (y *Yard) setAside(ctx context.Context) (string, error) {
+	dir := y.Path("backups", "before-restore-"+time.Now().Format("20060102-150405.000"))
+	err := y.Connect(ctx)
+	if start := new(embedded.StartError); errors.As(err, &start) && start.Damaged() {
+		if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+			return "", err
+		}
+		return dir, y.Server().SetAside(dir)
+	}
+	if errors.Is(err, errVanished) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	defer y.Close()
+	if running, err := y.Running(ctx); err != nil || running {
+		return "", errors.Join(err, errors.New("the yard is running; `ry stop` it before restoring"))
+	}
+	return dir, y.Backup(ctx, dir)
+}
+
+// adopt lets a fresh clone take over the backup of a checkout that was lost.
+func (y *Yard) adopt(ctx context.Context, options store.Options) error {
+	s, row, err := store.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	y.Store = s
+	mine := row.Origin
+	if mine.Location != repo.Normalize(y.first.Repo) {
+		mine.YardID = y.ID
+	}
+	if _, err := s.SetOrigin(ctx, row.Origin, mine); err != nil {
+		return err
+	}
+	return y.bind(ctx, mine)
+}
