@@ -34,6 +34,19 @@ type Spec struct {
 	Where          string // "file:line", for errors
 }
 
+// Spec describes a bead as an export does, keyed by its id.
+func (b *Bead) Spec() Spec {
+	spec := Spec{
+		Key: b.ID, Title: b.Title, Description: b.Description, Acceptance: b.Acceptance, DesignNotes: b.DesignNotes,
+		Track: b.Track, Type: b.Type, Priority: new(b.Priority), Parent: b.Parent,
+		BlockedBy: b.BlockedBy, RelatesTo: b.RelatesTo, Status: b.Status, Reason: b.Reason,
+	}
+	if !b.Flow.Inherited {
+		spec.Workflow = b.Workflow
+	}
+	return spec
+}
+
 // Check refuses a bead whose text or priority is out of bounds.
 func (b *Bead) Check() error {
 	if strings.TrimSpace(b.Title) == "" {

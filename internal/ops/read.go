@@ -218,14 +218,7 @@ func (d *Desk) Export(ctx context.Context) ([]bead.Spec, error) {
 	beads, err := d.Store.Beads(ctx, store.Filter{})
 	specs := make([]bead.Spec, len(beads))
 	for i, b := range beads {
-		specs[i] = bead.Spec{
-			Key: b.ID, Title: b.Title, Description: b.Description, Acceptance: b.Acceptance, DesignNotes: b.DesignNotes,
-			Track: b.Track, Type: b.Type, Priority: &b.Priority, Parent: b.Parent,
-			BlockedBy: b.BlockedBy, RelatesTo: b.RelatesTo, Status: b.Status, Reason: b.Reason,
-		}
-		if !b.Flow.Inherited {
-			specs[i].Workflow = b.Workflow
-		}
+		specs[i] = b.Spec()
 	}
 	return specs, err
 }

@@ -1,6 +1,10 @@
 package source
 
-import "railyard/internal/bead"
+import (
+	"slices"
+
+	"railyard/internal/bead"
+)
 
 // Version is an item as it was last applied to its bead. An import changes only
 // what the origin has changed since, so that edits made in the yard survive it.
@@ -34,6 +38,17 @@ func VersionOf(spec bead.Spec) Version {
 	if spec.Status == bead.Draft || spec.Status == bead.Blocked || spec.Status.Finished() {
 		v.Status = spec.Status
 	}
+	return v
+}
+
+// VersionAgainst describes a bead as it is, for an item of the yard's own export to be compared with.
+// That may be old, so it reopens no finished bead.
+func VersionAgainst(b *bead.Bead, item bead.Spec) Version {
+	v := VersionOf(b.Spec())
+	if b.Status.Finished() {
+		v.Status = VersionOf(item).Status
+	}
+	v.Parent, v.BlockedBy, v.RelatesTo = b.Parent, slices.Sorted(slices.Values(b.BlockedBy)), slices.Sorted(slices.Values(b.RelatesTo))
 	return v
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"railyard/internal/bead"
 	"railyard/internal/source"
@@ -61,6 +63,7 @@ type entry struct {
 	source.Match
 	Imported
 	applied source.Version
+	own     bool // it comes from this yard's export, which is not its source
 }
 
 func (e *entry) notef(format string, args ...any) {
@@ -77,9 +80,16 @@ func (m *importing) recognise() error {
 	if err != nil {
 		return err
 	}
+	exported, err := m.exported()
+	if err != nil {
+		return err
+	}
 	for i, match := range m.listing.Match(known) {
 		e := &entry{item: m.listing.Items[i], Match: match}
-		if match.Same != nil {
+		if b := exported[e.item.Key]; b != nil {
+			e.Match, e.own = source.Match{Same: &source.Known{Bead: b}}, true
+			e.Bead, e.Effect, e.applied = b, Unchanged, source.VersionAgainst(b, e.item.Spec)
+		} else if match.Same != nil {
 			e.Bead, e.Effect = match.Same.Bead, Unchanged
 			e.applied = m.sources[e.ID].Applied
 		}
@@ -93,6 +103,26 @@ func (m *importing) recognise() error {
 		}
 	}
 	return nil
+}
+
+// exported finds the beads whose ids are keys of the listing.
+func (m *importing) exported() (map[string]*Bead, error) {
+	var ids []string
+	for _, item := range m.listing.Items {
+		if strings.HasPrefix(item.Key, bead.IDPrefix) && !m.listing.Origin.Tracker() {
+			ids = append(ids, item.Key)
+		}
+	}
+	if err := m.load(ids...); err != nil {
+		return nil, err
+	}
+	found := map[string]*Bead{}
+	for _, id := range ids {
+		if b := m.Beads[id]; b != nil {
+			found[id] = b
+		}
+	}
+	return found, annotate(m.db, slices.Collect(maps.Values(found)))
 }
 
 func (m *importing) known() (known []*source.Known, err error) {
@@ -203,7 +233,7 @@ func (m *importing) remember() error {
 	var fresh, changed []*BeadSource
 	for i, seen := range m.listing.Sightings() {
 		e := m.entries[i]
-		if e.Bead == nil {
+		if e.Bead == nil || e.own {
 			continue
 		}
 		e.Source = clip(e.item.Link, bead.MaxTitle)
