@@ -93,7 +93,7 @@ func revertCommand(role *exit.Role) *cobra.Command {
 				}
 				role.Emit(r)
 				out := role.Terminal()
-				fmt.Fprintf(out, "%s reverts %s and is in the merge queue. When it lands, %[2]s becomes a draft again.\n", r.ID, r.Reverts)
+				fmt.Fprintf(out, "%s reverts %s and is in the merge queue. When it lands, these become drafts again: %s\n", r.ID, r.Reverts, strings.Join(r.Undoes, ", "))
 				if len(r.Dependents) > 0 {
 					fmt.Fprintln(out, "These landed beads depended on it:", strings.Join(r.Dependents, ", "))
 				}

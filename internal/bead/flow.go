@@ -97,6 +97,7 @@ type Flow struct {
 	NextWhy     string   `json:"next_why,omitzero"`
 	Forgiven    int      `json:"forgiven,omitzero"` // iterations that do not count toward the limit
 	Follows     string   `json:"follows,omitzero"`  // the done bead whose session it continues
+	Undoes      []string `json:"undoes,omitzero"`   // of a revert: the beads that were done when its inverse was made, parents first
 	Onto        string   `json:"onto,omitzero"`     // the base's tip before its landing, if that was a rebase of several commits
 }
 

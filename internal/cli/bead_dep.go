@@ -49,7 +49,11 @@ func (a *app) dependCmd(verb, short string, remove bool) *cobra.Command {
 		}),
 	}
 	cmd.Flags().Var(repeated(&o.others, verbatim), "blocked-by", "the `ids` of the other beads; repeats, and takes commas")
-	cmd.Flags().Var(parsed(&o.Type, bead.ParseDepType).or("blocks"), "type", "`type`: blocks, or relates_to, which makes nothing wait")
+	if kind := parsed(&o.Type, bead.ParseDepType); remove {
+		cmd.Flags().Var(kind, "type", "remove it only if it has this `type`: blocks or relates_to")
+	} else {
+		cmd.Flags().Var(kind.or("blocks"), "type", "`type`: blocks, or relates_to, which makes nothing wait")
+	}
 	mandatory(cmd, "blocked-by")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"blocked-by": a.beadIDs(), "type": oneOf(bead.Blocks, bead.RelatesTo)})
 	return cmd

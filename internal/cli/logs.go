@@ -44,6 +44,9 @@ func (a *app) logs(ctx context.Context, c ops.Client, id string, o logOptions) e
 				return err
 			}
 		}
+		if next.After == 0 && page.Run.EndedAt != nil && !a.json {
+			a.line("%s", dim.of(page.Run.ID+" has no log: it wrote none, or that is older than logs.retention."))
+		}
 		if len(page.Lines) == 0 && (!o.follow || page.Run.EndedAt != nil || !rest(ctx, followInterval)) {
 			return nil
 		}

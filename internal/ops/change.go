@@ -77,7 +77,7 @@ func (d *Desk) depend(ctx context.Context, in DependArgs) (*bead.Bead, error) {
 		return nil, err
 	}
 	if in.Remove {
-		err = d.Store.RemoveDep(ctx, b.ID, in.Other)
+		err = d.Store.RemoveDep(ctx, b.ID, in.Other, in.Type)
 	} else {
 		err = d.Store.AddDep(ctx, b.ID, in.Other, in.Type)
 	}

@@ -93,7 +93,7 @@ func (d *Desk) supersede(ctx context.Context, created []*bead.Bead) error {
 		}
 		for _, waiting := range plan.Beads {
 			if slices.Contains(waiting.BlockedBy, old.ID) {
-				err = errors.Join(d.Store.RemoveDep(ctx, waiting.ID, old.ID), d.Store.AddDep(ctx, waiting.ID, created[i].ID, bead.Blocks), err)
+				err = errors.Join(d.Store.RemoveDep(ctx, waiting.ID, old.ID, ""), d.Store.AddDep(ctx, waiting.ID, created[i].ID, bead.Blocks), err)
 			}
 		}
 		// A container closes by itself when its last child is cancelled.

@@ -14,7 +14,10 @@ type Span struct{ Onto, Tip Commit }
 func (s Span) before() string { return string(cmp.Or(s.Onto, s.Tip+"^")) }
 
 // Landing is a commit on the base's first-parent line, with the beads that its trailers name.
-type Landing struct{ Commit, Bead, Reverts string }
+type Landing struct {
+	Commit, Bead string
+	Reverts      []string
+}
 
 // Landings lists the base's landings, oldest first.
 func (r *Repo) Landings(ctx context.Context, base string) ([]Landing, error) {
@@ -28,7 +31,7 @@ func (r *Repo) Landings(ctx context.Context, base string) ([]Landing, error) {
 	var landings []Landing
 	for line := range strings.SplitSeq(log, "\n") {
 		if fields := strings.Split(line, "\x00"); len(fields) == 3 && fields[1] != "" {
-			landings = append(landings, Landing{fields[0], fields[1], fields[2]})
+			landings = append(landings, Landing{fields[0], fields[1], strings.Fields(fields[2])})
 		}
 	}
 	return landings, err

@@ -141,9 +141,11 @@ func TestOnlyBlockersMakeABeadWait(t *testing.T) {
 	y.ok(err)
 	require.Equal(t, a, waits[0].On.ID)
 
-	y.ok(y.RemoveDep(ctx, b, a))
+	require.ErrorContains(t, y.RemoveDep(ctx, b, a, bead.RelatesTo), "by relates_to")
+	require.ErrorContains(t, y.AddDep(ctx, b, a, bead.RelatesTo), "ry bead dep remove")
+	y.ok(y.RemoveDep(ctx, b, a, ""))
 	y.is(bead.Ready, b)
-	require.ErrorContains(t, y.RemoveDep(ctx, b, a), "does not depend")
+	require.ErrorContains(t, y.RemoveDep(ctx, b, a, ""), "does not depend")
 	require.ErrorIs(t, y.AddDep(ctx, b, "be-zz", bead.Blocks), ErrNotFound)
 	require.ErrorIs(t, y.AddDep(ctx, "be-zz", b, bead.Blocks), ErrNotFound)
 }

@@ -150,10 +150,13 @@ func CheckFinishable(b *Bead) error {
 // handIn queues finished work for merging, or closes a bead that has none to land.
 func (t *tx) handIn(b *Bead, commit string) error {
 	b.Commit, b.Completed, b.Evidence, b.Session = commit, false, "", ""
-	if commit == "" {
-		return t.move(b, bead.Done, "")
+	switch {
+	case commit != "":
+		return t.move(b, bead.Merging, "")
+	case b.Reverts != "":
+		return t.stallRevert(b)
 	}
-	return t.move(b, bead.Merging, "")
+	return t.move(b, bead.Done, "")
 }
 
 func heldError(b *Bead) error {

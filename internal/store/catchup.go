@@ -9,8 +9,11 @@ import (
 	"railyard/internal/bead"
 )
 
-// Landing is a commit on the base, with the bead that it landed and the one that it reverts, if any.
-type Landing struct{ Commit, Bead, Reverts string }
+// Landing is a commit on the base, with the bead that it landed and those that it reverts.
+type Landing struct {
+	Commit, Bead string
+	Reverts      []string
+}
 
 // CatchUp ends the processes and runs that a restored database remembers, and
 // replays the landings, given oldest first, that have happened since its backup.
@@ -49,12 +52,12 @@ func (t *tx) replayUnknown(landings []Landing) error {
 func (t *tx) replay(l Landing) error {
 	b, err := t.bead(l.Bead)
 	switch {
-	case errors.Is(err, ErrNotFound) && l.Reverts != "":
-		target, err := t.bead(l.Reverts)
-		if err != nil {
+	case errors.Is(err, ErrNotFound) && len(l.Reverts) > 0:
+		if err := t.reopenReverted(l.Reverts, l.Bead); err != nil {
 			return err
 		}
-		return cmp.Or(t.reopenReverted(target.ID, l.Bead), t.db.Create(&ReindexJob{l.Bead, l.Commit, target.Track, Pending, t.now}).Error)
+		// The job marks it as known, for the next restore.
+		return t.db.Create(&ReindexJob{Bead: l.Bead, Commit: l.Commit, Status: Pending, CreatedAt: t.now}).Error
 	case err != nil || b.Status.Finished():
 		return err
 	}

@@ -46,6 +46,11 @@ func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepTyp
 		if b == other {
 			return fmt.Errorf("%s cannot depend on itself: that makes a cycle (%[1]s → %[1]s)", b.ID)
 		}
+		if kind != bead.Blocks {
+			if blocks, err := exists(t.db.Model(&BeadDep{}).Where(&BeadDep{b.ID, other.ID, bead.Blocks})); blocks || err != nil {
+				return orError(err, "%s is blocked by %s; `ry bead dep remove %[1]s --blocked-by %[2]s` first, if it should no longer wait", b.ID, other.ID)
+			}
+		}
 		t.log(DepChanged, b.ID, "added: %s %s", kind, other.ID)
 		dep := BeadDep{b.ID, other.ID, kind}
 		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&dep).Error; err != nil || kind != bead.Blocks {
@@ -59,13 +64,13 @@ func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepTyp
 	})
 }
 
-// RemoveDep removes the link from a bead to another.
-func (s *Store) RemoveDep(ctx context.Context, id, otherID string) error {
+// RemoveDep removes the link from a bead to another, if it is of that kind. "" is either.
+func (s *Store) RemoveDep(ctx context.Context, id, otherID string, kind bead.DepType) error {
 	return s.changeDep(ctx, id, otherID, func(t *tx, b, other *Bead) error {
 		t.log(DepChanged, b.ID, "removed: %s", other.ID)
-		removed := t.db.Delete(&BeadDep{Bead: b.ID, BlockedBy: other.ID})
+		removed := t.db.Where(&BeadDep{b.ID, other.ID, kind}).Delete(&BeadDep{})
 		if removed.Error == nil && removed.RowsAffected == 0 {
-			return fmt.Errorf("%s does not depend on %s; `ry bead dep list %[1]s` shows its dependencies", b.ID, other.ID)
+			return fmt.Errorf("%s does not depend on %s%s; `ry bead dep list %[1]s` shows its dependencies", b.ID, other.ID, after(" by ", string(kind)))
 		}
 		return removed.Error
 	})

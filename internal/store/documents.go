@@ -22,7 +22,7 @@ type Document struct {
 	Author    string        `json:"author"` // a role, or human
 	Run       string        `json:"run"`
 	Iteration int           `json:"iteration"`
-	Body      string        `json:"body"`
+	Body      string        `json:"body,omitempty"` // left out of lists
 	CreatedAt time.Time     `json:"created_at"`
 }
 

@@ -85,11 +85,13 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 		{"acceptance", &b.Acceptance, e.Acceptance}, {"design notes", &b.DesignNotes, e.DesignNotes},
 	} {
 		if field.to != nil {
-			*field.into, changed = *field.to, append(changed, field.name)
+			changed = append(changed, fmt.Sprintf("%s %.60q → %.60q", field.name, *field.into, *field.to))
+			*field.into = *field.to
 		}
 	}
 	if e.Priority != nil {
-		b.Priority, changed = *e.Priority, append(changed, fmt.Sprint("priority ", *e.Priority))
+		changed = append(changed, fmt.Sprintf("priority %d → %d", b.Priority, *e.Priority))
+		b.Priority = *e.Priority
 	}
 	if e.Assignee != nil {
 		if b.Token != "" {
@@ -101,12 +103,13 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 		if *e.Type == bead.Epic && (b.Claims > 0 || b.Commit != "") {
 			return fmt.Errorf("%s has been worked on and cannot become an epic; give it children instead", b.ID)
 		}
-		b.Type, changed = *e.Type, append(changed, "type "+string(*e.Type))
+		changed = append(changed, fmt.Sprintf("type %s → %s", b.Type, *e.Type))
+		b.Type = *e.Type
 		b.Container = b.Type == bead.Epic || b.Container && b.OpenChildren+b.DoneChildren > 0
 		t.stale[b.ID] = true
 	}
 	if e.Workflow != nil {
-		changed = append(changed, "workflow "+string(*e.Workflow))
+		changed = append(changed, fmt.Sprintf("workflow %s → %s", b.Workflow, *e.Workflow))
 		if err := t.setWorkflow(b, *e.Workflow); err != nil {
 			return err
 		}
@@ -115,10 +118,11 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 		if b.Status.Taken() {
 			return fmt.Errorf("%s is held by %s; `ry bead reassign %[1]s` before changing its track", b.ID, b.Assignee)
 		}
+		was := b.Track
 		if b.Track, err = n.track(*e.Track); err != nil {
 			return err
 		}
-		if changed = append(changed, "track "+b.Track); b.Claims == 0 {
+		if changed = append(changed, "track "+was+" → "+b.Track); b.Claims == 0 {
 			b.Branch = bead.Branch(n.BranchPrefix, b.Track, b.ID)
 		}
 	}

@@ -3,11 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"gorm.io/gorm"
+
+	"railyard/internal/bead"
 )
 
 // EventKind is a kind of change.
@@ -150,8 +151,11 @@ func (s *Store) AtRevision(ctx context.Context, revision string) (*Store, error)
 	hash, err := read(ctx, s, func(db *gorm.DB, hash *string) error {
 		return db.Raw("SELECT dolt_hashof(?)", revision).Scan(hash).Error
 	})
+	if IsUnavailable(err) {
+		return nil, err
+	}
 	if err != nil {
-		return nil, fmt.Errorf("%q is neither a time (2006-01-02 15:04), an age (2h) nor a Dolt revision: %w", revision, err)
+		return nil, bead.Invalidf("%q is neither a time (2006-01-02 15:04), an age (2h) nor a Dolt revision (HEAD~2)", revision)
 	}
 	return connect(s.opts, s.opts.Database+"/"+hash, s.opts.Patience)
 }

@@ -132,7 +132,7 @@ func TestAnOutageAtAnyStatementChangesNothing(t *testing.T) {
 		func() error { return flaky.Landed(ctx, must(y.Queue(ctx)), []string{"def"}) },
 		claim,
 		func() error { return flaky.Retire(ctx, e.actor, "died") },
-		func() error { return errOf(flaky.Revert(ctx, naming, first, "inverse")) },
+		func() error { return errOf(flaky.Revert(ctx, naming, first, []string{first}, "inverse")) },
 		func() error {
 			return errOf(flaky.Update(ctx, naming, epic, Edit{Status: bead.Cancelled, Cascade: true}))
 		},

@@ -3,12 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"gorm.io/gorm"
+
+	"railyard/internal/bead"
 )
 
 // Table is the answer to a query. A nil cell is NULL.
@@ -41,7 +42,7 @@ func readsOnly(statement string) bool {
 }
 
 // ErrNotReadOnly refuses a statement that could change something.
-var ErrNotReadOnly = errors.New("`ry db sql` is read-only: it takes one SELECT, SHOW, DESCRIBE or EXPLAIN; change beads with `ry bead`")
+const ErrNotReadOnly = bead.Invalid("`ry db sql` is read-only: it takes one SELECT, SHOW, DESCRIBE or EXPLAIN; change beads with `ry bead`")
 
 // Query runs a person's read-only statement.
 func (s *Store) Query(ctx context.Context, statement string) (t Table, err error) {

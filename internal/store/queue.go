@@ -98,7 +98,7 @@ func (t *tx) land(beads []*Bead, commits []string) error {
 	for i, b := range beads {
 		b.MergeCommit, b.Completed = commits[i], false
 		jobs[i] = ReindexJob{b.ID, b.MergeCommit, b.Track, Pending, t.now}
-		if err := cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b.Reverts, b.ID)); err != nil {
+		if err := cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b.Flow.Undoes, b.ID)); err != nil {
 			return err
 		}
 	}

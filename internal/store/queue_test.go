@@ -71,16 +71,16 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 	leaf := y.child(middle)
 	user := y.task(epic)
 	indirect, waiting := y.task(user), y.task(leaf)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, "inverse")), "nothing to revert")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, []string{leaf}, "inverse")), "nothing to revert")
 	for _, id := range []string{leaf, user, indirect} {
 		y.finish(id, "abc")
 		y.land(id)
 	}
 	branch := y.get(leaf).Branch
 
-	revert := must(y.Revert(ctx, naming, epic, "inverse"))
+	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, "inverse"))
 	require.Equal(t, []string{user, indirect}, revert.Dependents)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, "inverse")), "being reverted already")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, "inverse")), "being reverted already")
 	y.is(bead.Done, leaf)
 	y.land(revert.ID)
 	y.is(bead.Draft, epic, middle, leaf)

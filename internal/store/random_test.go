@@ -65,11 +65,14 @@ func (m *monkey) act() error {
 		func() error { return m.AddDep(ctx, m.id(), m.id(), pick(m, bead.Blocks, bead.Blocks, bead.RelatesTo)) },
 		func() error {
 			b := m.get(m.id())
-			return m.RemoveDep(ctx, b.ID, append(b.BlockedBy, b.ID)[0])
+			return m.RemoveDep(ctx, b.ID, append(b.BlockedBy, b.ID)[0], "")
 		},
 		func() error { return errOf(m.Finish(ctx, m.get(m.id()), "", pick(m, "", "abc"))) },
 		func() error { return errOf(m.Publish(ctx, m.id())) },
-		func() error { return errOf(m.Revert(ctx, naming, m.id(), "inverse")) },
+		func() error {
+			id := m.id()
+			return errOf(m.Revert(ctx, naming, id, []string{id}, "inverse"))
+		},
 		func() error {
 			queue := must(m.Queue(ctx))
 			return m.Landed(ctx, queue, idsOf(queue))

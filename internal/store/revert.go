@@ -15,6 +15,7 @@ import (
 type Reversion struct {
 	*Bead
 	Reverts    string   `json:"reverts"`
+	Undoes     []string `json:"undoes"` // the beads that become drafts when it lands
 	Dependents []string `json:"dependents"`
 }
 
@@ -24,22 +25,19 @@ func (n Naming) RevertBranch(id, commit string) string {
 	return fmt.Sprintf("%s/revert/%s-%.8s", n.BranchPrefix, id, commit)
 }
 
-// Revert queues commit, which undoes a bead and all that landed below it.
-func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Reversion, error) {
+// Revert queues commit, which undoes these done beads: the one named, and those below it.
+func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, commit string) (Reversion, error) {
 	return write(ctx, s, func(t *tx) (Reversion, error) {
-		target, undone, err := t.landedFamily(id)
+		target, err := t.bead(id)
 		if err != nil {
 			return Reversion{}, err
 		}
-		if len(undone) == 0 {
-			return Reversion{}, fmt.Errorf("%s is %s, so there is nothing to revert; cancel it instead", id, target.Status)
-		}
-		if err := checkNotReverting(t.db, id); err != nil {
+		undone, err := t.revertible(undoes)
+		if err != nil {
 			return Reversion{}, err
 		}
-		first := 0
 		created, err := t.create(n, []bead.Spec{{
-			Title: clip("Revert: "+target.Title, bead.MaxTitle), Track: target.Track, Priority: &first,
+			Title: clip("Revert: "+target.Title, bead.MaxTitle), Track: target.Track, Priority: new(0),
 			Description: fmt.Sprintf("Undo %s. The branch holds the inverse of what it landed; make that merge and pass the tests.", id),
 			RelatesTo:   []string{id}, Workflow: bead.Direct,
 		}})
@@ -47,26 +45,40 @@ func (s *Store) Revert(ctx context.Context, n Naming, id, commit string) (Revers
 			return Reversion{}, err
 		}
 		b := created[0]
-		b.Reverts, b.Summary, b.Claims, b.Branch = id, "This reverts "+id+".", 1, n.RevertBranch(id, commit)
+		b.Reverts, b.Flow.Undoes = id, undoes
+		b.Summary, b.Claims, b.Branch = "This reverts "+id+".", 1, n.RevertBranch(id, commit)
 		dependents, err := t.landedAfter(undone)
 		if err != nil {
 			return Reversion{}, err
 		}
-		return Reversion{b, id, dependents}, t.handIn(b, commit)
+		return Reversion{b, id, undoes, dependents}, t.handIn(b, commit)
 	})
 }
 
-// CheckNotReverting fails if a revert of the bead is under way.
-func (s *Store) CheckNotReverting(ctx context.Context, id string) error {
-	_, err := read(ctx, s, func(db *gorm.DB, _ *struct{}) error { return checkNotReverting(db, id) })
+// CheckRevertible fails if one of the beads is not done, or a revert of it is under way.
+func (s *Store) CheckRevertible(ctx context.Context, ids []string) error {
+	_, err := read(ctx, s, func(db *gorm.DB, _ *struct{}) error {
+		_, err := newGraph(db).revertible(ids)
+		return err
+	})
 	return err
 }
 
-func checkNotReverting(db *gorm.DB, id string) error {
-	if twice, err := exists(db.Model(&Bead{}).Where("status IN ? AND reverts = ?", bead.Unfinished, id)); twice || err != nil {
-		return orError(err, "%s is being reverted already; `ry queue` shows it", id)
+func (g *graph) revertible(ids []string) ([]*Bead, error) {
+	beads, err := g.all(ids)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	underWay, err := g.find(g.db.Where("status IN ? AND reverts <> ''", bead.Unfinished))
+	for _, b := range beads {
+		if b.Status != bead.Done {
+			return nil, fmt.Errorf("%s is %s, so there is nothing to revert", b.ID, b.Status)
+		}
+		if i := slices.IndexFunc(underWay, func(r *Bead) bool { return slices.Contains(r.Flow.Undoes, b.ID) }); i >= 0 {
+			return nil, fmt.Errorf("%s is being reverted already, by %s; `ry why %[2]s` shows how that stands", b.ID, underWay[i].ID)
+		}
+	}
+	return beads, err
 }
 
 func orError(err error, format string, args ...any) error {
@@ -74,16 +86,6 @@ func orError(err error, format string, args ...any) error {
 		return err
 	}
 	return fmt.Errorf(format, args...)
-}
-
-// landedFamily returns a bead, and those among it and its descendants that are done.
-func (t *tx) landedFamily(id string) (*Bead, []*Bead, error) {
-	root, err := t.bead(id)
-	if err != nil {
-		return nil, nil, err
-	}
-	below, err := t.descendants(root)
-	return root, slices.DeleteFunc(append(below, root), func(b *Bead) bool { return b.Status != bead.Done }), err
 }
 
 // landedAfter lists the done beads that depended on these, directly or through others.
@@ -102,15 +104,16 @@ func (t *tx) landedAfter(undone []*Bead) ([]string, error) {
 }
 
 // reopenReverted makes drafts, on fresh branches, of what a landed revert has undone.
-func (t *tx) reopenReverted(target, revert string) error {
-	if target == "" {
-		return nil
-	}
-	_, undone, err := t.landedFamily(target)
-	if err != nil {
+func (t *tx) reopenReverted(ids []string, revert string) error {
+	if err := t.load(ids...); err != nil || len(ids) == 0 {
 		return err
 	}
-	slices.Reverse(undone)
+	var undone []*Bead
+	for _, id := range ids {
+		if b := t.Beads[id]; b != nil && b.Status == bead.Done {
+			undone = append(undone, b)
+		}
+	}
 	for _, b := range undone {
 		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
 		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
@@ -125,4 +128,12 @@ func (t *tx) reopenReverted(target, revert string) error {
 		}
 	}
 	return t.oweReopening(undone)
+}
+
+// stallRevert keeps a revert that has come to nothing from passing for done.
+func (t *tx) stallRevert(b *Bead) error {
+	if err := t.move(b, bead.Blocked, "it ended without a change, so "+b.Reverts+" is not reverted"); err != nil {
+		return err
+	}
+	return t.escalate(b, b.Summary+"\n\nCancel it if there is nothing left to undo.")
 }

@@ -25,7 +25,13 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	if len(landed) == 0 {
 		return store.Reversion{}, fmt.Errorf("%s is %s and has landed nothing, so there is nothing to revert", target.ID, target.Status)
 	}
-	if err := y.Store.CheckNotReverting(ctx, target.ID); err != nil {
+	var undoes []string
+	for _, b := range family {
+		if b.Status == bead.Done {
+			undoes = append(undoes, b.ID)
+		}
+	}
+	if err := y.Store.CheckRevertible(ctx, undoes); err != nil {
 		return store.Reversion{}, err
 	}
 	slices.SortFunc(landed, func(a, b *bead.Bead) int {
@@ -46,14 +52,14 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	if err != nil {
 		return store.Reversion{}, fmt.Errorf("revert %s: %w", target.ID, err)
 	}
-	return queueInverse(ctx, y, target.ID, inverse)
+	return queueInverse(ctx, y, target.ID, undoes, inverse)
 }
 
 // queueInverse pushes before it queues: if the inverse conflicts or fails, an agent may start from its branch at once.
-func queueInverse(ctx context.Context, y *yard.Yard, id string, inverse repo.Commit) (store.Reversion, error) {
+func queueInverse(ctx context.Context, y *yard.Yard, id string, undoes []string, inverse repo.Commit) (store.Reversion, error) {
 	branch := y.Naming().RevertBranch(id, string(inverse))
 	if err := y.Repo.PushBranch(ctx, branch, inverse); err != nil {
 		return store.Reversion{}, err
 	}
-	return y.Store.Revert(ctx, y.Naming(), id, string(inverse))
+	return y.Store.Revert(ctx, y.Naming(), id, undoes, string(inverse))
 }

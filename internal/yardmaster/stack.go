@@ -121,8 +121,8 @@ func beadsOf(cars []car) []*bead.Bead {
 
 func message(b *bead.Bead) string {
 	trailers := "Bead: " + b.ID
-	if b.Reverts != "" {
-		trailers = "Reverts: " + b.Reverts + "\n" + trailers
+	if undone := b.Flow.Undoes; len(undone) > 0 {
+		trailers = "Reverts: " + strings.Join(undone, " ") + "\n" + trailers
 	}
 	paragraphs := []string{plain.Line(b.Title), strings.TrimSpace(plain.Text(b.Summary)), trailers}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"

@@ -74,3 +74,32 @@ func TestRevertingAnEpicUndoesItsChildrenAndNothingElse(t *testing.T) {
 	y.Git("-C", y.Repo, "branch", "-f", "main", y.Git("rev-parse", "HEAD"))
 	require.Contains(t, y.Exits(1, "revert", other), "is not on the base branch")
 }
+
+func TestARevertReopensOnlyWhatItHasUndone(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{})
+	epic := y.Create("epic", "--type", "epic")
+	early, late := y.HandIn("early", "touch early", "--parent", epic), y.HandIn("late", "touch late", "--parent", epic)
+	y.Ry("switch", early)
+	revert := rig.JSON[store.Reversion](y, "revert", epic)
+	require.Equal(t, []string{early}, revert.Undoes)
+	y.Ry("switch", late)
+	y.Ry("switch", revert.ID)
+
+	require.Equal(t, "README\nlate", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+	y.RequireBead(early, bead.Draft, 0)
+	y.RequireBead(late, bead.Done, 0)
+	y.RequireBead(epic, bead.Open, 0)
+}
+
+func TestARevertThatComesToNothingIsBlocked(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: `git checkout --theirs file; git add file; ry complete "$RY_BEAD" "kept the later text" --no-change`})
+	first := y.HandIn("first", "echo 1 > file")
+	y.Ry("switch", first)
+	y.Ry("switch", y.HandIn("second", "echo 2 > file"))
+	revert := rig.JSON[store.Reversion](y, "revert", first).ID
+	y.Exits(3, "work", "--engines", "1")
+	require.Contains(t, y.RequireBead(revert, bead.Blocked, 1).Reason, first+" is not reverted")
+	y.RequireBead(first, bead.Done, 0)
+}

@@ -102,6 +102,7 @@ yes "$(printf '%01000d' 0)" | head -n 1500; echo THE END; touch work; finish`)
 	y.Until("the logs expire", func() bool {
 		return strings.TrimSpace(y.Ry("db", "sql", "SELECT run FROM agent_logs LIMIT 1", "--json")) == "[]"
 	})
+	require.Contains(t, y.Ry("logs", id), "logs.retention")
 }
 
 func TestAFullDiskPausesTheYardWithAnAlert(t *testing.T) {
