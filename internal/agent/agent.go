@@ -49,7 +49,7 @@ type Spec struct {
 	// ReadOnly lets the agent read files and run `ry`, and no more. The command
 	// runtime cannot enforce it.
 	ReadOnly bool
-	// MaxUSD caps this run's cost; 0 is no cap.
+	// MaxUSD caps the cost of a run of a Capped runtime; 0 is no cap.
 	MaxUSD float64
 	Limits Limits
 	// OnEvent is never called concurrently, nor after Wait returns. While it
@@ -126,16 +126,20 @@ func adapterFor(r Runtime) (adapter, error) {
 	return a, nil
 }
 
-// Capped reports whether the runtime itself keeps to MaxUSD, within one model
-// request. A command is stopped only if it reports its cost.
+// Capped reports whether the runtime itself keeps to MaxUSD, within one model request.
 func Capped(r Runtime) bool { return adapters[r].capped }
 
 // HandsIn reports whether the runtime, when read-only, cannot be relied on to
 // feed `ry` a document. Its last message then carries the result.
 func HandsIn(r Runtime) bool { return adapters[r].handsIn }
 
-// KeyVariables lists the variables that switch billing to an API key.
-func KeyVariables(r Runtime) []string { return slices.Clone(adapters[r].keyVariables) }
+// KeyVariables lists the variables that switch billing to an API key. A command may call any of the others.
+func KeyVariables(r Runtime) []string {
+	if r == Command {
+		return slices.Concat(KeyVariables(Claude), KeyVariables(Codex), KeyVariables(Gemini))
+	}
+	return slices.Clone(adapters[r].keyVariables)
+}
 
 // Program names what must be installed for the runtime to run command.
 func Program(r Runtime, command string) string {

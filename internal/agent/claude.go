@@ -11,7 +11,7 @@ import (
 
 var claudeAdapter = adapter{
 	capped:       true,
-	keyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
+	keyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"},
 	program:      claudeProgram,
 	headless:     claudeHeadless,
 	interactive:  claudeInteractive,

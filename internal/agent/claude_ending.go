@@ -22,6 +22,8 @@ func claudeEnding(name string, status int) Ending {
 		return ProviderDown
 	case name == "rate_limit", status == http.StatusTooManyRequests:
 		return RateLimited
+	case name == "model_not_found", status == http.StatusNotFound:
+		return NoModel
 	}
 	return Failed
 }

@@ -11,7 +11,7 @@ import (
 
 var codexAdapter = adapter{
 	handsIn:      true,
-	keyVariables: []string{"CODEX_API_KEY"},
+	keyVariables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 	program:      codexProgram,
 	headless:     codexHeadless,
 	interactive:  codexInteractive,

@@ -9,6 +9,7 @@ import (
 var codexSymptoms = []symptom{
 	{RateLimited, lazyPattern(`(?i)hit your usage limit|rate limit|status:? 429`)},
 	{LoggedOut, lazyPattern(`(?i)status:? 40[123]|missing environment variable|quota exceeded|sign in again|not logged in|to use codex|out of credits|spend (cap|limit)`)},
+	{NoModel, lazyPattern(`(?i)status:? 404|model_not_found`)},
 	{ProviderDown, lazyPattern(`(?i)status:? (408|5\d\d)|high demand|capacity|overloaded|stream disconnected|connection failed|timed out`)},
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"strings"
 	"sync"
@@ -46,12 +47,12 @@ type command struct {
 
 // commandReport is a line by which a command may tell what it is doing.
 type commandReport struct {
-	Type    string   `json:"type"`
-	Name    string   `json:"name"`
-	CostUSD *float64 `json:"cost_usd"`
-	Input   int64    `json:"input_tokens"`
-	Output  int64    `json:"output_tokens"`
-	Cached  int64    `json:"cached_tokens"`
+	Type    string      `json:"type"`
+	Name    string      `json:"name"`
+	CostUSD json.Number `json:"cost_usd"`
+	Input   json.Number `json:"input_tokens"`
+	Output  json.Number `json:"output_tokens"`
+	Cached  json.Number `json:"cached_tokens"`
 }
 
 func (c *command) decode(l line) []Event {
@@ -82,18 +83,23 @@ func (c *command) report(r commandReport) (Event, bool) {
 		return Event{Kind: ToolResult, Tool: c.closeTool("").name}, true
 	case "usage":
 		c.answered()
-		c.Usage.add(Usage{Input: r.Input, Output: r.Output, Cached: r.Cached, CostUSD: r.CostUSD})
-		c.checkBudget()
-		return Event{Kind: Other}, true
+		c.Usage.add(r.usage())
+		return Event{Kind: Other, Spent: true}, true
 	}
 	return Event{}, false
 }
 
-func (c *command) checkBudget() {
-	const rounding = 1e-9 // ten times 0.1 must reach 1
-	if cost := c.Usage.CostUSD; cost != nil && c.spec.MaxUSD > 0 && *cost+rounding >= c.spec.MaxUSD {
-		c.halt(because(OverBudget, "the run cost $%.2f, and its cap is $%.2f", *cost, c.spec.MaxUSD))
+// usage leaves out a figure that is no number, so that its cost is unknown and not zero.
+func (r commandReport) usage() (u Usage) {
+	tokens := func(n json.Number) int64 {
+		count, _ := n.Float64()
+		return int64(min(max(count, 0), mostTokens))
 	}
+	if cost, err := r.CostUSD.Float64(); err == nil {
+		u.CostUSD = &cost
+	}
+	u.Input, u.Output, u.Cached = tokens(r.Input), tokens(r.Output), tokens(r.Cached)
+	return u
 }
 
 // errorLine matches "Error: …" and "a TypeError in …", but not "0 errors" or "error.go".

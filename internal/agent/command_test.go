@@ -18,7 +18,6 @@ func script(t *testing.T, text string) Spec {
 }
 
 func TestCommandEndings(t *testing.T) {
-	const usage = `echo '{"type":"usage","cost_usd":0.1}'; `
 	for _, c := range []struct {
 		script string
 		want   Ending
@@ -34,13 +33,16 @@ func TestCommandEndings(t *testing.T) {
 		{"~/agent", Missing, "/nowhere/agent"},
 		{"sh -c no-such-tool", Failed, "status 127"},
 		{"cat; no-such-tool", Failed, "status 127"},
-		{strings.Repeat(usage, 10) + "sleep 120", OverBudget, "$1.00"},
 	} {
 		t.Run(c.script[:min(40, len(c.script))], func(t *testing.T) {
-			spec := script(t, c.script)
-			spec.MaxUSD = 1
-			require.Contains(t, watch(t, spec).ends(t, c.want).Cause, c.cause)
+			require.Contains(t, watch(t, script(t, c.script)).ends(t, c.want).Cause, c.cause)
 		})
+	}
+}
+
+func TestACostThatIsNoNumberIsUnknown(t *testing.T) {
+	for written, want := range map[string]*float64{`0.9`: new(0.9), `"0.9"`: new(0.9), `9e-1`: new(0.9), `"$0.9"`: nil, `true`: nil, `null`: nil, `-5`: nil} {
+		require.Equal(t, want, replay(Spec{Runtime: Command}, `{"type":"usage","cost_usd":`+written+`}`).SoFar().Usage.CostUSD, written)
 	}
 }
 

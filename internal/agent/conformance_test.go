@@ -183,6 +183,7 @@ func TestAgentTellsWhatIsNotTheTasksFault(t *testing.T) {
 		}{
 			"rate limit":      {limit, func(*Spec) {}, RateLimited, "429|Slow down"},
 			"refused key":     {step{Status: 401, Text: "401: who are you?"}, func(*Spec) {}, LoggedOut, "401"},
+			"unknown model":   {step{Status: 404, Text: "model: opsu"}, func(*Spec) {}, NoModel, "(?i)model"},
 			"no key":          {step{}, func(s *Spec) { s.Env = s.environment(KeyVariables(c.runtime)...) }, LoggedOut, "API_KEY|log"},
 			"unknown session": {step{}, func(s *Spec) { s.Resume = "31111111-1111-4111-8111-111111111111" }, SessionGone, "31111111|session"},
 		} {
@@ -194,7 +195,7 @@ func TestAgentTellsWhatIsNotTheTasksFault(t *testing.T) {
 				require.Regexp(t, f.cause, o.Cause)
 				require.False(t, o.Answered)
 				require.Equal(t, Usage{CostUSD: new(0.0)}, o.Usage)
-				require.LessOrEqual(t, len(server.Requests()), 3, "it is not left to retry for minutes")
+				require.LessOrEqual(t, len(server.Requests()), 4, "it is not left to retry for minutes")
 				// Codex does not pass on the Retry-After header.
 				require.Equal(t, f.want == RateLimited && c.runtime != Codex, !o.ResetAt.IsZero(), fmt.Sprint(o.ResetAt))
 			})

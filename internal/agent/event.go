@@ -32,6 +32,7 @@ type Event struct {
 	Kind                Kind
 	Text, Tool, Session string
 	Failed              bool
+	Spent               bool // the run's usage has risen
 	// Raw is the line of output. Of several events from one line, the first tool call has it, or else the first.
 	Raw string
 }

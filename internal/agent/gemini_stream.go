@@ -12,7 +12,7 @@ const geminiExitInput = 42
 // geminiExits tells more than an error's text, which lacks the provider's status.
 // Apart from 41, the CLI exits with that status, of which one byte survives.
 var geminiExits = map[int]Ending{
-	41: LoggedOut, 401 % 256: LoggedOut, 402 % 256: LoggedOut, 403 % 256: LoggedOut, 429 % 256: RateLimited,
+	41: LoggedOut, 401 % 256: LoggedOut, 402 % 256: LoggedOut, 403 % 256: LoggedOut, 404 % 256: NoModel, 429 % 256: RateLimited,
 	500 % 256: ProviderDown, 502 % 256: ProviderDown, 503 % 256: ProviderDown, 504 % 256: ProviderDown,
 }
 

@@ -18,6 +18,7 @@ const (
 	LoggedOut    Ending = "logged_out"    // authentication or billing
 	ProviderDown Ending = "provider_down" // a server error, or no connection
 	Missing      Ending = "missing"       // the program is absent
+	NoModel      Ending = "no_model"      // the provider does not know the model
 	OverBudget   Ending = "over_budget"
 	Stopped      Ending = "stopped"      // the context ended
 	SessionGone  Ending = "session_gone" // Resume was refused

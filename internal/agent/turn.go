@@ -68,11 +68,11 @@ func (t *turn) printed(l line) []Event {
 	return []Event{{Kind: Output, Text: l.text}}
 }
 
-// retry notes that the CLI will ask again. A limit is for the yard to wait out.
+// retry notes that the CLI will ask again. A limit is for the yard to wait out, and no retry finds a model.
 func (t *turn) retry(trouble verdict, text string) []Event {
 	t.trouble = trouble
 	t.excuse(retryWait)
-	if trouble.ending == RateLimited {
+	if trouble.ending == RateLimited || trouble.ending == NoModel {
 		t.noteReset(text)
 		t.halt(trouble)
 	}

@@ -100,6 +100,9 @@ func costOf(c ops.Cost) markup {
 	if c.CostUSD != nil && c.Unknown > 0 {
 		text += markupf(" + %s of unknown cost", plural(c.Unknown, "run"))
 	}
+	if c.EstimatedUSD > 0 {
+		text += markupf(", counted as %s", dollars(&c.EstimatedUSD, false))
+	}
 	return text
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,10 +42,9 @@ func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (or
 		orchestration.CloseDashboards(y)
 		return nothing, nil
 	}
+	y.Server().Thaw()
 	if err := y.Connect(ctx); err != nil {
-		// A server whose database is refused must not be left running either.
-		orchestration.CloseDashboards(y)
-		return nothing, errors.Join(err, y.Server().Stop(ctx))
+		return nothing, errors.Join(fmt.Errorf("the yard was ended without a drain: %w", err), orchestration.Dismantle(ctx, y))
 	}
 	return orchestration.Stop(ctx, y, timeout, func(step string) {
 		if !a.json {

@@ -46,7 +46,7 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	}
 	defer y.Close()
 	e.config(y.Config())
-	e.agents(y.Config())
+	e.agents(y)
 	e.safeguards(ctx, y)
 	if e.database(ctx, y) {
 		if base, ok := e.repository(ctx, y); ok && o.Tests {

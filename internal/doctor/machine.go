@@ -6,11 +6,11 @@ import (
 	"os/exec"
 
 	"railyard/internal/agent"
-	"railyard/internal/config"
 	"railyard/internal/ops"
 	"railyard/internal/proc"
 	"railyard/internal/programs"
 	"railyard/internal/repo"
+	"railyard/internal/yard"
 )
 
 func (e *exam) git(ctx context.Context) {
@@ -39,7 +39,8 @@ func (e *exam) programs() {
 }
 
 // agents looks each program up and never runs it, which could cost money.
-func (e *exam) agents(c *config.Config) {
+func (e *exam) agents(y *yard.Yard) {
+	c := y.Config()
 	seen := map[string]bool{}
 	for _, a := range ops.Agents(c) {
 		program := agent.Program(agent.Runtime(a.Runtime), a.Command)
@@ -53,7 +54,7 @@ func (e *exam) agents(c *config.Config) {
 			e.note("agent", Failed, "the program %q was not found; install it, or set agent.command", program)
 		}
 	}
-	for _, b := range ops.Billings(c) {
+	for _, b := range ops.Billings(y) {
 		if b.Unpayable {
 			e.note("billing", Warning, "%s", b.Message)
 		} else {

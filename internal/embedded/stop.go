@@ -33,6 +33,13 @@ func (s Server) Stop(ctx context.Context) error {
 	return nil
 }
 
+// Thaw continues a server that is frozen.
+func (s Server) Thaw() {
+	if pid := s.status().PID; pid > 0 {
+		_ = syscall.Kill(pid, syscall.SIGCONT)
+	}
+}
+
 // signal sends the signals to pid and waits for it to let go of the folder.
 func (s Server) signal(ctx context.Context, pid int, signals ...syscall.Signal) error {
 	for _, sig := range signals {

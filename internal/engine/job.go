@@ -44,9 +44,11 @@ func (e *engine) startJob(ctx context.Context, c store.Claim) *job {
 		engine: e, Claim: c, life: ctx, born: e.duty.Seq, base: e.yard.Base(e.duty.Yard), workspace: e.yard.Repo.Workspace(c.Bead.ID),
 		transcript: transcript.New(e.yard, c.Run.ID), done: make(chan struct{}), told: map[string]bool{},
 	}
-	ctx, j.stop = context.WithCancelCause(ctx)
+	ctx, j.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	unhook := context.AfterFunc(j.life, func() { j.stop(errStopped) })
 	go func() {
 		defer close(j.done)
+		defer unhook()
 		defer j.stop(nil)
 		j.work(ctx)
 	}()

@@ -2,14 +2,15 @@ package ops
 
 import (
 	"fmt"
-	"os"
 	"slices"
+	"strings"
 
 	"railyard/internal/agent"
 	"railyard/internal/config"
+	"railyard/internal/yard"
 )
 
-// Billing says who pays for an agent's runs, given this process's environment.
+// Billing says who pays for an agent's runs.
 type Billing struct {
 	Runtime      config.Runtime `json:"runtime"`
 	Subscription bool           `json:"subscription"`
@@ -18,16 +19,24 @@ type Billing struct {
 	Unpayable bool `json:"unpayable"`
 }
 
-// BillingOf works out who pays for an agent's runs.
-func BillingOf(a config.Agent) Billing {
+const commandCost = "A command agent's cost is unknown unless it reports it; budget.day_minutes limits it either way."
+
+// BillingOf works out who pays for an agent's runs, given which API keys are in the environment.
+func BillingOf(a config.Agent, hasKey func(variable string) bool) Billing {
 	keys := agent.KeyVariables(agent.Runtime(a.Runtime))
-	set := slices.IndexFunc(keys, func(name string) bool { return os.Getenv(name) != "" || a.Secrets[name] != "" })
+	set := slices.IndexFunc(keys, func(name string) bool { return hasKey(name) || a.Secrets[name] != "" })
 	b := Billing{Runtime: a.Runtime}
 	switch {
-	case len(keys) == 0:
-		b.Message = "A command agent's cost is unknown unless it reports it; budget.day_minutes limits it either way."
+	case a.Runtime == config.Command && a.Billing == config.BillingSubscription:
+		b.Subscription, b.Message = true, "A command agent gets no model provider's API key. "+commandCost
+	case a.Runtime == config.Command && set >= 0:
+		b.Message = fmt.Sprintf("A command agent gets the API key in %s; `agent.billing: subscription` withholds it. %s", keys[set], commandCost)
+	case a.Runtime == config.Command:
+		b.Message = commandCost
 	case set >= 0 && a.Billing == config.BillingSubscription:
 		b.Subscription, b.Message = true, fmt.Sprintf("%s runs use its login: %s is withheld from them.", a.Runtime, keys[set])
+	case set >= 0 && strings.Contains(keys[set], "_USE_"):
+		b.Message = fmt.Sprintf("%s runs will be billed per token to the cloud account that %s selects.", a.Runtime, keys[set])
 	case set >= 0:
 		b.Message = fmt.Sprintf("%s runs will be billed per token to the API key in %s; `agent.billing: subscription` withholds it.", a.Runtime, keys[set])
 	case a.Billing == config.BillingAPI:
@@ -53,9 +62,9 @@ func Agents(c *config.Config) []config.Agent {
 }
 
 // Billings lists the different ways in which the config's agents are paid for.
-func Billings(c *config.Config) (billings []Billing) {
-	for _, a := range Agents(c) {
-		if b := BillingOf(a); !slices.Contains(billings, b) {
+func Billings(y *yard.Yard) (billings []Billing) {
+	for _, a := range Agents(y.Config()) {
+		if b := BillingOf(a, y.HasKey); !slices.Contains(billings, b) {
 			billings = append(billings, b)
 		}
 	}

@@ -38,8 +38,9 @@ type Cost struct {
 	InputTokens  int64    `json:"input_tokens"`
 	OutputTokens int64    `json:"output_tokens"`
 	CachedTokens int64    `json:"cached_tokens"`
-	CostUSD      *float64 `json:"cost_usd"`     // of the runs whose cost is known; nil if none is
-	Unknown      int      `json:"unknown_runs"` // runs whose cost is not
+	CostUSD      *float64 `json:"cost_usd"`      // of the runs whose cost is known; nil if none is
+	Unknown      int      `json:"unknown_runs"`  // runs whose cost is not
+	EstimatedUSD float64  `json:"estimated_usd"` // what those count for against budgets
 	// APIEquivalent means that a subscription paid for some of the runs.
 	APIEquivalent bool `json:"api_equivalent"`
 }
@@ -52,6 +53,9 @@ func (c *Cost) add(r store.Run) {
 	c.CachedTokens += r.CachedTokens
 	if r.CostUSD == nil {
 		c.Unknown++
+		if r.EndedAt != nil {
+			c.EstimatedUSD += r.ChargedUSD
+		}
 		return
 	}
 	c.CostUSD = new(*r.CostUSD + *cmp.Or(c.CostUSD, new(0.0)))

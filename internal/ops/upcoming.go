@@ -10,7 +10,7 @@ import (
 // Upcoming lists the ready beads that engines would take, in order; with a limit, only the first.
 func (d *Desk) Upcoming(ctx context.Context, limit int) ([]*bead.Bead, error) {
 	budget := d.Yard.Budget().BeadUSD
-	o, err := d.Store.Outlook(ctx, nil, budget)
+	o, err := d.outlook(ctx, nil)
 	if err != nil || o.Yard.Paused {
 		return nil, err
 	}

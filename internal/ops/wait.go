@@ -26,7 +26,7 @@ const (
 // Prospect judges the given beads, or with nil all of them.
 func (d *Desk) Prospect(ctx context.Context, ids []string) (Prospect, error) {
 	d.Yard.Reload()
-	o, err := d.Store.Outlook(ctx, ids, d.Yard.Budget().BeadUSD)
+	o, err := d.outlook(ctx, ids)
 	switch {
 	case err != nil:
 		return Moving, err
@@ -44,9 +44,24 @@ func (d *Desk) Prospect(ctx context.Context, ids []string) (Prospect, error) {
 	return Stuck, nil
 }
 
+// outlook leaves out an alert about the day's budget that midnight or a raised limit has outdated.
+func (d *Desk) outlook(ctx context.Context, ids []string) (store.Outlook, error) {
+	budget := d.Yard.Budget()
+	o, err := d.Store.Outlook(ctx, ids, budget.BeadUSD)
+	i := slices.IndexFunc(o.Alerts, func(a store.Alert) bool { return a.Scope == store.DayScope })
+	if err != nil || i < 0 {
+		return o, err
+	}
+	spend, err := d.Store.Spend(ctx, d.Yard.Today())
+	if spend.Exhausted(budget) == "" {
+		o.Alerts = slices.Delete(o.Alerts, i, i+1)
+	}
+	return o, err
+}
+
 // Workable lists the tracks that have a bead which can start, now or after a wait.
 func (d *Desk) Workable(ctx context.Context) ([]string, error) {
-	o, err := d.Store.Outlook(ctx, nil, d.Yard.Budget().BeadUSD)
+	o, err := d.outlook(ctx, nil)
 	return d.workable(o), err
 }
 
@@ -62,7 +77,7 @@ func (d *Desk) open(track string, alerts []store.Alert) bool {
 	c := d.Yard.Config()
 	scopes := []store.Scope{store.DayScope, store.TrackScope(track)}
 	for _, cast := range d.Yard.ClaimTerms(track).Casts {
-		scopes = append(scopes, store.RuntimeScope(cast.Runtime))
+		scopes = append(scopes, cast.Scopes()...)
 	}
 	// Once there is room again, the alert only waits for a yardmaster to clear it.
 	if d.Yard.DiskTrouble() != "" {

@@ -118,9 +118,9 @@ func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
 	if b.Claims == 0 && yard.Beads[bead.Review] >= c.Workflow.MaxReview {
 		reasons = append(reasons, Reason{Message: fmt.Sprintf("no new bead is begun while %d wait in review (workflow.max_review)", yard.Beads[bead.Review]), Remedy: "`ry approve` or `ry reject` some"})
 	}
-	runtime := c.AgentFor(config.Role(workflow.RoleOf(b.Phase)), b.Track).Runtime
+	scopes := d.Yard.Terms(config.Role(workflow.RoleOf(b.Phase)), b.Track).Scopes()
 	reasons = append(reasons, alertReasons(yard.Alerts,
-		store.DiskScope, store.DayScope, store.BeadBudgetScope(b.ID), store.RuntimeScope(string(runtime)), store.TrackScope(b.Track))...)
+		append(scopes, store.DiskScope, store.DayScope, store.BeadBudgetScope(b.ID), store.TrackScope(b.Track))...)...)
 	var engines, idle int
 	for _, e := range yard.Engines {
 		if e.Track == b.Track {
@@ -180,7 +180,10 @@ func Remedy(a store.Alert) string {
 	}
 	at := a.RetryAt.Local().Format(layout + " MST")
 	if a.Kind == store.RateLimit || a.Kind == store.ProviderDown {
-		return "none needed: work resumes at " + at
+		if a.Probe != "" {
+			return "none needed: one run has been trying since " + at + ", and the rest follow once it is answered"
+		}
+		return "none needed: work resumes at " + at + "; `ry resume` tries now"
 	}
 	return "remove the cause; it is tried again at " + at + ", or at once after `ry resume`"
 }

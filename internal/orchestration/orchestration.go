@@ -104,7 +104,7 @@ func describe(ctx context.Context, y *yard.Yard) (Started, error) {
 	if err != nil {
 		return Started{}, err
 	}
-	s := Started{Repo: y.Repo.String(), Base: y.Base(row), DrainAt: row.DrainAt, Billing: ops.Billings(c), Warnings: []string{}}
+	s := Started{Repo: y.Repo.String(), Base: y.Base(row), DrainAt: row.DrainAt, Billing: ops.Billings(y), Warnings: []string{}}
 	warn := func(format string, args ...any) { s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...)) }
 	if s.Engines, err = y.Store.Wanted(ctx); err != nil {
 		return s, err
@@ -114,6 +114,15 @@ func describe(ctx context.Context, y *yard.Yard) (Started, error) {
 	}
 	if row.Paused {
 		warn("the yard is paused; `ry resume` lets it work")
+	}
+	alerts, err := y.Store.Alerts(ctx)
+	if err != nil {
+		return s, err
+	}
+	for _, a := range alerts {
+		if !a.NeedsPerson() && a.RetryAt != nil && a.RetryAt.After(row.Now) {
+			warn("%s (%s)", a.Message, ops.Remedy(a))
+		}
 	}
 	checked := map[string]bool{}
 	for _, a := range ops.Agents(c) {

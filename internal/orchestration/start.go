@@ -162,7 +162,10 @@ func Keep(ctx context.Context, y *yard.Yard, terminal io.Writer) error {
 	if err := k.store.Clear(ctx, store.CrashScope); err != nil {
 		return err
 	}
-	if k.run(ctx); !k.timeIsUp() || ctx.Err() != nil {
+	switch k.run(ctx); {
+	case ctx.Err() != nil && k.fleet.Yard.Started:
+		return errors.New("the keeper was interrupted; `ry stop` is what stops a yard")
+	case ctx.Err() != nil || !k.timeIsUp():
 		return nil
 	}
 	k.log.Info("time is up: draining")

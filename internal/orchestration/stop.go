@@ -32,6 +32,11 @@ func Stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	}
 	defer done()
 	stopped, err := stop(ctx, y, timeout, progress)
+	return stopped, errors.Join(err, Dismantle(ctx, y))
+}
+
+// Dismantle ends this machine's part of a yard, and needs no database for that.
+func Dismantle(ctx context.Context, y *yard.Yard) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), savePatience)
 	defer cancel()
 	// `ry work`, the keeper and standbys leave by themselves, and use the database until then.
@@ -41,7 +46,7 @@ func Stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	awaitGone(pids)
 	CloseDashboards(y)
 	y.Close()
-	return stopped, errors.Join(err, y.Server().Stop(ctx))
+	return y.Server().Stop(ctx)
 }
 
 // stop drains until the timeout or the end of ctx, and then stops whatever is left.

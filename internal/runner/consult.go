@@ -26,7 +26,7 @@ func Consult(ctx context.Context, job Job) (Ending, error) {
 		end.Status = store.Completed
 	}
 	// Whoever waits for a plan is told at once, and must be able to try again as soon as that is mended.
-	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && (t.Kind == store.NoProgram || t.Kind == store.LoggedOut) {
+	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && (t.Kind == store.NoProgram || t.Kind == store.NoModel || t.Kind == store.LoggedOut) {
 		end.Trouble = nil
 	}
 	ctx, cancel := Afterwards(ctx)

@@ -25,7 +25,7 @@ var statuses = map[agent.Ending]store.RunStatus{
 	agent.Stalled:  store.RunStalled,
 }
 
-// troubles holds the endings that every run of the runtime would meet, and what to say of each.
+// troubles holds the endings that every run of the same agent would meet, and what to say of each.
 var troubles = map[agent.Ending]struct {
 	kind   store.AlertKind
 	format string
@@ -34,6 +34,7 @@ var troubles = map[agent.Ending]struct {
 	agent.ProviderDown: {store.ProviderDown, "the provider of %s is down, so its runs are paused: %s"},
 	agent.LoggedOut:    {store.LoggedOut, "%s is not logged in, or its account was refused: %s"},
 	agent.Missing:      {store.NoProgram, "the program of the %s runtime is missing; install it or set agent.command: %s"},
+	agent.NoModel:      {store.NoModel, "the provider of %s does not know the model; correct agent.model: %s"},
 }
 
 func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
@@ -41,16 +42,12 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	e := Ending{Result: s.used(o), Tail: mask(o.Tail), Final: mask(o.Final)}
 	e.Status, e.Cause, e.ExitCode = store.Interrupted, mask(o.Cause), &o.ExitCode
 	e.Unbilled = e.CostUSD == nil && agent.Capped(agent.Runtime(s.run.Runtime))
-	// A session in which the model never answered has nothing to resume.
-	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {
-		e.SessionID = o.Session
-	}
 	if status, own := statuses[o.Ending]; own {
 		e.Status = status
 	}
 	if t, ok := troubles[o.Ending]; ok {
 		e.Trouble = &store.Trouble{
-			Scope: store.RuntimeScope(s.run.Runtime), Kind: t.kind, ResetAt: dbtime.Of(o.ResetAt),
+			Scope: s.scopeOf(t.kind), Kind: t.kind, ResetAt: dbtime.Of(o.ResetAt),
 			Message: fmt.Sprintf(t.format, s.run.Runtime, e.Cause),
 		}
 	}
@@ -65,6 +62,17 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	}
 	e.SessionGone = o.Ending == agent.SessionGone
 	return e
+}
+
+// scopeOf holds no more runs than would meet the same trouble.
+func (s *Session) scopeOf(kind store.AlertKind) store.Scope {
+	switch kind {
+	case store.NoProgram:
+		return store.ProgramScope(s.cast.Program)
+	case store.NoModel:
+		return store.ModelScope(s.cast.Runtime, s.cast.Model)
+	}
+	return store.RuntimeScope(s.cast.Runtime)
 }
 
 // withoutNUL makes text fit an environment variable.

@@ -1,69 +1,71 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"railyard/internal/agent"
-	"railyard/internal/awake"
-	"railyard/internal/config"
 	"railyard/internal/store"
+	"railyard/internal/yard"
 )
 
-// meterEvery bounds how often a run's usage is stored, and so what a kill can leave uncounted.
-const meterEvery = time.Second
-
-var (
-	errOutOfTime = errors.New("today's agent minutes are spent (budget.day_minutes)")
-	errTimedOut  = errors.New("it timed out")
+const (
+	// meterEvery bounds how often a run's usage is stored, and so what a kill can leave uncounted.
+	meterEvery = time.Second
+	rounding   = 1e-9 // ten times 0.1 must reach 1
 )
 
-// meter keeps the database up to date with what the agent uses. It stops one
-// that reports only tokens once their price reaches the run's reservation.
+var errLowered = errors.New("the budget was lowered, so it goes on under a new cap")
+
+// keepToBudget keeps the agent within its dollars.
+func (s *Session) keepToBudget() {
+	limit, budget := cmp.Or(s.run.ChargedUSD, math.Inf(1)), s.run.Budget
+	for ticker := time.NewTicker(meterEvery); ; {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-ticker.C:
+		case <-s.spent:
+		}
+		o, was := s.agent.SoFar(), budget
+		used := *cmp.Or(s.cost(o), new(0.0))
+		budget = s.yard.Budget()
+		switch capped, lowered := agent.Capped(agent.Runtime(s.run.Runtime)), budget.Tighter(was); {
+		case capped && lowered:
+			s.cancel(errLowered)
+		case capped: // it keeps to the cap that it was started with
+		case lowered || used+rounding >= limit:
+			limit = s.topUp(used, budget)
+		}
+	}
+}
+
+// topUp asks for more, and stops the agent if there is none. It spends nothing until the answer is there.
+func (s *Session) topUp(used float64, budget store.Budget) (limit float64) {
+	s.Pause(true)
+	err := yard.Persist(s.ctx, func() (err error) {
+		limit, err = s.yard.Store.As(s.run.Engine).TopUp(s.ctx, s.run.ID, used, budget)
+		return err
+	})
+	if err != nil || limit <= used {
+		s.cancel(cmp.Or(err, fmt.Errorf("the run cost $%.2f, and the budget leaves it no more", used)))
+		return limit
+	}
+	s.Pause(false)
+	return limit
+}
+
+// meter keeps the database up to date with what the agent uses.
 func (s *Session) meter() {
-	var stored agent.Usage
+	var stored agent.Outcome
 	for s.rest(meterEvery) {
 		o := s.agent.SoFar()
-		used := s.used(o)
-		if limit := s.run.ChargedUSD; limit > 0 && o.Usage.CostUSD == nil && used.CostUSD != nil && *used.CostUSD >= limit {
-			s.cancel(fmt.Errorf("the run cost $%.2f, and its cap is $%.2f", *used.CostUSD, limit))
+		if (!sameUsage(o.Usage, stored.Usage) || o.Session != stored.Session) && s.yard.Store.Meter(s.ctx, s.run.ID, s.used(o)) == nil {
+			stored = o
 		}
-		if !sameUsage(o.Usage, stored) && s.yard.Store.Meter(s.ctx, s.run.ID, used) == nil {
-			stored = o.Usage
-		}
-	}
-}
-
-// keepTime renews the run's slice of the day's minutes, and stops the agent when none is left or its role's time is up.
-func (s *Session) keepTime() {
-	allowed := time.Duration(s.run.ChargedMinutes * float64(time.Minute))
-	var waited time.Duration // for the yard, as in an outage of the database
-	for s.rest(awake.Tick) {
-		if s.answering.Load() {
-			waited += awake.Tick
-		}
-		if limit := s.yard.Config().Timeout(config.Role(s.run.Role)); s.clock.Elapsed()-waited > limit.Duration {
-			s.cancel(fmt.Errorf("%w after %s (roles.%s.timeout)", errTimedOut, limit, s.run.Role))
-		}
-		budget := s.yard.Budget()
-		if s.clock.Elapsed() < allowed || budget.DayMinutes == 0 {
-			continue
-		}
-		more, err := s.yard.Store.As(s.run.Engine).Extend(s.ctx, s.run.ID, budget)
-		if allowed += more; err == nil && more == 0 {
-			s.cancel(errOutOfTime)
-		}
-	}
-}
-
-// rest waits, and reports whether the session is still on.
-func (s *Session) rest(d time.Duration) bool {
-	select {
-	case <-s.ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 
@@ -76,10 +78,15 @@ func sameUsage(a, b agent.Usage) bool {
 
 // used is the part of a result that says what a run has used.
 func (s *Session) used(o agent.Outcome) store.Result {
-	return store.Result{
+	r := store.Result{
 		Model: o.Model, InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached,
 		CostUSD: s.cost(o), APIEquivalent: s.subscribed, Minutes: s.clock.Elapsed().Minutes(),
 	}
+	// A session in which the model never answered has nothing to resume.
+	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {
+		r.SessionID = o.Session
+	}
+	return r
 }
 
 // cost is what the runtime reported, else its tokens at the configured price, else unknown.

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"context"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,16 +40,20 @@ type Job struct {
 
 // Session is a running agent.
 type Session struct {
-	job    Job
-	run    *store.Run
-	yard   *yard.Yard
-	agent  *agent.Run
-	clock  *awake.Clock
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	hangUp func()
-	chores sync.WaitGroup
-	probed sync.Once
+	job       Job
+	run       *store.Run
+	cast      store.Cast
+	yard      *yard.Yard
+	agent     *agent.Run
+	clock     *awake.Clock
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	hangUp    func()
+	chores    sync.WaitGroup
+	probed    sync.Once
+	spent     chan struct{} // asks keepToBudget to look now
+	stillness sync.Mutex
+	pauses    int // the reasons why the agent stands still
 	// subscribed is set where a subscription pays for the run.
 	subscribed bool
 	// answering is set while a call of the agent's waits for the yard.
@@ -72,7 +77,9 @@ func Start(ctx context.Context, job Job) (*Session, error) {
 		return nil, err
 	}
 	s.chores.Go(s.meter)
+	s.chores.Go(s.keepToBudget)
 	s.chores.Go(s.keepTime)
+	s.chores.Go(s.keepToMinutes)
 	if job.Paused != nil {
 		s.chores.Go(s.followPauses)
 	}
@@ -98,7 +105,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 	if err != nil {
 		return nil, agent.Spec{}, err
 	}
-	s := &Session{job: job, run: run, yard: y, clock: awake.Start()}
+	s := &Session{job: job, run: run, yard: y, clock: awake.Start(), spent: make(chan struct{}, 1)}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	dir := y.Path("links", run.ID)
 	if s.hangUp, err = link.Serve(dir, s.answer); err != nil {
@@ -108,7 +115,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 
 	c := y.Config()
 	a := c.AgentFor(config.Role(run.Role), run.Track)
-	s.subscribed = ops.BillingOf(a).Subscription
+	s.cast, s.subscribed = yard.CastOf(config.Role(run.Role), a), ops.BillingOf(a, func(key string) bool { return os.Getenv(key) != "" }).Subscription
 	var withheld []string
 	if a.Billing == config.BillingSubscription {
 		withheld = agent.KeyVariables(agent.Runtime(a.Runtime))
@@ -151,7 +158,13 @@ func (s *Session) observe(e agent.Event) {
 		s.job.Log.Add(store.LogKind(e.Kind), line, e.Raw)
 	}
 	s.job.Show(line)
-	if s.run.Probing && (e.Kind == agent.Said || e.Kind == agent.ToolCall) {
+	if e.Spent {
+		select {
+		case s.spent <- struct{}{}:
+		default:
+		}
+	}
+	if s.run.Probing && (e.Kind == agent.Said || e.Kind == agent.ToolCall || e.Spent) {
 		// If this is lost, the hold still ends with the run.
 		s.probed.Do(func() { s.chores.Go(func() { _ = s.yard.Store.As(s.run.Engine).Answered(s.ctx, s.run.ID) }) })
 	}
@@ -166,10 +179,16 @@ func (s *Session) Guide(text string) bool {
 	return true
 }
 
-// Pause suspends the agent and all its clocks, or lets it go on.
+// Pause suspends the agent and all its clocks, or takes back one such call.
 func (s *Session) Pause(paused bool) {
-	s.clock.Pause(paused)
+	s.stillness.Lock()
+	defer s.stillness.Unlock()
 	if paused {
+		s.pauses++
+	} else {
+		s.pauses--
+	}
+	if s.clock.Pause(s.pauses > 0); s.pauses > 0 {
 		s.agent.Freeze()
 	} else {
 		s.agent.Thaw()

@@ -18,6 +18,7 @@ const (
 	ProviderDown AlertKind = "provider_down"
 	LoggedOut    AlertKind = "logged_out"
 	NoProgram    AlertKind = "missing_program"
+	NoModel      AlertKind = "missing_model"
 	SetupFailed  AlertKind = "setup"
 	GitFailed    AlertKind = "git"
 	RedBase      AlertKind = "red_base"
@@ -47,13 +48,23 @@ const (
 // RuntimeScope is the scope of a pause of one runtime.
 func RuntimeScope(runtime string) Scope { return Scope("runtime/" + runtime) }
 
+// ProgramScope is the scope of an agent's program that is missing.
+func ProgramScope(program string) Scope { return Scope(clip("program/"+program, maxScope)) }
+
+// ModelScope is the scope of a model that its provider does not know.
+func ModelScope(runtime, model string) Scope {
+	return Scope(clip("model/"+runtime+"/"+model, maxScope))
+}
+
+const maxScope = 191 // the column's length
+
 // TrackScope is the scope of trouble in preparing a track's workspaces.
 func TrackScope(track string) Scope { return Scope("track/" + track) }
 
 // BeadBudgetScope is the scope of a bead that has spent its budget.
 func BeadBudgetScope(id string) Scope { return Scope("budget/" + id) }
 
-// Alert is a condition that lasts until its cause is gone. One on a runtime or
+// Alert is a condition that lasts until its cause is gone. One on an agent or
 // a track also holds runs: until RetryAt none starts, then one probes for the rest.
 type Alert struct {
 	Scope   Scope      `json:"scope" gorm:"primaryKey"`
@@ -73,7 +84,7 @@ func (a Alert) NeedsPerson() bool {
 	switch a.Kind {
 	case RateLimit, ProviderDown:
 		return false
-	case LoggedOut, NoProgram:
+	case LoggedOut, NoProgram, NoModel:
 		return a.Strikes > 0
 	case SetupFailed, GitFailed:
 		return a.Strikes >= Strikes

@@ -55,8 +55,10 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 		case !e.Live:
 			return Offer{}, ErrDead
 		case e.Run != "":
-			return t.reclaim(e)
+			return t.reclaim(e, terms.Budget)
 		case e.Wanted != WantWork || e.Track != track:
+			return Offer{}, nil
+		case e.Managed && t.yard.DrainAt != nil && t.now.After(*t.yard.DrainAt): // even if no keeper is there to drain it
 			return Offer{}, nil
 		}
 		full, err := reviewIsFull(t.db, terms.MaxReview)
@@ -97,7 +99,7 @@ func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, er
 		b.Phase = workflow.First(b)
 	}
 	if cast, ok := terms.Casts[b.Phase]; ok {
-		terms.Role, terms.Runtime, terms.Model = cast.Role, cast.Runtime, cast.Model
+		terms.Cast = cast
 	}
 	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: b.Phase, Iteration: b.Iterations + 1}
 	closed, err := t.admit(r, terms, beadLeft)
@@ -137,11 +139,12 @@ func begunIf(only bool, query *gorm.DB) *gorm.DB {
 }
 
 // reclaim hands an engine the claim whose answer it never heard.
-func (t *tx) reclaim(e *Engine) (Offer, error) {
+func (t *tx) reclaim(e *Engine, budget Budget) (Offer, error) {
 	r, err := byID[Run](t.db, "run", e.Run)
 	if err != nil {
 		return Offer{}, err
 	}
+	r.Budget = budget
 	if r.Probing, err = exists(t.db.Model(&Alert{}).Where("probe = ?", r.ID)); err != nil {
 		return Offer{}, err
 	}

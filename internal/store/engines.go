@@ -94,6 +94,13 @@ func (t *tx) abandon(e *Engine, why string) error {
 	if err != nil || b.Token != e.Run {
 		return err
 	}
+	r, err := byID[Run](t.db, "run", e.Run)
+	if err != nil {
+		return err
+	}
+	if r.Launched {
+		b.Session = r.SessionID
+	}
 	return t.orphan(b, fmt.Sprintf("engine %s %s", e.ID, why))
 }
 

@@ -8,18 +8,27 @@ import (
 
 // Terms describe the run that someone wants to start.
 type Terms struct {
-	// Casts replace Role, Runtime and Model for a claim, by the phase that the bead turns out to be in.
-	Casts                map[bead.Phase]Cast
-	Workflow             bead.Workflow // the track's
-	MaxReview            int           // with this many beads in review, none is begun; 0 is no cap
-	Role, Runtime, Model string
-	Budget               Budget
-	Day                  string // the local date, as 2006-01-02
-	NoRoom               string // why this machine's disk can take no run, if so
+	Cast
+	// Casts replace Cast for a claim, by the phase that the bead turns out to be in.
+	Casts     map[bead.Phase]Cast
+	Workflow  bead.Workflow // the track's
+	MaxReview int           // with this many beads in review, none is begun; 0 is no cap
+	Budget    Budget
+	Day       string // the local date, as 2006-01-02
+	NoRoom    string // why this machine's disk can take no run, if so
 }
 
 // Cast is who would do a phase.
-type Cast struct{ Role, Runtime, Model string }
+type Cast struct {
+	Role, Runtime, Model, Program string
+	// Uncapped is set for an agent that may state its cost only when it has spent it all.
+	Uncapped bool
+}
+
+// Scopes lists those whose alerts hold the cast's runs.
+func (c Cast) Scopes() []Scope {
+	return []Scope{RuntimeScope(c.Runtime), ProgramScope(c.Program), ModelScope(c.Runtime, c.Model)}
+}
 
 // Closed says why the gate lets no run through.
 type Closed struct {
@@ -45,7 +54,7 @@ func (t *tx) admit(r *Run, terms Terms, beadLeft float64) (*Closed, error) {
 		return &Closed{Why: terms.NoRoom}, nil
 	}
 	var probes []Alert
-	for _, scope := range []Scope{DiskScope, RuntimeScope(terms.Runtime), TrackScope(r.Track)} {
+	for _, scope := range append(terms.Scopes(), DiskScope, TrackScope(r.Track)) {
 		a, held := standing[scope]
 		switch {
 		case !held:
@@ -61,7 +70,7 @@ func (t *tx) admit(r *Run, terms Terms, beadLeft float64) (*Closed, error) {
 		return closed, err
 	}
 	r.ID, r.Status, r.StartedAt, r.Day = NewID("run"), Running, t.now, terms.Day
-	r.Role, r.Runtime, r.Model = terms.Role, terms.Runtime, terms.Model
+	r.Role, r.Runtime, r.Model, r.Budget = terms.Role, terms.Runtime, terms.Model, terms.Budget
 	r.Seq = t.log(RunStarted, r.Bead, "%s (%s)", r.ID, r.Phase)
 	for _, a := range probes {
 		r.Probing = true

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -48,7 +49,7 @@ func TestARateLimitHoldsAllUntilOneProbeIsAnswered(t *testing.T) {
 	alert := must(y.Alerts(ctx))[0]
 	require.Equal(t, []any{1, false}, []any{alert.Strikes, alert.NeedsPerson()})
 	require.InDelta(t, time.Hour, a.offer(terms).RetryIn, float64(time.Minute))
-	must(y.Begin(ctx, bead.Dispatch, "", Terms{Runtime: "codex"}))
+	must(y.Begin(ctx, bead.Dispatch, "", Terms{Cast: Cast{Runtime: "codex"}}))
 
 	y.skipWaits()
 	probe := a.start()
@@ -116,12 +117,75 @@ func TestMinutesAreReservedASliceAtATime(t *testing.T) {
 	y.task()
 	e, limit := y.engine(), within(Budget{DayMinutes: 1.5})
 	r := e.offer(limit).Claim.Run
-	require.Equal(t, 30*time.Second, must(e.Extend(ctx, r.ID, limit.Budget)))
+	require.Equal(t, 0.5, r.SpareMinutes)
+	require.Equal(t, Grant{Minutes: 0.5}, must(e.Extend(ctx, r.ID, limit.Budget)))
 	require.Zero(t, must(e.Extend(ctx, r.ID, limit.Budget)))
 	require.Equal(t, Offer{Pending: true, RetryIn: time.Second}, y.engine().offer(limit))
 	e.settle(r, Result{Status: Interrupted, Minutes: 1.5})
-	require.Zero(t, must(e.Extend(ctx, r.ID, Budget{})), "the run has ended")
+	require.Zero(t, must(e.Extend(ctx, r.ID, Budget{DayMinutes: 9})), "the run has ended")
 	spend := must(y.Spend(ctx, terms.Day))
 	require.Equal(t, Spend{Minutes: 1.5}, spend)
 	require.Contains(t, spend.Exhausted(limit.Budget), "budget.day_minutes")
+}
+
+func TestARunIsToppedUpWhileMoneyIsFree(t *testing.T) {
+	y := newRig(t)
+	y.task()
+	y.task()
+	a, b, limit := y.engine(), y.engine(), within(Budget{DayUSD: 10})
+	y.engine()
+	y.engine()
+	first, second := a.offer(limit).Claim.Run, b.offer(limit).Claim.Run
+	require.Equal(t, []float64{2.5, 2.5}, []float64{first.ChargedUSD, second.ChargedUSD})
+	require.Equal(t, 5.5, must(a.TopUp(ctx, first.ID, 3, limit.Budget)))
+	require.Equal(t, 7.5, must(a.TopUp(ctx, first.ID, 6, limit.Budget)), "the other's reservation stays")
+	require.Equal(t, 8.0, must(a.TopUp(ctx, first.ID, 8, limit.Budget)), "it must stop")
+	require.Equal(t, 1.5, must(b.TopUp(ctx, second.ID, 1, Budget{BeadUSD: 1.5})), "a lower limit lowers the cap")
+	require.Equal(t, math.Inf(1), must(b.TopUp(ctx, second.ID, 2, Budget{})))
+}
+
+func TestRunsThatCannotBeCappedReserveWhatTheDearestCost(t *testing.T) {
+	y := newRig(t)
+	limit := within(Budget{DayUSD: 11})
+	limit.Uncapped = true
+	var engines []rig
+	for range 6 {
+		y.task()
+		engines = append(engines, y.engine())
+	}
+	scout := engines[0].offer(limit).Claim.Run
+	require.Nil(t, engines[1].offer(limit).Claim, "nobody knows yet what a run costs")
+	engines[0].settle(scout, Result{Status: Unfinished, CostUSD: new(3.0)})
+	var caps []float64
+	for _, e := range engines {
+		if claim := e.offer(limit).Claim; claim != nil {
+			caps = append(caps, claim.Run.ChargedUSD)
+		}
+	}
+	require.Equal(t, []float64{3, 3}, caps)
+}
+
+func TestBeadsThatMetAHoldProbeItLast(t *testing.T) {
+	y := newRig(t)
+	ids, e := []string{y.task(), y.task(), y.task()}, y.engine()
+	for _, id := range ids {
+		r := e.start()
+		require.Equal(t, id, r.Bead)
+		e.settle(r, Result{Status: Interrupted, Trouble: &Trouble{Scope: RuntimeScope("claude"), Kind: ProviderDown, ResetAt: time.Now().Add(time.Hour)}})
+		y.exec("UPDATE alerts SET retry_at = '2000-01-01'")
+	}
+	require.Nil(t, e.offer(terms).Claim)
+	y.ok(y.Start(ctx, Start{}))
+	require.Nil(t, e.offer(terms).Claim, "a provider's pause outlasts a restart")
+	y.ok(y.Pause(ctx, false))
+	require.Equal(t, ids[0], e.start().Bead, "`ry resume` tries at once")
+}
+
+func TestNothingIsClaimedAfterTheTimeToDrain(t *testing.T) {
+	y := newRig(t)
+	y.task()
+	y.ok(y.Start(ctx, Start{DrainAt: new(time.Now().Add(-time.Hour))}))
+	managed := rig{must(y.Register(ctx, Engine{ID: NewID("eng"), Track: "api", Managed: true})), t}
+	require.Nil(t, managed.offer(terms).Claim)
+	require.NotNil(t, y.engine().offer(terms).Claim, "an engine started by hand is its starter's to stop")
 }

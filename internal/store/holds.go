@@ -31,14 +31,25 @@ func (t *tx) hold(tr Trouble, run string) (Alert, error) {
 		retry = tr.ResetAt
 	}
 	a = Alert{Scope: tr.Scope, Kind: tr.Kind, Message: tr.Message, RetryAt: &retry, Strikes: strikes}
-	return a, t.raise(a)
+	err = t.raise(a)
+	return standing[tr.Scope], err
 }
 
-// retryGivenUp has everything that waits for a person tried again now, since one has acted.
-func (t *tx) retryGivenUp() error {
+// deferTroubled lets other beads probe a hold before this one and those that have
+// met it already, since the fault may lie with a bead and not with all.
+func (t *tx) deferTroubled(b *Bead, hold Alert) error {
+	troubled, err := t.find(t.db.Where("ready = 1 AND not_before BETWEEN ? AND ?", hold.Since, hold.RetryAt))
+	for _, b := range append(troubled, b) {
+		b.NotBefore = new(hold.RetryAt.Add(200 * time.Millisecond))
+	}
+	return err
+}
+
+// retryGivenUp has everything that waits for a person tried again now, since one has acted, and also the holds of these kinds.
+func (t *tx) retryGivenUp(also ...AlertKind) error {
 	t.change.AllEngines = true
 	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
-		t.now, []AlertKind{LoggedOut, NoProgram, SetupFailed, GitFailed})
+		t.now, append(also, LoggedOut, NoProgram, NoModel, SetupFailed, GitFailed))
 	if holds.Error != nil {
 		return holds.Error
 	}
@@ -52,7 +63,7 @@ func (t *tx) retryGivenUp() error {
 			b.NotBefore = nil
 		}
 	}
-	if err := t.clearWhere(func(a Alert) bool { return a.Scope == DayScope || a.Scope == CrashScope }); err != nil {
+	if err := t.clearWhere(func(a Alert) bool { return a.Scope == CrashScope }); err != nil {
 		return err
 	}
 	held, err := t.find(t.db.Where("status = ? AND held", bead.Merging))
@@ -65,7 +76,7 @@ func (t *tx) retryGivenUp() error {
 // firstWait is how long a hold lasts at first; it doubles with each strike.
 var firstWait = map[AlertKind]time.Duration{
 	RateLimit: 5 * time.Second, ProviderDown: 2 * time.Second,
-	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second,
+	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second, NoModel: 15 * time.Second,
 	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond,
 }
 

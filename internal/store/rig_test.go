@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { os.Exit(dolttest.Main(m)) }
 var (
 	ctx    = context.Background()
 	naming = Naming{BranchPrefix: "ry/alice", Tracks: []string{"api", "web"}}
-	terms  = Terms{Role: "developer", Runtime: "claude", Model: "opus", Day: "2026-01-02"}
+	terms  = Terms{Cast: Cast{Role: "developer", Runtime: "claude", Model: "opus"}, Day: "2026-01-02"}
 	policy = bead.Policy{Attempts: 2, Cycles: 2}
 )
 

@@ -42,7 +42,9 @@ type Run struct {
 	// and afterwards its cost, or an estimate if that was never learned.
 	ChargedUSD     float64    `json:"-"`
 	ChargedMinutes float64    `json:"-"`
-	Launched       bool       `json:"-"` // its agent was started
+	Launched       bool       `json:"-"`          // its agent was started
+	Budget         Budget     `json:"-" gorm:"-"` // under which it was admitted
+	SpareMinutes   float64    `json:"-" gorm:"-"` // as in a Grant
 	Probing        bool       `json:"-" gorm:"-"`
 	Day            string     `json:"day"`
 	StartedAt      time.Time  `json:"started_at"`
@@ -125,6 +127,9 @@ func (t *tx) endRun(id string, result Result) error {
 	r, err := byID[Run](t.db, "run", id)
 	if err != nil || r.Status != Running && r.Status != Lost {
 		return err
+	}
+	if r.Status == Lost {
+		result.Status, result.Cause = Lost, r.Cause
 	}
 	var cost string
 	if result.CostUSD != nil {

@@ -99,10 +99,13 @@ func TestInterruptedAndLostRunsSpendNothing(t *testing.T) {
 	id, e := y.task(), y.engine()
 	require.Equal(t, "resume-me", e.settle(e.start(), Result{Status: Interrupted, SessionID: "resume-me"}).Session)
 	r := e.start()
+	y.ok(e.Meter(ctx, r.ID, Result{SessionID: "under-way"}))
 	for range 2 {
 		y.ok(y.Retire(ctx, e.actor, "went silent"))
 	}
 	y.is(bead.Ready, id)
+	require.Equal(t, "under-way", y.get(id).Session)
+	e.settle(r, Result{Status: Failed}) // it has thawed
 	require.Zero(t, y.get(id).Attempts)
 	require.Equal(t, Lost, must(y.Run(ctx, r.ID)).Status)
 	require.Equal(t, "Reassigned: engine "+e.actor+" went silent.", must(y.Progress(ctx, id, 0))[0].Note)

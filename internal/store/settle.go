@@ -51,15 +51,18 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 		b.Commit = end.Commit
 	}
 	b.Session = ""
-	switch {
-	case end.Trouble != nil && end.Trouble.Scope == TrackScope(r.Track):
-		// The fault may lie with this bead's workspace, so the probe tries another first.
+	if end.Trouble != nil {
 		hold, err := t.hold(*end.Trouble, r.ID)
+		if err == nil {
+			err = t.deferTroubled(b, hold)
+		}
 		if err != nil {
 			return err
 		}
-		later := hold.RetryAt.Add(200 * time.Millisecond)
-		b.NotBefore, b.Session = &later, clip(end.SessionID, 255)
+	}
+	switch {
+	case end.Trouble != nil && end.Trouble.Scope == TrackScope(r.Track):
+		b.Session = clip(end.SessionID, 255)
 		return t.move(b, bead.Open, "")
 	case b.Completed && end.Unsaved:
 		// It stays completed, and its next engine records the commit.

@@ -135,6 +135,6 @@ func (s *Store) Pause(ctx context.Context, paused bool) error {
 		if err := t.db.Model(&Engine{}).Where("live = true AND wanted = ?", WantPause).Update("wanted", WantWork).Error; err != nil {
 			return err
 		}
-		return t.retryGivenUp()
+		return t.retryGivenUp(RateLimit, ProviderDown)
 	})
 }

@@ -863,6 +863,7 @@ components:
         output_tokens: {type: integer}
         cost_usd: {type: number, nullable: true}
         unknown_runs: {type: integer}
+        estimated_usd: {type: number}
         api_equivalent: {type: boolean}
     Costs:
       type: object

@@ -1,21 +1,26 @@
 package yard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
+	"railyard/internal/agent"
 	"railyard/internal/config"
 	"railyard/internal/repo"
 	"railyard/internal/store"
 )
 
-// Copies of the config, in the state folder.
+// What the state folder remembers of the config and of the last start.
 const (
 	lastGoodFile = "last-good.yaml"
 	startedFile  = "started.yaml"
+	keysFile     = "started-keys"
 )
 
 type fileStamp struct {
@@ -65,8 +70,19 @@ func needsRestart(was, is *config.Config) bool {
 		was.Database() != is.Database() || !reflect.DeepEqual(was.Dolt, is.Dolt)
 }
 
-// NoteStart keeps the config that a keeper starts with.
-func (y *Yard) NoteStart() error { return y.storeConfig(startedFile, y.first) }
+// NoteStart keeps the config that a keeper starts with, and the names of the API keys in its environment.
+func (y *Yard) NoteStart() error {
+	keys := slices.DeleteFunc(agent.KeyVariables(agent.Command), func(name string) bool { return os.Getenv(name) == "" })
+	return cmp.Or(y.storeConfig(startedFile, y.first), replaceFile(y.Path(keysFile), []byte(strings.Join(keys, "\n"))))
+}
+
+// HasKey reports whether agents would find an API key: in the running yard's environment, or else in this one.
+func (y *Yard) HasKey(variable string) bool {
+	if keys, err := os.ReadFile(y.Path(keysFile)); err == nil && y.Kept() {
+		return slices.Contains(strings.Fields(string(keys)), variable)
+	}
+	return os.Getenv(variable) != ""
+}
 
 // startedWith returns the config that the running yard started with, where c differs from it in
 // what needs a restart. Otherwise a later process would use another database or base than the rest.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"railyard/internal/agent"
 	"railyard/internal/bead"
 	"railyard/internal/config"
 	"railyard/internal/proc"
@@ -152,8 +153,15 @@ func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
 
 // Terms describe a run in a role, on a track or on none, that would start now.
 func (y *Yard) Terms(role config.Role, track string) store.Terms {
-	a := y.Config().AgentFor(role, track)
-	return store.Terms{Role: string(role), Runtime: string(a.Runtime), Model: a.Model, Budget: y.Budget(), Day: y.Today(), NoRoom: y.DiskTrouble()}
+	return store.Terms{Cast: CastOf(role, y.Config().AgentFor(role, track)), Budget: y.Budget(), Day: y.Today(), NoRoom: y.DiskTrouble()}
+}
+
+// CastOf describes an agent to the gate.
+func CastOf(role config.Role, a config.Agent) store.Cast {
+	return store.Cast{
+		Role: string(role), Runtime: string(a.Runtime), Model: a.Model,
+		Program: agent.Program(agent.Runtime(a.Runtime), a.Command), Uncapped: a.Runtime == config.Command,
+	}
 }
 
 // ClaimTerms describe the run that a claim on a track would start, in whichever phase.
@@ -161,8 +169,8 @@ func (y *Yard) ClaimTerms(track string) store.Terms {
 	c, terms := y.Config(), y.Terms(config.RoleDeveloper, track)
 	terms.Workflow, terms.MaxReview, terms.Casts = c.WorkflowOf(track), c.Workflow.MaxReview, map[bead.Phase]store.Cast{}
 	for _, phase := range bead.Phases {
-		t := y.Terms(config.Role(workflow.RoleOf(phase)), track)
-		terms.Casts[phase] = store.Cast{Role: t.Role, Runtime: t.Runtime, Model: t.Model}
+		role := config.Role(workflow.RoleOf(phase))
+		terms.Casts[phase] = CastOf(role, c.AgentFor(role, track))
 	}
 	return terms
 }

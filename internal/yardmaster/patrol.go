@@ -8,6 +8,7 @@ import (
 
 	"railyard/internal/config"
 	"railyard/internal/dbtime"
+	"railyard/internal/ops"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
@@ -25,6 +26,7 @@ type patrol struct {
 	vigil      yard.Vigil
 	nextHealth time.Time
 	seeded     *config.Config
+	kept       time.Time // when it last saw a keeper on this machine, unless it has reported its loss since
 }
 
 func newPatrol(m *master) *patrol { return &patrol{master: m} }
@@ -35,7 +37,7 @@ func (p *patrol) round(ctx context.Context) (time.Duration, error) {
 	period := min(slack/2, healthEvery)
 	err := errors.Join(p.seed(ctx), p.conditions(ctx))
 	if !time.Now().Before(p.nextHealth) {
-		err = errors.Join(err, p.health(ctx, period+slack))
+		err = errors.Join(err, p.health(ctx, period+slack), p.missKeeper(ctx))
 		p.nextHealth = time.Now().Add(period)
 	}
 	return min(period, poll), err
@@ -82,6 +84,21 @@ func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 	return p.store.LosePlanners(ctx, stale.Duration)
 }
 
+// missKeeper says so when the one process that nothing here can replace is gone.
+func (p *patrol) missKeeper(ctx context.Context) error {
+	if p.yard.Kept() {
+		p.kept = time.Now()
+	}
+	if p.kept.IsZero() || !p.row.Load().Started || time.Since(p.kept) < p.yard.Config().Heartbeat.Stale.Duration {
+		return nil
+	}
+	err := p.store.Raise(ctx, store.CrashScope, store.Crashing, "the keeper has ended, so no process that dies is replaced; `ry start` brings the yard up again")
+	if err == nil {
+		p.kept = time.Time{}
+	}
+	return err
+}
+
 func (p *patrol) conditions(ctx context.Context) error {
 	standing, err := p.store.Alerts(ctx)
 	if err != nil {
@@ -104,7 +121,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 		switch {
 		// A host that is still over its limit says so again within the hour, and one that has left cannot.
 		case a.Kind == store.DiskUse && a.Scope != p.yard.WorkspacesScope() && dbtime.Since(a.Since) > alertMemory,
-			a.Scope == store.FlakeScope && dbtime.Since(a.Since) > alertMemory, p.lapsed(a):
+			a.Scope == store.FlakeScope && dbtime.Since(a.Since) > alertMemory, p.lapsed(a), p.outdated(a):
 			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
 		case a.Scope == store.DayScope:
 			spend, readErr := p.store.Spend(ctx, p.yard.Today())
@@ -120,4 +137,11 @@ func (p *patrol) conditions(ctx context.Context) error {
 // no work left, or its runtime or track gone from the config, none would.
 func (p *patrol) lapsed(a store.Alert) bool {
 	return a.RetryAt != nil && a.Probe == "" && !a.NeedsPerson() && dbtime.Since(*a.RetryAt) > p.yard.Config().Heartbeat.Stale.Duration
+}
+
+// outdated reports whether an alert is about a program or a model that the config no longer names.
+func (p *patrol) outdated(a store.Alert) bool {
+	return (a.Kind == store.NoProgram || a.Kind == store.NoModel) && !slices.ContainsFunc(ops.Agents(p.yard.Config()), func(agent config.Agent) bool {
+		return slices.Contains(yard.CastOf("", agent).Scopes(), a.Scope)
+	})
 }

@@ -14,8 +14,8 @@ import (
 
 func TestManyEnginesCannotAllSpendTheLastDollar(t *testing.T) {
 	t.Parallel()
-	const agent = `[ -e "$SHARED/raised" ] || { echo '{"type":"usage","cost_usd":1}'; sleep 600; }` + "\n" + rig.Finish
-	y := rig.New(t, rig.Options{Agent: agent, Config: "budget: {day_usd: 2}"})
+	const agent = `[ -e "$SHARED/raised" ] || exec echo '{"type":"usage","cost_usd":2}'` + "\n" + rig.Finish
+	y := rig.New(t, rig.Options{Agent: agent, Config: "budget: {day_usd: 5}"})
 	y.NeedTmux()
 	y.Write("backlog.yaml", strings.Repeat("- {title: dear}\n", 5))
 	y.Ry("bead", "import", "backlog.yaml")
@@ -23,14 +23,50 @@ func TestManyEnginesCannotAllSpendTheLastDollar(t *testing.T) {
 	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })
 	y.Exits(3, "wait")
 
-	require.Len(t, y.Starts(""), 2)
-	require.InDelta(t, 2, *rig.JSON[[]ops.Cost](y, "cost", "--by", "day")[0].CostUSD, 1e-9)
+	require.Len(t, y.Starts(""), 3, "the overshoot is less than one run")
+	require.InDelta(t, 6, *rig.JSON[[]ops.Cost](y, "cost", "--by", "day")[0].CostUSD, 1e-9)
 
 	y.Signal("raised")
 	y.Configure(rig.Options{Config: "budget: {day_usd: 20}"})
 	y.Until("the running yard goes on", func() bool { return y.Status().Beads[bead.Done] == 5 })
 	require.Len(t, y.AlertsSent(store.OverBudget), 1)
 	require.Empty(t, y.Status().Alerts)
+}
+
+func TestARunMayOutgrowItsShareUntilTheLimitIsLowered(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: "budget: {day_usd: 10}"})
+	const spend = `echo '{"type":"usage","cost_usd":4}'; `
+	charged := func(id string) string {
+		return y.Ry("db", "sql", "SELECT bead FROM runs WHERE charged_usd > 4 AND bead = '"+id+"'")
+	}
+	y.Spawn("yardmaster")
+	for range 3 {
+		y.Spawn("engine", "start")
+	}
+	y.AwaitFleet("main", "main", "main")
+	id := y.Task("job", spend+"sleep 600")
+	y.Until("its third of the budget is topped up", func() bool { return strings.Contains(charged(id), id) })
+
+	y.Configure(rig.Options{Config: "budget: {day_usd: 3}"})
+	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })
+	runs := rig.JSON[[]store.Run](y, "runs")
+	require.Len(t, runs, 1)
+	require.Equal(t, "the run cost $4.00, and the budget leaves it no more", runs[0].Cause)
+	y.RequireBead(id, bead.Open, 0)
+}
+
+func TestAnAgentStandsStillWhenItsMinutesCannotBeRenewed(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Embedded: true, Agent: `echo $$ > "$SHARED/agent.pid"; sleep 600`, Config: "budget: {day_minutes: 0.15}"})
+	y.Create("job")
+	work := y.Spawn("work", "--engines", "1")
+	database := y.Status().Database.PID
+	agent := y.AwaitPID("agent.pid")
+	thaw := y.Suspend(database)
+	y.Until("the agent has stopped spending", func() bool { return y.ProcessState(agent) != "S" && y.ProcessState(agent) != "R" })
+	thaw()
+	require.Equal(t, 3, work.Exit(), work.Output())
 }
 
 func TestTokensArePricedCappedAndGrouped(t *testing.T) {
@@ -71,4 +107,9 @@ func TestMinutesAreSummedOverAgents(t *testing.T) {
 	for _, id := range ids {
 		y.RequireBead(id, bead.Open, 0)
 	}
+	y.Exits(3, "work")
+	require.Len(t, y.AlertsSent(store.OverBudget), 1, "a scheduled `ry work` does not repeat it")
+
+	y.Configure(rig.Options{Config: "budget: {day_minutes: 100}"})
+	require.Len(t, rig.JSON[[]bead.Bead](y, "work", "--dry-run"), 2)
 }

@@ -153,6 +153,9 @@ func TestASubscriptionKeepsTheKeyFromTheAgent(t *testing.T) {
 	require.Contains(t, y.Ry("work", "--engines", "1"), "ANTHROPIC_API_KEY is withheld")
 	require.Equal(t, []string{"key: "}, y.SharedLines("keys"))
 
+	y.Configure(rig.Options{Config: fmt.Sprintf("agent: {runtime: claude, command: %q}", wrapper)})
+	require.Contains(t, y.Exec("env", "-u", "ANTHROPIC_API_KEY", "CLAUDE_CODE_USE_BEDROCK=1", "ry", "doctor").Stdout, "cloud account")
+
 	y.Configure(rig.Options{})
 	require.True(t, rig.JSON[[]ops.Cost](y, "cost")[0].APIEquivalent)
 	for _, command := range [][]string{{"cost"}, {"runs"}, {"report"}, {"bead", "show", id}} {
@@ -174,4 +177,37 @@ func TestAMissingProgramRaisesOneAlertThatNamesIt(t *testing.T) {
 	for _, id := range ids {
 		y.RequireBead(id, bead.Done, 0)
 	}
+	require.Empty(t, y.Status().Alerts)
+}
+
+func TestAMissingProgramHoldsOnlyTheTracksThatUseIt(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Tracks: `[{name: docs, test: "true", agent: {command: ./write-docs.sh}}, {name: api, test: "true"}]`})
+	held := y.Create("held", "--track", "docs")
+	y.Exits(3, "work", "--engines", "2")
+	sound := y.Create("sound", "--track", "api")
+	y.Exits(3, "work", "--engines", "2")
+	y.RequireBead(sound, bead.Done, 0)
+	require.Contains(t, y.Ry("why", held), "write-docs.sh")
+}
+
+func TestAMistypedModelRaisesOneAlertAndChargesNobody(t *testing.T) {
+	t.Parallel()
+	y, _ := providerYard(t, "", func(modelserver.Request) modelserver.Step { return modelserver.Step{Status: http.StatusNotFound} })
+	id := y.Create("job")
+	require.Contains(t, y.Exits(3, "work", "--engines", "1"), "correct agent.model")
+	require.Len(t, y.AlertsSent(store.NoModel), 1)
+	y.RequireBead(id, bead.Open, 0)
+}
+
+func TestBillingSpeaksOfTheRunningYardAndCoversCommands(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: `echo "key: $OPENAI_API_KEY" > key; ry complete "$RY_BEAD" done`})
+	y.NeedTmux()
+	require.Zero(t, y.Exec("env", "OPENAI_API_KEY=made-up-key", "ry", "start", "--engines", "1").Code)
+	require.Contains(t, y.Ry("start"), "gets the API key in OPENAI_API_KEY")
+
+	y.Configure(rig.Options{Config: `agent: {runtime: command, command: 'sh "$SHARED/agent.sh"', billing: subscription}`})
+	y.Ry("wait", y.Create("job"))
+	require.Equal(t, "key: \n", y.Landed("key"))
 }

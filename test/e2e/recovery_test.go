@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -222,4 +223,37 @@ func TestWorkOutlivesProcessesThatNeverThaw(t *testing.T) {
 	require.Zero(t, work.Exit(), work.Output())
 	require.Equal(t, []string{id}, y.Landings())
 	require.Empty(t, y.ProcessState(frozen.Yardmaster.PID)+y.ProcessState(frozen.Engines[0].PID))
+}
+
+func TestTheKeeperOutlivesACtrlCAndIsMissedWhenItIsGone(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{})
+	y.NeedTmux()
+	y.Ry("start", "--engines", "1")
+	window := y.Window("keeper")
+	window.Press("C-c")
+	y.Until("the keeper has ended", func() bool {
+		return strings.Contains(y.Read(filepath.Join(y.Status().State, "logs", "keeper.err")), "`ry stop` is what stops")
+	})
+	old := y.Status().Engines[0]
+	y.Crash(old.PID)
+	y.Until("the engine is replaced", func() bool { engines := y.Status().Engines; return len(engines) == 1 && engines[0].ID != old.ID })
+
+	y.Configure(rig.Options{Config: "heartbeat: {interval: 200ms, stale: 3s}"})
+	require.NoError(t, syscall.Kill(-window.PID(), syscall.SIGKILL))
+	y.Until("the person is told", func() bool {
+		return slices.ContainsFunc(y.AlertsSent(store.Crashing), func(alert string) bool { return strings.Contains(alert, "the keeper has ended") })
+	})
+}
+
+func TestAYardWhoseDatabaseIsFrozenCanBeStopped(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Embedded: true, Agent: `touch half; echo $$ > "$SHARED/agent.pid"; sleep 600`})
+	y.NeedTmux()
+	id := y.Create("job")
+	y.Ry("start", "--engines", "1")
+	y.AwaitPID("agent.pid")
+	y.Suspend(y.Status().Database.PID)
+	require.Contains(t, y.Ry("stop", "--timeout", "0"), "Saved the unfinished work of "+id)
+	require.Empty(t, y.Members())
 }

@@ -100,6 +100,7 @@ func (google) reply(w http.ResponseWriter, r Request, step Step) {
 var googleStatuses = map[int]string{
 	http.StatusBadRequest:         "INVALID_ARGUMENT",
 	http.StatusUnauthorized:       "UNAUTHENTICATED",
+	http.StatusNotFound:           "NOT_FOUND",
 	http.StatusTooManyRequests:    "RESOURCE_EXHAUSTED",
 	http.StatusServiceUnavailable: "UNAVAILABLE",
 }
