@@ -12,7 +12,7 @@ const geminiExitInput = 42
 // geminiExits tells more than an error's text, which lacks the provider's status.
 // Apart from 41, the CLI exits with that status, of which one byte survives.
 var geminiExits = map[int]Ending{
-	41: LoggedOut, 401 % 256: LoggedOut, 402 % 256: LoggedOut, 403 % 256: LoggedOut, 404 % 256: NoModel, 429 % 256: RateLimited,
+	41: LoggedOut, 401 % 256: LoggedOut, 402 % 256: LoggedOut, 403 % 256: LoggedOut, 429 % 256: RateLimited,
 	500 % 256: ProviderDown, 502 % 256: ProviderDown, 503 % 256: ProviderDown, 504 % 256: ProviderDown,
 }
 
@@ -95,8 +95,11 @@ func (g *gemini) decode(l line) []Event {
 	return []Event{{Kind: Other, Text: in.Message}}
 }
 
-// aside reads stderr, the only place where the CLI tells of retries.
+// aside reads stderr, the only place where the CLI tells of retries, or of a model that it cannot find.
 func (g *gemini) aside(l line) []Event {
+	if _, cause, found := strings.Cut(l.text, "ModelNotFoundError: "); found {
+		g.halt(because(NoModel, "%s", cause))
+	}
 	if !geminiRetry().MatchString(l.text) {
 		if strings.HasPrefix(l.text, "Update your environment") {
 			return []Event{{Kind: Output, Text: l.text}} // the line before it has the cause
