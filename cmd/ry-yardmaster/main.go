@@ -93,9 +93,12 @@ func revertCommand(role *exit.Role) *cobra.Command {
 				}
 				role.Emit(r)
 				out := role.Terminal()
-				fmt.Fprintf(out, "%s reverts %s and is in the merge queue. When it lands, these become drafts again: %s\n", r.ID, r.Reverts, strings.Join(r.Undoes, ", "))
+				fmt.Fprintf(out, "%s reverts %s on %s and is in the merge queue. When it lands, these become drafts again: %s\n", r.ID, r.Reverts, r.Base, strings.Join(r.Undoes, ", "))
 				if len(r.Dependents) > 0 {
 					fmt.Fprintln(out, "These landed beads depended on it:", strings.Join(r.Dependents, ", "))
+				}
+				if len(r.UnderWay) > 0 {
+					fmt.Fprintln(out, "These were begun on it, and still land unless you block them:", strings.Join(r.UnderWay, ", "))
 				}
 				if running, err := y.Running(ctx); err == nil && !running {
 					fmt.Fprintf(out, "The yard is not running; `ry switch %s` lands it now.\n", r.ID)

@@ -41,7 +41,7 @@ func claudeHeadless(spec Spec, p *progress) (invocation, dialect) {
 		argv = append(argv, "--permission-mode", "dontAsk")
 	}
 	if spec.MaxUSD > 0 {
-		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(spec.MaxUSD, 'f', -1, 64))
+		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(spec.MaxUSD, 'f', 6, 64))
 	}
 	c := &claude{progress: p, resumed: spec.Resume != "", input: newInput(), unseen: map[string]bool{}}
 	c.say("", spec.Prompt)

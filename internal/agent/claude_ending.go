@@ -96,6 +96,9 @@ func (c *claude) judgeResult(in *claudeLine) verdict {
 	}
 	c.noteReset(text)
 	ending := claudeEnding("", in.APIStatus)
+	if ending == Failed && spendLimit().MatchString(text) {
+		ending = RateLimited
+	}
 	if ending == Failed && in.APIStatus == 0 && in.TerminalReason == "api_error" && c.trouble.ending == "" {
 		ending = ProviderDown
 	}

@@ -134,3 +134,10 @@ func TestClaudeThatLingersAfterItsResultIsEnded(t *testing.T) {
 	spec.Command = write(t, home, "wrapper", strings.Join([]string{"#!/bin/sh", "'" + spec.Command + `' "$@"`, "sleep 120"}, "\n"))
 	require.Zero(t, watch(t, spec).ends(t, Finished).ExitCode)
 }
+
+func TestAnAccountsSpendLimitIsAPauseUntilItsDate(t *testing.T) {
+	reset := time.Now().UTC().AddDate(0, 0, 3).Truncate(time.Minute)
+	text := "You have reached your specified API usage limits. You will regain access on " + reset.Format("2006-01-02 at 15:04") + " UTC."
+	spec, _ := scripted(t, modelserver.Start(t, step{Status: 400, Text: text}))
+	require.Equal(t, reset, watch(t, spec).ends(t, RateLimited).ResetAt)
+}

@@ -23,6 +23,9 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 var (
 	limitNotice = lazyPattern(`(?i)^(you['’]ve (hit|reached) your [\w -]{0,30}limit|you['’]re out of (extra )?usage|` +
 		`(claude (ai )?)?((usage|session|daily|weekly|monthly|opus|sonnet|\d+-hour) )*limit reached)\s*($|[·∙•|.,:—-]|resets)`)
+	// spendLimit is the API's refusal, with status 400, once an account has spent what its owner allows.
+	spendLimit = lazyPattern(`(?i)reached your specified (workspace )?API usage limits`)
+	resetDate  = lazyPattern(`regain access on (\d{4}-\d\d-\d\d at \d\d:\d\d) UTC`)
 	resetStamp = lazyPattern(`\|(\d{10})\s*$`)
 	resetDelay = lazyPattern(`(?i)(?:again in|retry(?:ing)? (?:in|after)|resets? after) ((?:[\d.]+(?:h|ms|m|s))+)\b`)
 	resetClock = lazyPattern(`(?i)(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4} |at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?\b(?: \(([\w/+-]+)\))?`)
@@ -36,10 +39,14 @@ func isLimitNotice(text string) bool {
 
 // parseReset finds when a limit lifts: "…|1767225600", "resets 1pm
 // (Europe/Lisbon)", "resets Apr 23 at 4:30pm (America/Recife)", "try again at
-// Dec 26th, 2026 3:46 PM" or "retry in 21.5s".
+// Dec 26th, 2026 3:46 PM", "regain access on 2027-01-01 at 00:00 UTC" or "retry in 21.5s".
 func parseReset(text string, now time.Time) (time.Time, bool) {
 	if m := resetStamp().FindStringSubmatch(text); m != nil {
 		return time.Unix(int64(number(m[1])), 0), true
+	}
+	if m := resetDate().FindStringSubmatch(text); m != nil {
+		at, err := time.Parse("2006-01-02 at 15:04", m[1])
+		return at, err == nil && at.Sub(now).Abs() <= longestDelay
 	}
 	if m := resetDelay().FindStringSubmatch(text); m != nil {
 		wait, err := time.ParseDuration(m[1])

@@ -86,9 +86,16 @@ func readBDLine(line string) (item source.Item, err error) {
 		return item, fmt.Errorf("%s cannot be a JSON %s; export the file again with `bd export`", wrong.Field, wrong.Value)
 	}
 	if err != nil {
-		return item, errors.New("this line is not a JSON object, and `bd export` writes one on each line; export the file again, or resolve its merge conflict")
+		return item, fmt.Errorf("this line is not a JSON object (%s), and `bd export` writes one on each line; export the file again, or resolve its merge conflict", syntaxFault(err))
 	}
 	return issue.item()
+}
+
+func syntaxFault(err error) string {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Sprintf("byte %d: %v", syntax.Offset, syntax)
+	}
+	return "it is a list or a single value"
 }
 
 func (issue bdIssue) item() (item source.Item, err error) {

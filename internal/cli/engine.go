@@ -31,7 +31,7 @@ func (a *app) engineListCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showList(a.printer, engines, "No engines; `ry start` starts them.", a.drawEngines)
+			return showList(a.printer, engines, "No engines; `ry start` starts them, and `ry engine scale` does in a running yard.", a.drawEngines)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "include dead engines")

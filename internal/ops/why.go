@@ -113,7 +113,7 @@ func waitReason(b *bead.Bead, w bead.Wait) Reason {
 func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
 	c := d.Yard.Config()
 	if b.NotBefore != nil && b.NotBefore.After(dbtime.Now()) {
-		reasons = append(reasons, Reason{Message: "it backs off until " + b.NotBefore.Local().Format(time.TimeOnly)})
+		reasons = append(reasons, Reason{Message: "it backs off until " + localTime(*b.NotBefore)})
 	}
 	if b.Claims == 0 && yard.Beads[bead.Review] >= c.Workflow.MaxReview {
 		reasons = append(reasons, Reason{Message: fmt.Sprintf("no new bead is begun while %d wait in review (workflow.max_review)", yard.Beads[bead.Review]), Remedy: "`ry approve` or `ry reject` some"})
@@ -174,16 +174,23 @@ func Remedy(a store.Alert) string {
 	if a.RetryAt == nil {
 		return "the alert clears itself once its cause is gone"
 	}
-	layout := time.TimeOnly
-	if time.Until(*a.RetryAt) > 12*time.Hour {
-		layout = time.DateTime
-	}
-	at := a.RetryAt.Local().Format(layout + " MST")
+	at := localTime(*a.RetryAt)
 	if a.Kind == store.RateLimit || a.Kind == store.ProviderDown {
 		if a.Probe != "" {
 			return "none needed: one run has been trying since " + at + ", and the rest follow once it is answered"
 		}
 		return "none needed: work resumes at " + at + "; `ry resume` tries now"
 	}
-	return "remove the cause; it is tried again at " + at + ", or at once after `ry resume`"
+	what := "remove the cause"
+	if a.Kind == store.LoggedOut {
+		what = "log in with the agent's own program, or check its API key and credit"
+	}
+	return what + "; it is tried again at " + at + ", or at once after `ry resume`"
+}
+
+func localTime(t time.Time) string {
+	if time.Until(t) > 12*time.Hour {
+		return t.Local().Format(time.DateTime + " MST")
+	}
+	return t.Local().Format(time.TimeOnly + " MST")
 }

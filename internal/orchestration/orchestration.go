@@ -16,7 +16,6 @@ import (
 	"railyard/internal/bead"
 	"railyard/internal/ops"
 	"railyard/internal/proc"
-	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/yard"
 )
@@ -53,13 +52,18 @@ func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 	if err := errors.Join(y.CheckSecrets(), y.CheckSandbox(ctx)); err != nil {
 		return Started{}, err
 	}
-	if err := prepareBase(ctx, y, o.Base); err != nil {
+	base, err := prepareBase(ctx, y, o.Base)
+	if err != nil {
 		return Started{}, err
 	}
 	if err := y.Seed(ctx); err != nil {
 		return Started{}, err
 	}
 	if _, err := y.Reap(ctx, y.Store); err != nil {
+		return Started{}, err
+	}
+	warnings, err := y.LeaveBase(ctx, base)
+	if err != nil {
 		return Started{}, err
 	}
 	counts, err := y.Store.Counts(ctx)
@@ -77,25 +81,9 @@ func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 	if err := y.Store.Start(ctx, want); err != nil {
 		return Started{}, err
 	}
-	return describe(ctx, y)
-}
-
-func prepareBase(ctx context.Context, y *yard.Yard, integration string) error {
-	if _, err := repo.CheckGit(ctx); err != nil {
-		return err
-	}
-	base, err := y.DefaultBase(ctx)
-	if err != nil {
-		return err
-	}
-	if integration != "" {
-		if err := y.Repo.EnsureBranch(ctx, integration, base); err != nil {
-			return fmt.Errorf("make the branch %s: %w", integration, err)
-		}
-		base = integration
-	}
-	_, err = y.Repo.Fetch(ctx, base)
-	return err
+	started, err := describe(ctx, y)
+	started.Warnings = append(started.Warnings, warnings...)
+	return started, err
 }
 
 func describe(ctx context.Context, y *yard.Yard) (Started, error) {

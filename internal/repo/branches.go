@@ -32,6 +32,12 @@ func swapRef(ref string, old, c Commit) []string {
 	return []string{"--force-with-lease=" + ref + ":" + string(old), string(c) + ":" + ref}
 }
 
+// HasBranch reports whether a branch is on the repo now.
+func (r *Repo) HasBranch(ctx context.Context, name string) (bool, error) {
+	tips, err := r.tips(ctx, name)
+	return tips[name] != "", err
+}
+
 // EnsureBranch makes a branch on the repo from another, unless it exists.
 func (r *Repo) EnsureBranch(ctx context.Context, name, from string) error {
 	tips, err := r.tips(ctx, name)

@@ -13,22 +13,63 @@ type Span struct{ Onto, Tip Commit }
 
 func (s Span) before() string { return string(cmp.Or(s.Onto, s.Tip+"^")) }
 
-// Landing is a commit on the base's first-parent line, with the beads that its trailers name.
+// Landing is a commit with the beads that its trailers name.
 type Landing struct {
 	Commit, Bead string
 	Reverts      []string
 }
 
-// Landings lists the base's landings, oldest first.
-func (r *Repo) Landings(ctx context.Context, base string) ([]Landing, error) {
-	tip, err := r.Fetch(ctx, base)
+// Landings lists, oldest first, the landings on the base and on every other branch but the beads' own, which are under prefix.
+func (r *Repo) Landings(ctx context.Context, base, prefix string) ([]Landing, error) {
+	heads, err := r.lsRemote(ctx, "--heads", remoteName)
 	if err != nil {
 		return nil, err
 	}
+	var branches []string
+	for line := range strings.Lines(heads) {
+		if _, branch, _ := strings.Cut(strings.TrimSpace(line), "\t"+headRefs); !strings.HasPrefix(branch, prefix+"/") {
+			branches = append(branches, branch)
+		}
+	}
+	tips, err := r.fetchBase(ctx, base, branches...)
+	if err != nil {
+		return nil, err
+	}
+	// An agent may imitate a trailer, so off the base's own line only a merge counts.
+	own, err := r.landings(ctx, "--first-parent", string(tips[base]))
+	if err != nil {
+		return nil, err
+	}
+	var revs []string
+	for _, tip := range tips {
+		revs = append(revs, string(tip))
+	}
+	merges, err := r.landings(ctx, append(revs, "--merges")...)
+	if err != nil {
+		return nil, err
+	}
+	genuine := map[string]bool{}
+	for _, l := range slices.Concat(own, merges) {
+		genuine[l.Commit] = true
+	}
+	all, err := r.landings(ctx, revs...)
+	return slices.DeleteFunc(all, func(l Landing) bool { return !genuine[l.Commit] }), err
+}
+
+// Stranded lists the landings on a branch that the base lacks. Of one that is gone, the mirror's last sight counts.
+func (r *Repo) Stranded(ctx context.Context, branch, base string) ([]Landing, error) {
+	tips, err := r.fetchBase(ctx, base, branch)
+	tip := cmp.Or(tips[branch], r.mirrored(headRefs+branch))
+	if err != nil || tip == "" {
+		return nil, err
+	}
+	return r.landings(ctx, "--first-parent", string(tips[base]+".."+tip))
+}
+
+func (r *Repo) landings(ctx context.Context, revs ...string) (landings []Landing, err error) {
 	const trailer = "%%x00%%(trailers:key=%s,valueonly,unfold,separator=%%x20)"
 	format := "--format=%H" + fmt.Sprintf(trailer+trailer, "Bead", "Reverts")
-	log, err := r.inMirror(ctx, "log", "--first-parent", "--reverse", "--grep=^Bead: ", format, string(tip), "--")
-	var landings []Landing
+	log, err := r.inMirror(ctx, slices.Concat([]string{"log", "--date-order", "--reverse", "--grep=^Bead: ", format}, revs, []string{"--"})...)
 	for line := range strings.SplitSeq(log, "\n") {
 		if fields := strings.Split(line, "\x00"); len(fields) == 3 && fields[1] != "" {
 			landings = append(landings, Landing{fields[0], fields[1], strings.Fields(fields[2])})

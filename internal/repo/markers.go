@@ -11,11 +11,11 @@ import (
 	"strings"
 )
 
-// MarkersError means that a conflict's markers are still in some files.
+// MarkersError means that some files are still in conflict.
 type MarkersError struct{ Paths []string }
 
 func (e *MarkersError) Error() string {
-	return fmt.Sprintf("conflict markers remain in %s; resolve them first", strings.Join(e.Paths, ", "))
+	return fmt.Sprintf("conflicts remain in %s; remove their conflict markers or, for a file that has none, choose with `git add` or `git rm`", strings.Join(e.Paths, ", "))
 }
 
 // Check reports whether anything, committed or not, differs from the base. It
@@ -37,6 +37,9 @@ func (w *Workspace) Check(ctx context.Context, message string) (changed bool, er
 	if len(s.markers) > 0 {
 		return true, &MarkersError{s.markers}
 	}
+	if dir := w.worktreeAmong(s.changes); dir != "" {
+		return true, fmt.Errorf("%s is a git worktree, and would land as a copy of the repository; merge what it holds, then `git worktree remove` it", dir)
+	}
 	if len(s.changes) > 0 || onBranch(w.gitDir(), st.Branch) || !w.strayed(ctx, st, s) {
 		return len(s.changes) > 0, nil
 	}
@@ -48,7 +51,8 @@ func (w *Workspace) Check(ctx context.Context, message string) (changed bool, er
 // label counts wherever it is moved. Other marker lines count only in a file
 // known to have conflicted, and only if the base lacks them: they may be a fixture.
 func (w *Workspace) markers(ctx context.Context, st *state, s *snapshot) ([]string, error) {
-	var found, doubtful []string
+	var doubtful []string
+	found := w.untouched(ctx, st)
 	for _, e := range s.changes {
 		switch marked, labelled := scanMarkers(filepath.Join(w.Path(), e.path)); {
 		case labelled:
@@ -70,6 +74,34 @@ func (w *Workspace) markers(ctx context.Context, st *state, s *snapshot) ([]stri
 	}
 	slices.Sort(found)
 	return found, err
+}
+
+// unmarked stamps the conflicts that no markers show.
+func (w *Workspace) unmarked(conflicts []string) map[string]string {
+	stamps := map[string]string{}
+	for _, path := range conflicts {
+		if marked, _ := scanMarkers(filepath.Join(w.Path(), path)); !marked {
+			stamps[path] = w.stamp(path)
+		}
+	}
+	return stamps
+}
+
+// untouched lists those of them that the agent has neither written, removed nor staged.
+func (w *Workspace) untouched(ctx context.Context, st *state) []string {
+	if len(st.Unmarked) == 0 || len(st.Conflicts) == 0 {
+		return nil
+	}
+	conflicted, _ := w.unmerged(ctx) // a damaged index knows of none
+	return slices.DeleteFunc(conflicted, func(path string) bool { return st.Unmarked[path] != w.stamp(path) })
+}
+
+func (w *Workspace) stamp(path string) string {
+	info, err := os.Lstat(filepath.Join(w.Path(), path))
+	if err != nil {
+		return "absent"
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
 // scanMarkers looks for the lines that open and close a conflict. The line of

@@ -163,6 +163,7 @@ func (w *Workspace) merge(ctx context.Context, st *state, c Commit, label, messa
 	if st.Conflicts, err = w.unmerged(ctx); err != nil {
 		return err
 	}
+	st.Unmarked = w.unmarked(st.Conflicts)
 	return w.store(st)
 }
 

@@ -32,8 +32,10 @@ type state struct {
 	Base       Commit   `json:"base"`
 	Pushed     Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
 	Conflicts  []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
-	Reading    Commit   `json:"reading,omitempty"`   // what a read-only phase was given, and must leave
-	Nested     []string `json:"nested,omitempty"`    // repositories that the agent made inside
+	// Unmarked holds those of Conflicts that have no markers, such as a binary or a deleted file, with their stamps as handed over.
+	Unmarked map[string]string `json:"unmarked,omitempty"`
+	Reading  Commit            `json:"reading,omitempty"` // what a read-only phase was given, and must leave
+	Nested   []string          `json:"nested,omitempty"`  // repositories that the agent made inside
 }
 
 // Workspace returns a bead's workspace, which need not exist. It does no I/O.

@@ -94,7 +94,7 @@ func TestMarkersAreNeverSavedToTheBranch(t *testing.T) {
 			require.Equal(t, &MarkersError{paths}, second(w.Check(t.Context(), "Work")))
 			require.Equal(t, paths, y.save(w, "true").Markers)
 			require.Contains(t, y.rescued(), "+<<<<<<<")
-			require.ErrorContains(t, second(y.Unlanded(t.Context(), "main", branch, bead)), "markers remain in "+c.path)
+			require.ErrorContains(t, second(y.Unlanded(t.Context(), "main", branch, bead)), "conflicts remain in "+c.path)
 			_, p := y.prepare()
 			require.Equal(t, paths, p.Conflicts)
 			require.Equal(t, before, y.sh(w.Path(), "git status; git rev-parse HEAD"))

@@ -9,7 +9,6 @@ import (
 
 	"railyard/internal/agent"
 	"railyard/internal/store"
-	"railyard/internal/yard"
 )
 
 const (
@@ -38,24 +37,27 @@ func (s *Session) keepToBudget() {
 			s.cancel(errLowered)
 		case capped: // it keeps to the cap that it was started with
 		case lowered || used+rounding >= limit:
-			limit = s.topUp(used, budget)
+			limit = s.topUp(used)
 		}
 	}
 }
 
-// topUp asks for more, and stops the agent if there is none. It spends nothing until the answer is there.
-func (s *Session) topUp(used float64, budget store.Budget) (limit float64) {
+// topUp asks for more, and stops the agent if there is none. It stands still until that is known.
+func (s *Session) topUp(used float64) float64 {
 	s.Pause(true)
-	err := yard.Persist(s.ctx, func() (err error) {
-		limit, err = s.yard.Store.As(s.run.Engine).TopUp(s.ctx, s.run.ID, used, budget)
-		return err
-	})
-	if err != nil || limit <= used {
-		s.cancel(cmp.Or(err, fmt.Errorf("the run cost $%.2f, and the budget leaves it no more", used)))
-		return limit
+	for {
+		next, err := s.yard.Store.As(s.run.Engine).TopUp(s.ctx, s.run.ID, used, s.yard.Budget())
+		switch {
+		case err == nil && next.USD > used:
+			s.Pause(false)
+			return next.USD
+		case !next.Wait && !store.IsUnavailable(err):
+			s.cancel(cmp.Or(err, fmt.Errorf("the run cost $%.2f, and the budget leaves it no more", used)))
+		}
+		if !s.rest(meterEvery) {
+			return used
+		}
 	}
-	s.Pause(false)
-	return limit
 }
 
 // meter keeps the database up to date with what the agent uses.
@@ -63,7 +65,7 @@ func (s *Session) meter() {
 	var stored agent.Outcome
 	for s.rest(meterEvery) {
 		o := s.agent.SoFar()
-		if (!sameUsage(o.Usage, stored.Usage) || o.Session != stored.Session) && s.yard.Store.Meter(s.ctx, s.run.ID, s.used(o)) == nil {
+		if (!sameUsage(o.Usage, stored.Usage) || o.Answered != stored.Answered) && s.yard.Store.Meter(s.ctx, s.run.ID, s.used(o)) == nil {
 			stored = o
 		}
 	}

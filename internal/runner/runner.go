@@ -164,7 +164,8 @@ func (s *Session) observe(e agent.Event) {
 		default:
 		}
 	}
-	if s.run.Probing && (e.Kind == agent.Said || e.Kind == agent.ToolCall || e.Spent) {
+	// Words prove nothing, since a stream that is cut has some too.
+	if s.run.Probing && (e.Kind == agent.ToolCall || e.Spent) {
 		// If this is lost, the hold still ends with the run.
 		s.probed.Do(func() { s.chores.Go(func() { _ = s.yard.Store.As(s.run.Engine).Answered(s.ctx, s.run.ID) }) })
 	}

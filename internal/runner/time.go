@@ -31,24 +31,25 @@ func (s *Session) keepTime() {
 
 // keepToMinutes renews the run's slice of the day's minutes, and stops the agent when none is left.
 func (s *Session) keepToMinutes() {
-	allowed, spare := s.run.ChargedMinutes, s.run.SpareMinutes
+	allowed, spare, limit := s.run.ChargedMinutes, s.run.SpareMinutes, s.run.Budget.DayMinutes
 	for s.rest(awake.Tick) {
-		budget := s.yard.Budget()
-		if s.clock.Elapsed().Minutes() < allowed || budget.DayMinutes == 0 {
+		budget, used := s.yard.Budget(), s.clock.Elapsed().Minutes()
+		lowered := budget.DayMinutes < limit
+		if limit = budget.DayMinutes; limit == 0 || used < allowed && !lowered {
 			continue
 		}
-		more, err := s.extend(budget, spare)
-		if allowed, spare = allowed+more.Minutes, more.Spare; err == nil && more.Minutes == 0 {
+		more, err := s.extend(used, spare, budget)
+		if allowed, spare = used+more.Minutes, more.Spare; err == nil && more.Minutes == 0 {
 			s.cancel(errOutOfTime)
 		}
 	}
 }
 
 // extend waits out a database that is away. The agent carries on meanwhile, for its spare minutes.
-func (s *Session) extend(budget store.Budget, spare float64) (more store.Grant, err error) {
+func (s *Session) extend(used, spare float64, budget store.Budget) (more store.Grant, err error) {
 	overdrawn := time.AfterFunc(time.Duration(min(spare, 24*60)*float64(time.Minute)), func() { s.Pause(true) })
 	err = yard.Persist(s.ctx, func() (err error) {
-		more, err = s.yard.Store.As(s.run.Engine).Extend(s.ctx, s.run.ID, budget)
+		more, err = s.yard.Store.As(s.run.Engine).Extend(s.ctx, s.run.ID, used, budget)
 		return err
 	})
 	if !overdrawn.Stop() {

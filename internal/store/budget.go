@@ -58,7 +58,7 @@ func (t *tx) beadLeft(b *Bead, limit float64) (left float64, ok bool, err error)
 	if limit == 0 {
 		return 0, true, t.forgetBudget(b)
 	}
-	spent, err := spentOn(t.db, b.ID)
+	spent, err := spentBy(t.db.Where("bead = ?", b.ID))
 	if err != nil {
 		return 0, false, err
 	}
@@ -71,10 +71,10 @@ func (t *tx) beadLeft(b *Bead, limit float64) (left float64, ok bool, err error)
 	return 0, false, t.raise(Alert{Scope: BeadBudgetScope(b.ID), Kind: OverBudget, Message: why})
 }
 
-// spentOn sums a bead's runs. One that is still ending, such as the supervisor's after
-// its retry, has reserved all that was left. Only what it has used counts.
-func spentOn(runs *gorm.DB, id string) (spent float64, err error) {
-	err = runs.Model(&Run{}).Select("COALESCE(SUM(IF(ended_at IS NULL, cost_usd, charged_usd)), 0)").Where("bead = ?", id).Scan(&spent).Error
+// spentBy sums some runs. Of one that is under way, it counts what is known to be used and not what is reserved:
+// the supervisor's, as it ends after its retry, has reserved all that its bead had left.
+func spentBy(runs *gorm.DB) (spent float64, err error) {
+	err = runs.Model(&Run{}).Select("COALESCE(SUM(IF(ended_at IS NULL, cost_usd, charged_usd)), 0)").Scan(&spent).Error
 	return spent, err
 }
 

@@ -53,7 +53,11 @@ func (t *tx) replay(l Landing) error {
 	b, err := t.bead(l.Bead)
 	switch {
 	case errors.Is(err, ErrNotFound) && len(l.Reverts) > 0:
-		if err := t.reopenReverted(l.Reverts, l.Bead); err != nil {
+		overtaken, err := t.revertsOf(l.Reverts)
+		for _, r := range overtaken {
+			err = cmp.Or(err, t.move(r, bead.Cancelled, l.Bead+" has landed in its place"))
+		}
+		if err := cmp.Or(err, t.reopenReverted(l.Reverts, l.Bead)); err != nil {
 			return err
 		}
 		// The job marks it as known, for the next restore.

@@ -118,11 +118,12 @@ func TestMinutesAreReservedASliceAtATime(t *testing.T) {
 	e, limit := y.engine(), within(Budget{DayMinutes: 1.5})
 	r := e.offer(limit).Claim.Run
 	require.Equal(t, 0.5, r.SpareMinutes)
-	require.Equal(t, Grant{Minutes: 0.5}, must(e.Extend(ctx, r.ID, limit.Budget)))
-	require.Zero(t, must(e.Extend(ctx, r.ID, limit.Budget)))
+	require.Equal(t, Grant{Minutes: 0.5}, must(e.Extend(ctx, r.ID, 1, limit.Budget)))
+	require.Equal(t, Grant{Minutes: 0.25}, must(e.Extend(ctx, r.ID, 1, Budget{DayMinutes: 1.25})), "a lower limit shortens the slice")
+	require.Zero(t, must(e.Extend(ctx, r.ID, 1.5, limit.Budget)))
 	require.Equal(t, Offer{Pending: true, RetryIn: time.Second}, y.engine().offer(limit))
 	e.settle(r, Result{Status: Interrupted, Minutes: 1.5})
-	require.Zero(t, must(e.Extend(ctx, r.ID, Budget{DayMinutes: 9})), "the run has ended")
+	require.Zero(t, must(e.Extend(ctx, r.ID, 1.5, Budget{DayMinutes: 9})), "the run has ended")
 	spend := must(y.Spend(ctx, terms.Day))
 	require.Equal(t, Spend{Minutes: 1.5}, spend)
 	require.Contains(t, spend.Exhausted(limit.Budget), "budget.day_minutes")
@@ -134,14 +135,37 @@ func TestARunIsToppedUpWhileMoneyIsFree(t *testing.T) {
 	y.task()
 	a, b, limit := y.engine(), y.engine(), within(Budget{DayUSD: 10})
 	y.engine()
-	y.engine()
 	first, second := a.offer(limit).Claim.Run, b.offer(limit).Claim.Run
 	require.Equal(t, []float64{2.5, 2.5}, []float64{first.ChargedUSD, second.ChargedUSD})
-	require.Equal(t, 5.5, must(a.TopUp(ctx, first.ID, 3, limit.Budget)))
-	require.Equal(t, 7.5, must(a.TopUp(ctx, first.ID, 6, limit.Budget)), "the other's reservation stays")
-	require.Equal(t, 8.0, must(a.TopUp(ctx, first.ID, 8, limit.Budget)), "it must stop")
-	require.Equal(t, 1.5, must(b.TopUp(ctx, second.ID, 1, Budget{BeadUSD: 1.5})), "a lower limit lowers the cap")
-	require.Equal(t, math.Inf(1), must(b.TopUp(ctx, second.ID, 2, Budget{})))
+	require.Equal(t, Cap{USD: 5.5}, must(a.TopUp(ctx, first.ID, 3, limit.Budget)))
+	require.Equal(t, Cap{USD: 7.5}, must(a.TopUp(ctx, first.ID, 6, limit.Budget)), "the other's reservation stays")
+	require.Equal(t, Cap{USD: 8, Wait: true}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)), "the other may leave some")
+	y.ok(b.Meter(ctx, second.ID, Result{CostUSD: new(2.0)}))
+	require.Equal(t, Cap{USD: 8}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)))
+	require.Equal(t, Cap{USD: 2.25}, must(b.TopUp(ctx, second.ID, 2, Budget{BeadUSD: 2.25})), "a lower limit lowers the cap")
+	require.Equal(t, Cap{USD: 2}, must(b.TopUp(ctx, second.ID, 2, Budget{BeadUSD: 1})))
+	require.Equal(t, Cap{USD: math.Inf(1)}, must(b.TopUp(ctx, second.ID, 2, Budget{})))
+}
+
+func TestBusyEnginesLeaveMoneyForLaterOnesAndThePlanner(t *testing.T) {
+	y := newRig(t)
+	y.task()
+	y.task()
+	require.Equal(t, 4.0, y.engine().offer(within(Budget{DayUSD: 8})).Claim.Run.ChargedUSD)
+	require.Equal(t, 2.0, must(y.Begin(ctx, bead.Dispatch, "", within(Budget{DayUSD: 6}))).ChargedUSD)
+	require.Equal(t, 5.0, y.engine().offer(within(Budget{DayUSD: 200})).Claim.Run.ChargedUSD)
+}
+
+func TestAKilledRunCountsByItsTokens(t *testing.T) {
+	y := newRig(t)
+	y.task()
+	e := y.engine()
+	r := e.offer(within(Budget{BeadUSD: 9})).Claim.Run
+	y.ok(e.Meter(ctx, r.ID, Result{CostUSD: new(0.0)})) // before the model's first answer
+	y.ok(e.Meter(ctx, r.ID, Result{InputTokens: 100_000}))
+	y.ok(y.Retire(ctx, e.actor, "died"))
+	r = must(y.Run(ctx, r.ID))
+	require.Equal(t, []any{(*float64)(nil), 2.0, "opus"}, []any{r.CostUSD, r.ChargedUSD, r.Model})
 }
 
 func TestRunsThatCannotBeCappedReserveWhatTheDearestCost(t *testing.T) {

@@ -14,7 +14,12 @@ const (
 // It bypasses write, as logs do: only a run's owner meters it, and stops before ending it.
 func (s *Store) Meter(ctx context.Context, runID string, used Result) error {
 	used.SessionID, used.Model = clip(used.SessionID, 255), clip(used.Model, 255)
-	return explain(s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND status = ?", runID, Running).Updates(Run{Result: used}).Error)
+	// The columns are named, so that a cost which has become unknown is stored too.
+	columns := []string{"session_id", "input_tokens", "output_tokens", "cached_tokens", "cost_usd", "api_equivalent", "minutes"}
+	if used.Model != "" {
+		columns = append(columns, "model")
+	}
+	return explain(s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND status = ?", runID, Running).Select(columns).Updates(Run{Result: used}).Error)
 }
 
 // charge is what an ended run counts for against budgets.

@@ -77,9 +77,12 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 		y.land(id)
 	}
 	branch := y.get(leaf).Branch
+	begun := y.task(leaf)
+	y.set(begun, bead.Claimed)
 
 	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, "inverse"))
 	require.Equal(t, []string{user, indirect}, revert.Dependents)
+	require.Equal(t, []string{begun}, revert.UnderWay)
 	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, "inverse")), "being reverted already")
 	y.is(bead.Done, leaf)
 	y.land(revert.ID)

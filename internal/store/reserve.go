@@ -11,6 +11,7 @@ import (
 // Runs reserve in portions, so that one cannot keep all others waiting.
 const (
 	leastUSD     = 1.0 // a smaller cap would end most runs after a request or two
+	mostUSD      = 5.0 // a larger one would leave nothing for engines that come later
 	sliceMinutes = 1.0
 	// recentRuns is how many runs tell what the next may cost, if they are at most recentDays old.
 	recentRuns = 20
@@ -40,9 +41,9 @@ func (t *tx) purse(b Budget, day string) (p purse, err error) {
 func (p purse) leftUSD() float64 { return p.DayUSD - p.USD }
 func (p purse) freeUSD() float64 { return p.leftUSD() - p.ReservedUSD }
 
-// shareUSD is one engine's part of what is left.
+// shareUSD is one engine's part of what is left, with one more part kept for the planner and the supervisor.
 func (p purse) shareUSD(least float64) float64 {
-	return min(max(p.leftUSD()/p.engines, least), p.leftUSD())
+	return min(max(min(p.leftUSD()/(p.engines+1), mostUSD), least), p.leftUSD())
 }
 
 // nextSlice is the time that a run may reserve now, and its engine's part of what then stays free.
@@ -115,45 +116,53 @@ func leastFor(db *gorm.DB, terms Terms) (least float64, scouting bool, err error
 	return least, scouting, err
 }
 
-// TopUp sets the reservation of a run that has used so much to that and another share, as far as
-// the budget allows. It returns the new cap, which is +Inf for none, and no more than used if the run must stop.
-func (s *Store) TopUp(ctx context.Context, runID string, used float64, b Budget) (float64, error) {
-	return write(ctx, s, func(t *tx) (float64, error) {
+// Cap is how much a run may have used before it asks again: +Inf without a limit, and what it has used if there is no more.
+type Cap struct {
+	USD float64
+	// Wait means that there is no more only because others have reserved it, and they may not use it all.
+	Wait bool
+}
+
+// TopUp sets the reservation of a run that has used so much to that and another share, as far as the budget allows.
+func (s *Store) TopUp(ctx context.Context, runID string, used float64, b Budget) (Cap, error) {
+	return write(ctx, s, func(t *tx) (Cap, error) {
 		r, err := byID[Run](t.db, "run", runID)
 		if err != nil || r.Status != Running {
-			return 0, err
+			return Cap{}, err
 		}
-		p, err := t.purse(b, r.Day)
-		if err != nil {
-			return 0, err
+		c, err := t.nextCap(r, used, b)
+		if err != nil || math.IsInf(c.USD, 1) || c.USD == r.ChargedUSD {
+			return c, err
 		}
-		limit := math.Inf(1)
-		if b.DayUSD > 0 {
-			limit = min(used+p.shareUSD(leastUSD), r.ChargedUSD+p.freeUSD())
-		}
-		if b.BeadUSD > 0 && r.Bead != "" {
-			spent, err := spentOn(t.db.Where("id <> ?", r.ID), r.Bead)
-			if err != nil {
-				return 0, err
-			}
-			limit = min(limit, b.BeadUSD-spent)
-		}
-		if limit < used+crumbUSD {
-			limit = used
-		}
-		if math.IsInf(limit, 1) {
-			return limit, nil
-		}
-		t.log(RunExtended, "", "%s to $%.2f", r.ID, limit)
-		return limit, edit(t, r, func() { r.ChargedUSD = limit })
+		t.log(RunExtended, "", "%s to $%.2f", r.ID, c.USD)
+		return c, edit(t, r, func() { r.ChargedUSD = c.USD })
 	})
+}
+
+func (t *tx) nextCap(r *Run, used float64, b Budget) (c Cap, err error) {
+	c.USD = math.Inf(1)
+	if b.BeadUSD > 0 && r.Bead != "" {
+		spent, err := spentBy(t.db.Where("bead = ? AND id <> ?", r.Bead, r.ID))
+		if c.USD = b.BeadUSD - spent; err != nil || c.USD < used+crumbUSD {
+			return Cap{USD: used}, err
+		}
+	}
+	if b.DayUSD == 0 {
+		return c, nil
+	}
+	p, err := t.purse(b, r.Day)
+	if c.USD = min(c.USD, used+p.shareUSD(leastUSD), r.ChargedUSD+p.freeUSD()); err != nil || c.USD >= used+crumbUSD {
+		return c, err
+	}
+	others, err := spentBy(t.db.Where("day = ? AND id <> ?", r.Day, r.ID))
+	return Cap{USD: used, Wait: b.DayUSD-others-used >= crumbUSD}, err
 }
 
 // Grant is time for a run. Spare is how much longer it may go on if the database is away when it asks again.
 type Grant struct{ Minutes, Spare float64 }
 
-// Extend reserves another slice of time for a run, which is 0 if none is left.
-func (s *Store) Extend(ctx context.Context, runID string, b Budget) (Grant, error) {
+// Extend reserves a slice of time, which is 0 if none is left, beyond the minutes that a run has used.
+func (s *Store) Extend(ctx context.Context, runID string, used float64, b Budget) (Grant, error) {
 	return write(ctx, s, func(t *tx) (g Grant, err error) {
 		r, err := byID[Run](t.db, "run", runID)
 		if err != nil || r.Status != Running {
@@ -163,8 +172,9 @@ func (s *Store) Extend(ctx context.Context, runID string, b Budget) (Grant, erro
 		if err != nil {
 			return g, err
 		}
+		p.ReservedMinutes += used - r.ChargedMinutes
 		g.Minutes, g.Spare = p.nextSlice()
 		t.log(RunExtended, "", "%s by %.2f minutes", r.ID, g.Minutes)
-		return g, edit(t, r, func() { r.ChargedMinutes += g.Minutes })
+		return g, edit(t, r, func() { r.ChargedMinutes = used + g.Minutes })
 	})
 }

@@ -17,6 +17,8 @@ type Reversion struct {
 	Reverts    string   `json:"reverts"`
 	Undoes     []string `json:"undoes"` // the beads that become drafts when it lands
 	Dependents []string `json:"dependents"`
+	UnderWay   []string `json:"under_way"` // dependents that were begun on it, and may still land
+	Base       string   `json:"base"`
 }
 
 // RevertBranch is the branch of the bead that undoes id with commit. It is known
@@ -51,7 +53,12 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 		if err != nil {
 			return Reversion{}, err
 		}
-		return Reversion{b, id, undoes, dependents}, t.handIn(b, commit)
+		begun, err := t.dependents(undoes...)
+		if err != nil {
+			return Reversion{}, err
+		}
+		begun = slices.DeleteFunc(begun, func(b *Bead) bool { return b.Claims == 0 || b.Status.Finished() || b.Status == bead.Draft })
+		return Reversion{Bead: b, Reverts: id, Undoes: undoes, Dependents: dependents, UnderWay: orEmpty(idsOf(begun))}, t.handIn(b, commit)
 	})
 }
 
@@ -69,16 +76,27 @@ func (g *graph) revertible(ids []string) ([]*Bead, error) {
 	if err != nil {
 		return nil, err
 	}
-	underWay, err := g.find(g.db.Where("status IN ? AND reverts <> ''", bead.Unfinished))
 	for _, b := range beads {
+		if b.Reverts != "" {
+			return nil, fmt.Errorf("%s is a revert itself; `ry bead publish %s` has that work done again, and `git revert -m 1 %.8s` brings it back as it was", b.ID, b.Reverts, b.MergeCommit)
+		}
 		if b.Status != bead.Done {
 			return nil, fmt.Errorf("%s is %s, so there is nothing to revert", b.ID, b.Status)
 		}
-		if i := slices.IndexFunc(underWay, func(r *Bead) bool { return slices.Contains(r.Flow.Undoes, b.ID) }); i >= 0 {
-			return nil, fmt.Errorf("%s is being reverted already, by %s; `ry why %[2]s` shows how that stands", b.ID, underWay[i].ID)
-		}
+	}
+	pending, err := g.revertsOf(ids)
+	if len(pending) > 0 {
+		return nil, fmt.Errorf("%s is being reverted already; `ry why %s` shows how that stands", pending[0].Reverts, pending[0].ID)
 	}
 	return beads, err
+}
+
+// revertsOf lists the unfinished reverts that would undo any of these beads.
+func (g *graph) revertsOf(ids []string) ([]*Bead, error) {
+	reverts, err := g.find(g.db.Where("status IN ? AND reverts <> ''", bead.Unfinished))
+	return slices.DeleteFunc(reverts, func(r *Bead) bool {
+		return r.Status.Finished() || !slices.ContainsFunc(r.Flow.Undoes, func(id string) bool { return slices.Contains(ids, id) })
+	}), err
 }
 
 func orError(err error, format string, args ...any) error {

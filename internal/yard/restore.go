@@ -74,7 +74,7 @@ func (y *Yard) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found, err := y.Repo.Landings(ctx, base)
+	found, err := y.Repo.Landings(ctx, base, y.Config().BranchPrefix)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ package yard
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -98,35 +97,6 @@ func (y *Yard) Config() *config.Config { return y.config.Load() }
 // Path names a file in the state folder.
 func (y *Yard) Path(parts ...string) string {
 	return filepath.Join(append([]string{y.Dir}, parts...)...)
-}
-
-// Base names the branch that work lands on, given the yard's row.
-func (y *Yard) Base(row store.Yard) string {
-	return cmp.Or(row.BaseOverride, y.first.BaseBranch, row.DefaultBase)
-}
-
-// CurrentBase reads the yard's row and names the branch that work lands on.
-func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
-	row, err := y.Store.Yard(ctx)
-	if err != nil || y.Base(row) != "" {
-		return y.Base(row), err
-	}
-	return y.DefaultBase(ctx)
-}
-
-// DefaultBase is the base without any `--base`. Where the config names none,
-// the repository's default is asked for once and remembered.
-func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
-	row, err := y.Store.Yard(ctx)
-	if known := cmp.Or(y.first.BaseBranch, row.DefaultBase); err != nil || known != "" {
-		return known, err
-	}
-	origin := row.Origin
-	if origin.DefaultBase, err = y.Repo.DefaultBranch(ctx); err != nil {
-		return "", fmt.Errorf("find the default branch of %s: %w", y.Repo, err)
-	}
-	_, err = y.Store.SetOrigin(ctx, row.Origin, origin)
-	return origin.DefaultBase, err
 }
 
 // Naming is what creating a bead needs from the config.

@@ -61,5 +61,11 @@ func queueInverse(ctx context.Context, y *yard.Yard, id string, undoes []string,
 	if err := y.Repo.PushBranch(ctx, branch, inverse); err != nil {
 		return store.Reversion{}, err
 	}
-	return y.Store.Revert(ctx, y.Naming(), id, undoes, string(inverse))
+	base, err := y.CurrentBase(ctx)
+	if err != nil {
+		return store.Reversion{}, err
+	}
+	r, err := y.Store.Revert(ctx, y.Naming(), id, undoes, string(inverse))
+	r.Base = base
+	return r, err
 }

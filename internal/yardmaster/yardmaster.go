@@ -67,7 +67,7 @@ func Run(ctx context.Context, y *yard.Yard, terminal io.Writer, leading func(sto
 
 // lead calls fn while holding the lease, which it takes only from a holder that is gone or silent.
 func lead(ctx context.Context, y *yard.Yard, terminal io.Writer, fn func(*master) error) error {
-	if _, err := y.DefaultBase(ctx); err != nil {
+	if _, err := y.CurrentBase(ctx); err != nil {
 		return err
 	}
 	row, err := y.Store.Yard(ctx)

@@ -46,7 +46,7 @@ func TestARunMayOutgrowItsShareUntilTheLimitIsLowered(t *testing.T) {
 	}
 	y.AwaitFleet("main", "main", "main")
 	id := y.Task("job", spend+"sleep 600")
-	y.Until("its third of the budget is topped up", func() bool { return strings.Contains(charged(id), id) })
+	y.Until("its share of the budget is topped up", func() bool { return strings.Contains(charged(id), id) })
 
 	y.Configure(rig.Options{Config: "budget: {day_usd: 3}"})
 	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })

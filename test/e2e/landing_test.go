@@ -178,3 +178,30 @@ func TestAMissingBaseIsNamed(t *testing.T) {
 	empty.Create("change")
 	require.Contains(t, empty.Exits(1, "work"), "commit")
 }
+
+func TestAConflictWithoutMarkersNeedsADecision(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Files: map[string]string{"logo": "\x00old", "gone": "old\n"}})
+	const change = `printf '\0mine' > logo; echo mine > gone; echo mine > thing`
+	id := y.HandIn("job", change)
+	y.PushChange("main", `printf '\0theirs' > logo; rm gone; mkdir thing; touch thing/x`)
+	y.Write(filepath.Join(y.Shared, "job.sh"), `finish 2> "$SHARED/refusal" && exit
+git rm -qf gone 'thing~HEAD'; printf '\0both' > logo; finish`)
+	y.Ry("work", "--engines", "1")
+
+	require.Contains(t, y.Read(filepath.Join(y.Shared, "refusal")), "conflicts remain in gone, logo, thing~HEAD;")
+	require.Equal(t, []string{id}, y.Landings())
+	require.Equal(t, "README\nlogo\nthing", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+	require.Equal(t, "\x00both", y.Landed("logo"))
+}
+
+func TestAnAgentsWorktreeDoesNotLand(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle})
+	y.Task("job", `git worktree add -q .worktrees/side -b side; touch work
+finish 2> "$SHARED/refusal" && exit
+git worktree remove .worktrees/side; finish`)
+	y.Ry("work", "--engines", "1")
+	require.Contains(t, y.Read(filepath.Join(y.Shared, "refusal")), ".worktrees/side is a git worktree")
+	require.Equal(t, "README\nwork", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+}

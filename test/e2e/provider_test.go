@@ -211,3 +211,16 @@ func TestBillingSpeaksOfTheRunningYardAndCoversCommands(t *testing.T) {
 	y.Ry("wait", y.Create("job"))
 	require.Equal(t, "key: \n", y.Landed("key"))
 }
+
+func TestAStreamThatIsAlwaysCutIsOneOutage(t *testing.T) {
+	t.Parallel()
+	y, _ := providerYard(t, "", func(modelserver.Request) modelserver.Step { return modelserver.Step{Text: "partial", Cut: true} })
+	id := y.Create("job")
+	y.Spawn("engine", "start")
+	y.Until("a probe has failed", func() bool {
+		runs := rig.JSON[[]store.Run](y, "runs")
+		return len(runs) > 1 && runs[1].EndedAt != nil
+	})
+	require.Len(t, y.AlertsSent(store.ProviderDown), 1)
+	require.Zero(t, y.Bead(id).Attempts)
+}

@@ -35,6 +35,10 @@ func (anthropic) parse(body []byte, _ *http.Request) (Request, error) {
 
 func (anthropic) reply(w http.ResponseWriter, r Request, step Step) {
 	switch m := newMessage(r, step); {
+	case step.Cut:
+		startStream(w, m)
+		send(w, event{Type: "content_block_start", Block: &block{Type: "text", Text: new("")}})
+		send(w, event{Type: "content_block_delta", Delta: &delta{Type: "text_delta", Text: step.Text}})
 	case step.Hang:
 		startStream(w, m)
 	case r.stream:

@@ -38,8 +38,8 @@ type Step struct {
 	// Code is the error's type, where the status alone does not imply it.
 	Code    string
 	Headers map[string]string
-	// Hang starts the answer and never finishes it.
-	Hang bool
+	// Hang starts the answer and never finishes it. Cut then drops the connection.
+	Hang, Cut bool
 	// Wait holds the answer back until it is closed or yields a value.
 	Wait <-chan struct{}
 }
@@ -130,7 +130,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, p protocol, requ
 	if step.Shell == "" && step.Tool == "" {
 		step.Text = cmp.Or(step.Text, "Done.")
 	}
-	if p.reply(w, request, step); step.Hang {
+	step.Hang = step.Hang || step.Cut
+	switch p.reply(w, request, step); {
+	case step.Cut:
+		panic(http.ErrAbortHandler)
+	case step.Hang:
 		s.hold(r, nil)
 	}
 }

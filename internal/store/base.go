@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"railyard/internal/bead"
+)
+
+// DropBase has a stopped yard land on its default base again, in place of an integration branch.
+func (s *Store) DropBase(ctx context.Context, branch string) error {
+	return s.do(ctx, func(t *tx) error {
+		if t.yard.BaseOverride == branch && !t.yard.Started {
+			t.yard.BaseOverride = ""
+			t.log(YardChanged, "", "the branch %s is gone", branch)
+		}
+		return nil
+	})
+}
+
+// Strand blocks the beads that build on landings which the next base lacks: those
+// that were begun, and would bring them along, and those that wait for one, and would start without it.
+func (s *Store) Strand(ctx context.Context, landed []string, why string) ([]string, error) {
+	return write(ctx, s, func(t *tx) (blocked []string, err error) {
+		begun, err := t.find(t.db.Where("status IN ? AND claims > 0", bead.Unfinished))
+		if err != nil {
+			return nil, err
+		}
+		dependents, err := t.dependents(landed...)
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range slices.Concat(begun, dependents) {
+			if b.Status == bead.Draft || b.Status == bead.Blocked || b.Status.Finished() || b.Candidate != "" {
+				continue
+			}
+			if err := t.move(b, bead.Blocked, why); err != nil {
+				return nil, err
+			}
+			blocked = append(blocked, b.ID)
+		}
+		return blocked, nil
+	})
+}

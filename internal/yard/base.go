@@ -1,0 +1,79 @@
+package yard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"railyard/internal/store"
+)
+
+// Base names the branch that work lands on, given the yard's row.
+func (y *Yard) Base(row store.Yard) string {
+	return cmp.Or(row.BaseOverride, y.first.BaseBranch, row.DefaultBase)
+}
+
+// CurrentBase reads the yard's row and names the branch that work lands on.
+// A stopped yard keeps to its last `--base` for as long as that branch exists.
+func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
+	row, err := y.Store.Yard(ctx)
+	if err == nil && row.BaseOverride != "" && !row.Started {
+		if there, unreachable := y.Repo.HasBranch(ctx, row.BaseOverride); !there && unreachable == nil {
+			return y.dropBase(ctx, row.BaseOverride)
+		}
+	}
+	if err != nil || y.Base(row) != "" {
+		return y.Base(row), err
+	}
+	return y.DefaultBase(ctx)
+}
+
+// DefaultBase is the base without any `--base`. Where the config names none,
+// the repository's default is asked for once and remembered.
+func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
+	row, err := y.Store.Yard(ctx)
+	if known := cmp.Or(y.first.BaseBranch, row.DefaultBase); err != nil || known != "" {
+		return known, err
+	}
+	origin := row.Origin
+	if origin.DefaultBase, err = y.Repo.DefaultBranch(ctx); err != nil {
+		return "", fmt.Errorf("find the default branch of %s: %w", y.Repo, err)
+	}
+	_, err = y.Store.SetOrigin(ctx, row.Origin, origin)
+	return origin.DefaultBase, err
+}
+
+func (y *Yard) dropBase(ctx context.Context, gone string) (string, error) {
+	base, err := y.DefaultBase(ctx)
+	if err != nil {
+		return "", err
+	}
+	if _, err := y.LeaveBase(ctx, base); err != nil {
+		return "", err
+	}
+	return base, y.Store.DropBase(ctx, gone)
+}
+
+// LeaveBase keeps work on the last start's integration branch from reaching the next base unreviewed.
+func (y *Yard) LeaveBase(ctx context.Context, next string) (warnings []string, err error) {
+	row, err := y.Store.Yard(ctx)
+	last := row.BaseOverride
+	if err != nil || last == "" || last == next {
+		return nil, err
+	}
+	stranded, err := y.Repo.Stranded(ctx, last, next)
+	if err != nil || len(stranded) == 0 {
+		return nil, err
+	}
+	landed := make([]string, len(stranded))
+	for i, l := range stranded {
+		landed[i] = l.Bead
+	}
+	lack := fmt.Sprintf("%s lacks work that has landed on %s", next, last)
+	remedy := fmt.Sprintf("merge that branch or start with `--base %s`, then `ry bead retry`", last)
+	blocked, err := y.Store.Strand(ctx, landed, lack+", and this bead builds on it; "+remedy)
+	if len(blocked) > 0 {
+		lack += fmt.Sprintf(", so the beads that build on it are blocked (%d); %s", len(blocked), remedy)
+	}
+	return []string{lack}, err
+}
