@@ -149,11 +149,22 @@ func TestOnlyAShortLimitOrAPassingFaultIsWaitedOut(t *testing.T) {
 	require.Equal(t, []int{2, 4}, []int{waits, server.Count("GET")}, "nothing is asked while the limit lasts")
 }
 
+func TestAFullLastPageDoesNotHideTheNext(t *testing.T) {
+	c, server := connect(t)
+	number := server.Add(githubserver.Issue{Comments: make([]string, fullPages.PerPage)})
+	for range 2 {
+		require.NoError(t, c.commentOnce(t.Context(), number, "a landing", "Landed."))
+	}
+	require.Len(t, server.Issue(number).Comments, fullPages.PerPage+1)
+}
+
 func TestIssuesArePagedWithoutPullRequestsAndReadAgainForFree(t *testing.T) {
 	c, server := connect(t)
+	server.Add(githubserver.Issue{Title: "writer", Body: "a\r\nb", Labels: []string{"Bug", "P1", "ry"}})
+	for range 2 * fullPages.PerPage {
+		server.Add(githubserver.Issue{Title: "pull", Branch: "b", Labels: []string{"ry"}})
+	}
 	for _, issue := range []githubserver.Issue{
-		{Title: "writer", Body: "a\r\nb", Labels: []string{"Bug", "P1"}},
-		{Title: "pull", Branch: "b"},
 		{Title: "member", Author: "member", Association: "MEMBER"},
 		{Title: "invited", Author: "invited", Association: "COLLABORATOR"},
 		{Title: "app", Author: "app[bot]"},
@@ -180,7 +191,7 @@ func TestIssuesArePagedWithoutPullRequestsAndReadAgainForFree(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, bead.Draft, items[0].Status, "an author who cannot be looked up is not trusted")
 	server.Break(githubserver.Fault{Match: "/permission", Status: http.StatusInternalServerError})
-	for number, want := range map[int]string{1: "look up writer", 2: "#2 is a pull request", 99: "404 Not Found; check that it exists"} {
+	for number, want := range map[int]string{1: "look up writer", 2: "#2 is a pull request", 999: "404 Not Found; check that it exists"} {
 		_, err := c.Issues(t.Context(), Selection{Numbers: []int{number}})
 		require.ErrorContains(t, err, want)
 	}

@@ -3,6 +3,7 @@ package github
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -114,19 +115,24 @@ func (t *transport) throughCache(req *http.Request, resp *http.Response, body []
 	switch {
 	case req.Method != http.MethodGet:
 	case resp.StatusCode == http.StatusNotModified && kept:
-		// A full page may have gained a next one without changing itself.
 		if resp.Header.Get("Link") == "" {
 			resp.Header["Link"] = old.header["Link"]
 		}
 		resp.StatusCode = http.StatusOK
 		return old.body
-	case resp.StatusCode == http.StatusOK && resp.Header.Get("ETag") != "":
+	case resp.StatusCode == http.StatusOK && resp.Header.Get("ETag") != "" && !fullLastPage(resp, body):
 		if t.cached += len(body) - len(old.body); t.cached > maxCache {
 			t.cache, t.cached = map[string]reply{}, len(body)
 		}
 		t.cache[key] = reply{resp.Header, body}
 	}
 	return body
+}
+
+// fullLastPage reports whether a page may gain a next one without changing itself, which "not modified" need not tell.
+func fullLastPage(resp *http.Response, body []byte) bool {
+	var items []json.RawMessage
+	return !strings.Contains(resp.Header.Get("Link"), `rel="next"`) && json.Unmarshal(body, &items) == nil && len(items) >= fullPages.PerPage
 }
 
 func sleep(ctx context.Context, wait time.Duration) error {

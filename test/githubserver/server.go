@@ -3,6 +3,7 @@
 package githubserver
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -25,9 +26,6 @@ const (
 	// Writer has write access. Anyone else may only read.
 	Writer = "writer"
 )
-
-// pageSize is small, so that short lists have several pages.
-const pageSize = 2
 
 // Server is one repository on an Enterprise-style address.
 type Server struct {
@@ -178,11 +176,12 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) page(w http.ResponseWriter, r *http.Request, list []object) []object {
 	query := r.URL.Query()
 	n, _ := strconv.Atoi(query.Get("page"))
-	n = max(n, 1)
-	if query.Set("page", strconv.Itoa(n+1)); n*pageSize < len(list) {
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	n, size = max(n, 1), min(cmp.Or(size, 30), 100)
+	if query.Set("page", strconv.Itoa(n+1)); n*size < len(list) {
 		w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, r.URL.Path, query.Encode()))
 	}
-	return append([]object{}, list[min((n-1)*pageSize, len(list)):min(n*pageSize, len(list))]...)
+	return append([]object{}, list[min((n-1)*size, len(list)):min(n*size, len(list))]...)
 }
 
 // git returns "" if the command fails.
