@@ -182,7 +182,7 @@ func TestEditsAreCheckedAndRecorded(t *testing.T) {
 	b := y.get(id)
 	require.Equal(t, []any{0, "ry/alice/web/" + id, true, false}, []any{b.Priority, b.Branch, b.Container, b.Ready})
 	last := must(y.Events(ctx, EventFilter{Bead: id, Kinds: []EventKind{BeadEdited}, After: 1, Since: b.CreatedAt, Last: 1}))[0]
-	require.Equal(t, "dispatch: priority 0, type epic, track web, reason", last.Actor+": "+last.Detail)
+	require.Equal(t, "dispatch: priority 2 → 0, type task → epic, track api → web, reason", last.Actor+": "+last.Detail)
 	require.True(t, must(y.Update(ctx, naming, id, Edit{Type: new(bead.Task)})).Ready)
 }
 

@@ -656,12 +656,12 @@ components:
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
     Document:
       type: object
-      required: [bead, author, run, body, kind, version, iteration, created_at]
+      required: [bead, author, run, kind, version, iteration, created_at]
       properties:
         bead: {type: string}
         author: {type: string}
         run: {type: string}
-        body: {type: string}
+        body: {type: string, description: Left out of lists}
         kind: {$ref: "#/components/schemas/DocumentKind"}
         version: {type: integer}
         iteration: {type: integer}

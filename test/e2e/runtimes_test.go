@@ -147,5 +147,5 @@ func TestCodexPlansSupervisesAndKeepsToABudget(t *testing.T) {
 	require.Regexp(t, `limits.cycles.*lacks a section`, runs[1].Cause)
 	require.Equal(t, bead.Supervise, runs[2].Phase)
 	require.NotEqual(t, runs[1].SessionID, runs[3].SessionID)
-	require.Contains(t, runs[3].Cause, "its cap is $0.")
+	require.Contains(t, runs[3].Cause, "the budget leaves it no more")
 }
