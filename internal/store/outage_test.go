@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -179,6 +180,36 @@ func TestWritersStayInLineHoweverLongAQueueThatMoves(t *testing.T) {
 	}
 	all.Wait()
 	require.Zero(t, overlaps.Load())
+}
+
+func TestPeopleAndTheYardmasterPassAQueueOfEngines(t *testing.T) {
+	t.Parallel()
+	const engines = 40
+	l := newLanes(filepath.Join(t.TempDir(), "turnstile"))
+	order := make(chan string, engines+2)
+	var all sync.WaitGroup
+	join := func(actors ...string) {
+		waiting := func() int { return len(l.engines.waiting) + len(l.all.waiting) }
+		want := waiting() + len(actors)
+		for _, actor := range actors {
+			all.Go(func() {
+				defer l.enter(ctx, actor)()
+				order <- actor
+				time.Sleep(10 * time.Millisecond) // its transaction
+			})
+		}
+		require.Eventually(t, func() bool { return waiting() >= want }, time.Minute, time.Millisecond)
+	}
+	leave := l.enter(ctx, "eng-first")
+	join(slices.Repeat([]string{"eng-other"}, engines)...)
+	join(Human, Yardmaster)
+	leave()
+	all.Wait()
+	early := make([]string, engines/2)
+	for i := range early {
+		early[i] = <-order
+	}
+	require.Subset(t, early, []string{Human, Yardmaster})
 }
 
 func TestAHandOffTakesFewStatementsHoweverManyBeadsItFrees(t *testing.T) {

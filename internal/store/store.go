@@ -47,7 +47,7 @@ type Store struct {
 	db    *gorm.DB
 	pool  *sql.DB
 	opts  Options
-	gate  *turnstile
+	lanes lanes
 	actor string
 	fence func(*tx) error
 	lease string
@@ -91,7 +91,7 @@ func connect(o Options, database string, patience time.Duration) (*Store, error)
 	db, err := gorm.Open(dialect.New(dialect.Config{Conn: pool, SkipInitializeWithVersion: true}), &gorm.Config{
 		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true,
 	})
-	return &Store{db: db, pool: pool, opts: o, gate: newTurnstile(o.Turnstile), actor: Human}, err
+	return &Store{db: db, pool: pool, opts: o, lanes: newLanes(o.Turnstile), actor: Human}, err
 }
 
 // Close ends the connections of this store and of all derived from it.

@@ -10,6 +10,29 @@ import (
 // turnstileWait is how long one writer may hold the turnstile before it is taken for frozen.
 const turnstileWait = 2 * time.Second
 
+// lanes has engines pass a turnstile of their own before the common one, so
+// that people and the yardmaster wait for one engine and not for a hundred.
+type lanes struct{ engines, all *turnstile }
+
+func newLanes(path string) lanes {
+	if path == "" {
+		return lanes{newTurnstile(""), newTurnstile("")}
+	}
+	return lanes{newTurnstile(path + ".engines"), newTurnstile(path)}
+}
+
+func (l lanes) enter(ctx context.Context, actor string) (leave func()) {
+	if !IsEngine(actor) {
+		return l.all.enter(ctx)
+	}
+	leaveEngines := l.engines.enter(ctx)
+	leaveAll := l.all.enter(ctx)
+	return func() {
+		leaveAll()
+		leaveEngines()
+	}
+}
+
 // turnstile queues one machine's writers in the kernel, where waiting costs
 // nothing; Dolt's GET_LOCK spins. It only saves retries and guarantees nothing.
 //

@@ -93,7 +93,7 @@ func (s *Store) do(ctx context.Context, fn func(*tx) error) error {
 
 func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doubts *[]doubt[T]) (result T, change Change, err error) {
 	defer func() { err = explain(errors.Join(err, ctxCause(ctx, err))) }()
-	defer s.gate.enter(ctx)()
+	defer s.lanes.enter(ctx, s.actor)()
 	db, pass, err := s.takeBaton(ctx)
 	if err != nil {
 		return result, change, err
