@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -19,19 +18,9 @@ import (
 	"railyard/internal/programs"
 )
 
-const (
-	// memoryLimit leaves room below 1 GB for the program's own pages and C's heap.
-	memoryLimit = 700 << 20
-	// gcPercent spends memory to save CPU, since queries make much short-lived garbage.
-	gcPercent = 300
-)
-
 func main() {
 	syscall.Umask(0o077)
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryLimit)
-	}
-	debug.SetGCPercent(gcPercent)
+	doltserver.LimitMemory()
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	cmd := newCommand()
