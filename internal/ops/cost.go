@@ -64,7 +64,15 @@ func (c *Cost) add(r store.Run) {
 
 // Costs sums the runs since a time, or all, by one of Groupings. It also returns their total.
 func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups []Cost, total Cost, err error) {
-	if by = Grouping(strings.ToLower(string(by))); !slices.Contains(Groupings, string(by)) {
+	if groups, total, err = d.UntitledCosts(ctx, by, since); err != nil {
+		return nil, total, err
+	}
+	return groups, total, d.TitleCosts(ctx, by, groups)
+}
+
+// UntitledCosts is Costs for a caller that shows few of the groups. Titles take longer than the sums.
+func (d *Desk) UntitledCosts(ctx context.Context, by Grouping, since time.Time) (groups []Cost, total Cost, err error) {
+	if by = by.folded(); !slices.Contains(Groupings, string(by)) {
 		return nil, total, bead.Invalidf("costs cannot be grouped by %q; %s", by, suggest.Hint(string(by), Groupings))
 	}
 	runs, err := d.Store.Runs(ctx, store.RunFilter{Since: since})
@@ -72,8 +80,12 @@ func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups 
 		return nil, total, err
 	}
 	var beads map[string]*bead.Bead
-	if by == ByBead || by == ByEpic {
-		if beads, err = d.Store.Lineage(ctx, runs); err != nil {
+	if by == ByEpic {
+		ids := make([]string, len(runs))
+		for i, r := range runs {
+			ids[i] = r.Bead
+		}
+		if beads, err = d.Store.Lineage(ctx, ids); err != nil {
 			return nil, total, err
 		}
 	}
@@ -84,13 +96,31 @@ func (d *Desk) Costs(ctx context.Context, by Grouping, since time.Time) (groups 
 		}
 		key := by.key(r, beads)
 		if _, seen := index[key]; !seen {
-			index[key], groups = len(groups), append(groups, Cost{Key: key, Title: cmp.Or(beads[key], &bead.Bead{}).Title})
+			index[key], groups = len(groups), append(groups, Cost{Key: key})
 		}
 		groups[index[key]].add(r)
 		total.add(r)
 	}
 	return groups, total, nil
 }
+
+// TitleCosts fills in the titles of groups that are beads.
+func (d *Desk) TitleCosts(ctx context.Context, by Grouping, groups []Cost) error {
+	if by = by.folded(); by != ByBead && by != ByEpic {
+		return nil
+	}
+	ids := make([]string, len(groups))
+	for i, g := range groups {
+		ids[i] = g.Key
+	}
+	beads, err := d.Store.Lineage(ctx, ids)
+	for i, id := range ids {
+		groups[i].Title = cmp.Or(beads[id], &bead.Bead{}).Title
+	}
+	return err
+}
+
+func (g Grouping) folded() Grouping { return Grouping(strings.ToLower(string(g))) }
 
 // key is the group of a run; "" if it belongs to none.
 func (g Grouping) key(r store.Run, beads map[string]*bead.Bead) string {

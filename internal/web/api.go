@@ -97,7 +97,15 @@ type costReport struct {
 	Total  ops.Cost     `json:"total"`
 }
 
-func (s *server) costs(r *http.Request) (c costReport, err error) {
+func (s *server) costs(r *http.Request) (costReport, error) {
+	c, err := s.untitledCosts(r)
+	if err != nil {
+		return c, err
+	}
+	return c, s.desk.TitleCosts(r.Context(), c.By, c.Groups)
+}
+
+func (s *server) untitledCosts(r *http.Request) (c costReport, err error) {
 	c.By = cmp.Or(ops.Grouping(r.FormValue("by")), ops.ByTrack)
 	if c.Days, err = number("days", r.FormValue("days"), 7); err != nil {
 		return c, err
@@ -106,7 +114,7 @@ func (s *server) costs(r *http.Request) (c costReport, err error) {
 	if c.Days > 0 {
 		since = time.Now().AddDate(0, 0, -int(min(c.Days, 36500)))
 	}
-	c.Groups, c.Total, err = s.desk.Costs(r.Context(), c.By, since)
+	c.Groups, c.Total, err = s.desk.UntitledCosts(r.Context(), c.By, since)
 	return c, err
 }
 

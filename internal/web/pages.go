@@ -212,7 +212,7 @@ type costsView struct {
 func (s *server) costsView(r *http.Request) (v costsView, err error) {
 	var chart errgroup.Group
 	chart.Go(func() (err error) { v.Recent, err = s.desk.DailySpend(r.Context(), 30); return err })
-	report, err := s.costs(r)
+	report, err := s.untitledCosts(r)
 	if err := cmp.Or(err, chart.Wait()); err != nil {
 		return v, err
 	}
@@ -225,5 +225,5 @@ func (s *server) costsView(r *http.Request) (v costsView, err error) {
 	}
 	shown := min(len(v.Groups), pageRows)
 	v.Groupings, v.Groups, v.More = ops.Groupings, v.Groups[:shown], len(v.Groups)-shown
-	return v, nil
+	return v, s.desk.TitleCosts(r.Context(), v.By, v.Groups)
 }

@@ -133,6 +133,7 @@ func (s *site) inspectRuns(id string) {
 	s.shows("/runs/"+runs[0].ID+"/lines/1", "Lay track")
 	s.expect(http.StatusNotFound, "GET /runs/"+runs[0].ID+"/lines/999", "")
 	require.Equal(s.T, 6, call[struct{ Total ops.Cost }](s, "GET /api/costs?by=phase&days=0", "").Total.Runs)
+	require.Equal(s.T, "Lay track", call[struct{ Groups []ops.Cost }](s, "GET /api/costs?by=bead", "").Groups[0].Title)
 	s.shows("/costs?by=epic", "Branch line")
 	s.shows("/costs?by=day", runs[0].Day)
 }
