@@ -81,11 +81,7 @@ func (d *Desk) UntitledCosts(ctx context.Context, by Grouping, since time.Time) 
 	}
 	var beads map[string]*bead.Bead
 	if by == ByEpic {
-		ids := make([]string, len(runs))
-		for i, r := range runs {
-			ids[i] = r.Bead
-		}
-		if beads, err = d.Store.Lineage(ctx, ids); err != nil {
+		if beads, err = d.Store.Lineage(ctx, runs); err != nil {
 			return nil, total, err
 		}
 	}
@@ -113,9 +109,9 @@ func (d *Desk) TitleCosts(ctx context.Context, by Grouping, groups []Cost) error
 	for i, g := range groups {
 		ids[i] = g.Key
 	}
-	beads, err := d.Store.Lineage(ctx, ids)
+	titles, err := d.Store.Titles(ctx, ids)
 	for i, id := range ids {
-		groups[i].Title = cmp.Or(beads[id], &bead.Bead{}).Title
+		groups[i].Title = titles[id]
 	}
 	return err
 }

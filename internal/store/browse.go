@@ -81,16 +81,16 @@ func (s *Store) Titles(ctx context.Context, ids []string) (map[string]string, er
 	})
 }
 
-// Lineage reads the id, title, type and parent of some beads, and of all beads above them.
-func (s *Store) Lineage(ctx context.Context, ids []string) (map[string]*Bead, error) {
+// Lineage reads the id, type and parent of the beads of some runs, and of all beads above them.
+func (s *Store) Lineage(ctx context.Context, runs []Run) (map[string]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, found *map[string]*Bead) error {
 		*found = map[string]*Bead{}
 		wanted := map[string]bool{}
-		for _, id := range ids {
-			wanted[id] = true
+		for _, r := range runs {
+			wanted[r.Bead] = true
 		}
 		for len(wanted) > 0 {
-			beads, err := findIn[*Bead](db.Select("id", "title", "type", "parent"), "id", slices.Sorted(maps.Keys(wanted)))
+			beads, err := findIn[*Bead](db.Select("id", "type", "parent"), "id", slices.Sorted(maps.Keys(wanted)))
 			if err != nil {
 				return err
 			}
