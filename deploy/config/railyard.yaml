@@ -65,6 +65,9 @@ prices: {}
 logs:
   retention: 14d
   run_mb: 20
+backup:
+  every: 1h
+  keep: 24
 workflow:
   default: direct
   gates: []

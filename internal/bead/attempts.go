@@ -41,3 +41,14 @@ func Backoff(failures int, first, most time.Duration) time.Duration {
 	}
 	return min(wait, most)
 }
+
+// CutOff counts a run that did work and was then cut short, by its cap or by an outage, and reports
+// whether another is allowed. Such a run is no failure, but it has cost money, so there is a limit:
+// as many as the bead could have had by failing.
+func (b *Bead) CutOff(p Policy) bool {
+	b.Flow.Cutoffs++
+	return b.Flow.Cutoffs < p.MostCutoffs()
+}
+
+// MostCutoffs is how many runs may be cut short in one phase.
+func (p Policy) MostCutoffs() int { return p.Attempts * p.Cycles }

@@ -26,38 +26,6 @@ type locator func(ctx context.Context, config string) (*yard.Yard, error)
 // strictly needs a sound config.
 func strictly(_ context.Context, config string) (*yard.Yard, error) { return yard.Locate(config) }
 
-// leniently makes do with the last good config while the yard runs, so that a
-// broken edit cannot keep its user from watching or stopping it.
-func leniently(ctx context.Context, config string) (*yard.Yard, error) {
-	y, fault := yard.Locate(config)
-	if fault == nil {
-		return y, nil
-	}
-	y, err := yard.LocateRunning(config)
-	if err != nil || !isRunning(ctx, y) {
-		return nil, fault
-	}
-	return y, nil
-}
-
-// isRunning starts no database to find out.
-func isRunning(ctx context.Context, y *yard.Yard) bool {
-	if y.Kept() {
-		return true
-	}
-	if isAsleep(y) || y.Connect(ctx) != nil {
-		return false
-	}
-	defer y.Close()
-	running, _ := y.Running(ctx)
-	return running
-}
-
-// isAsleep reports whether it is certain, without a database, that nothing of the yard runs.
-func isAsleep(y *yard.Yard) bool {
-	return !y.Kept() && !y.Server().Alive() && y.Config().Dolt == nil
-}
-
 // outsideRun refuses a command to agents.
 func (a *app) outsideRun(do action) action {
 	return func(cmd *cobra.Command, args []string) error {
@@ -81,7 +49,11 @@ func (a *app) withYard(locate locator, do func(context.Context, *yard.Yard, []st
 }
 
 // withDesk runs a person's command on an open yard.
-func (a *app) withDesk(locate locator, do func(context.Context, *ops.Desk, []string) error) action {
+func (a *app) withDesk(do func(context.Context, *ops.Desk, []string) error) action {
+	return a.withOpenYard(yard.LocateLeniently, do)
+}
+
+func (a *app) withOpenYard(locate locator, do func(context.Context, *ops.Desk, []string) error) action {
 	return a.withYard(locate, func(ctx context.Context, y *yard.Yard, args []string) error {
 		if err := y.Connect(ctx); err != nil {
 			return err
@@ -92,13 +64,13 @@ func (a *app) withDesk(locate locator, do func(context.Context, *ops.Desk, []str
 }
 
 // withClient runs a command that agents have too. Inside a run it reads no config and opens no database.
-func (a *app) withClient(locate locator, do func(context.Context, ops.Client, []string) error) action {
+func (a *app) withClient(do func(context.Context, ops.Client, []string) error) action {
 	if a.link != "" {
 		return func(cmd *cobra.Command, args []string) error {
 			return do(cmd.Context(), ops.Client{Link: a.link}, args)
 		}
 	}
-	return a.withDesk(locate, func(ctx context.Context, d *ops.Desk, args []string) error {
+	return a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 		return do(ctx, ops.Client{Desk: d}, args)
 	})
 }

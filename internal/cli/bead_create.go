@@ -24,7 +24,7 @@ func (a *app) createCmd() *cobra.Command {
 		Example: `  ry bead create --title "User model" --track backend --acceptance "Emails are unique"
   ry bead create --title "Login page" --blocked-by be-a1b2c --description-file login.md`,
 		Args: takes(0, 0),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error { return a.create(ctx, c, o) }),
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error { return a.create(ctx, c, o) }),
 	}
 	f := cmd.Flags()
 	f.StringVar(&o.Title, "title", "", "one line of `text`; it becomes the commit's subject")

@@ -20,7 +20,7 @@ func (a *app) depCmd() *cobra.Command {
 			Example:           "  ry bead dep list be-a1b2c",
 			Args:              takes(1, 1),
 			ValidArgsFunction: a.beadIDs(),
-			RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+			RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 				links, err := ops.Links.Call(ctx, c, args[0])
 				if err != nil {
 					return err
@@ -43,7 +43,7 @@ func (a *app) dependCmd(verb, short string, remove bool) *cobra.Command {
 		Example:           "  ry bead dep " + verb + " be-a1b2c --blocked-by be-77c02",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			o.ID = args[0]
 			return a.depend(ctx, c, o)
 		}),

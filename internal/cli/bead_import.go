@@ -37,7 +37,7 @@ from the file or an id:
 			listing.Track = track
 			return err
 		},
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			imported, err := ops.Import.Call(ctx, c, listing)
 			if err != nil {
 				return err
@@ -97,7 +97,7 @@ func (a *app) exportCmd() *cobra.Command {
 		Short:   "Print all beads in the form that import reads",
 		Example: "  ry bead export > backlog.yaml",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			specs, err := d.Export(ctx)
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ func (a *app) listCmd() *cobra.Command {
 		Long:    "List beads, oldest first. --status open includes claimable beads, and --status ready lists only those.",
 		Example: "  ry bead list --track backend --status blocked,review\n  ry bead list --as-of 12h",
 		Args:    takes(0, 0),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			beads, err := ops.List.Call(ctx, c, o)
 			if err != nil {
 				return err
@@ -45,7 +45,7 @@ func (a *app) readyCmd() *cobra.Command {
 		Short:   "List claimable beads, in claim order",
 		Example: "  ry bead ready --track backend --limit 5",
 		Args:    takes(0, 0),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			beads, err := ops.Ready.Call(ctx, c, o)
 			if err != nil {
 				return err
@@ -66,7 +66,7 @@ func (a *app) childrenCmd() *cobra.Command {
 		Example:           "  ry bead children be-a1b2c",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			children, err := ops.Children.Call(ctx, c, args[0])
 			if err != nil {
 				return err

@@ -15,7 +15,7 @@ func (a *app) draftsCmd() *cobra.Command {
 		Short:   "Draw the unpublished beads as a tree, with their faults",
 		Example: "  ry bead drafts",
 		Args:    takes(0, 0),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			plan, err := ops.Drafts.Call(ctx, c, ops.None{})
 			if err != nil {
 				return err
@@ -51,7 +51,7 @@ func (a *app) publishCmd() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, ids []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, ids []string) error {
 			beads, err := ops.Publish.Call(ctx, c, ids)
 			if err != nil {
 				return err

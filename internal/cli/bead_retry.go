@@ -16,7 +16,7 @@ func (a *app) retryCmd() *cobra.Command {
 		Example:           `  ry bead retry be-a1b2c --note "the fixture is in testdata/"`,
 		Args:              takes(1, many),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, ids []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, ids []string) error {
 			o.IDs = ids
 			beads, err := ops.Retry.Call(ctx, c, o)
 			if err != nil {
@@ -38,7 +38,7 @@ func (a *app) reassignCmd() *cobra.Command {
 		Example:           "  ry bead reassign be-a1b2c",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			return a.showState(d.Reassign(ctx, args[0], reason))
 		}),
 	}

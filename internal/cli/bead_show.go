@@ -20,7 +20,7 @@ func (a *app) showCmd() *cobra.Command {
 		Example:           "  ry bead show be-a1b\n  ry bead show be-a1b2c --diff\n  ry bead show be-a1b2c --as-of \"2030-01-31 09:00\"",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			o.ID = args[0]
 			detail, err := ops.Show.Call(ctx, c, o)
 			if err != nil {

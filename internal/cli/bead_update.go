@@ -32,7 +32,7 @@ on a bead with unlanded work puts it in the merge queue.`,
 			}
 			return nil
 		},
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error { return a.update(ctx, c, args[0], e) }),
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error { return a.update(ctx, c, args[0], e) }),
 	}
 	f := cmd.Flags()
 	f.Var(parsed(&e.Status, bead.ParseStatus), "status", "the `status` to move to")
@@ -61,7 +61,7 @@ func (a *app) cancelCmd() *cobra.Command {
 		Example:           `  ry bead cancel be-a1b2c --cascade --reason "out of scope"`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE:              a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error { return a.update(ctx, c, args[0], e) }),
+		RunE:              a.withClient(func(ctx context.Context, c ops.Client, args []string) error { return a.update(ctx, c, args[0], e) }),
 	}
 	cmd.Flags().StringVar(&e.Reason, "reason", "", "`text` that says why")
 	cmd.Flags().BoolVar(&e.Cascade, "cascade", false, "cancel its dependents too")

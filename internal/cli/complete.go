@@ -20,7 +20,7 @@ holds: one with unlanded work joins the merge queue, and any other is done.`,
 		Example:           `  ry complete be-a1b2c "Add GET /health, with a test"`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) (err error) {
 			o.ID = args[0]
 			if o.Summary, err = textOrStdin(args[1]); err != nil {
 				return err
@@ -33,6 +33,8 @@ holds: one with unlanded work joins the merge queue, and any other is done.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&o.NoChange, "no-change", false, "finish although no file was changed")
+	cmd.Flags().BoolVar(&o.LeaveOut, "leave-out", false, "finish although some work would not land, such as a stash or another branch")
+	cmd.Flags().StringArrayVar(&o.Include, "include", nil, "land this `file` although setup made or changed it; repeats")
 	cmd.Flags().StringVar(&o.Verdict, "verdict", "", "the `verdict` of a phase that takes one")
 	return cmd
 }
@@ -46,7 +48,7 @@ func (a *app) progressCmd() *cobra.Command {
 		Example:           `  ry progress be-a1b2c "The handler works; its test is next"`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) (err error) {
 			note.ID = args[0]
 			if note.Text, err = textOrStdin(args[1]); err != nil {
 				return err

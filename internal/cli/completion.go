@@ -64,7 +64,7 @@ func oneOf[T ~string](choices ...T) cobra.CompletionFunc {
 // fromYard completes with what list finds. A shell has no place for errors, so they offer nothing.
 func (a *app) fromYard(list func(ctx context.Context, y *yard.Yard, typed string) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) (words []string, _ cobra.ShellCompDirective) {
-		_ = a.withYard(leniently, func(ctx context.Context, y *yard.Yard, _ []string) error {
+		_ = a.withYard(yard.LocateLeniently, func(ctx context.Context, y *yard.Yard, _ []string) error {
 			words = list(ctx, y, typed)
 			return nil
 		})(cmd, nil)
@@ -104,7 +104,7 @@ func (a *app) beadThen(words []string) cobra.CompletionFunc {
 
 func (a *app) engineIDs() cobra.CompletionFunc {
 	return a.fromYard(func(ctx context.Context, y *yard.Yard, _ string) (words []string) {
-		if isAsleep(y) || y.Connect(ctx) != nil {
+		if y.Asleep() || y.Connect(ctx) != nil {
 			return nil
 		}
 		engines, _ := y.Engines(ctx, false)

@@ -24,7 +24,7 @@ func (a *app) costCmd() *cobra.Command {
 subscription, dollars are labelled API-equivalent: what the API would have charged.`,
 		Example: "  ry cost\n  ry cost --by model --since 7d",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			groups, total, err := d.Costs(ctx, ops.Grouping(o.by), o.since)
 			if err != nil {
 				return err

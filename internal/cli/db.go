@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"railyard/internal/bead"
+	"railyard/internal/config"
 	"railyard/internal/embedded"
 	"railyard/internal/ops"
 	"railyard/internal/store"
@@ -21,7 +22,7 @@ func (a *app) dbCmd() *cobra.Command {
 			Long:    "Create or migrate the database, and store the tracks and config in it. It is safe to repeat.",
 			Example: "  ry db init",
 			Args:    takes(0, 0),
-			RunE:    a.withDesk(strictly, a.initDatabase),
+			RunE:    a.withDesk(a.initDatabase),
 		},
 		a.sqlCmd(),
 		&cobra.Command{
@@ -30,7 +31,7 @@ func (a *app) dbCmd() *cobra.Command {
 			Long:    "Drop logs older than logs.retention and give unused space back to the disk. A running yard does so by itself.",
 			Example: "  ry db gc",
 			Args:    takes(0, 0),
-			RunE:    a.withDesk(strictly, a.collectGarbage),
+			RunE:    a.withDesk(a.collectGarbage),
 		},
 		&cobra.Command{
 			Use:     "backup DIR",
@@ -38,7 +39,7 @@ func (a *app) dbCmd() *cobra.Command {
 			Long:    "Copy the database and all work, pushed or not, to a folder. The yard may be running.",
 			Example: "  ry db backup ~/backups/shop",
 			Args:    takes(1, 1),
-			RunE:    a.withDesk(strictly, a.backup),
+			RunE:    a.withDesk(a.backup),
 		},
 		&cobra.Command{
 			Use:     "restore DIR",
@@ -59,6 +60,9 @@ type databaseSummary struct {
 }
 
 func (a *app) initDatabase(ctx context.Context, d *ops.Desk, _ []string) error {
+	if _, err := config.Load(d.Yard.Config().Path); err != nil {
+		return err // the last good config is stored already
+	}
 	if err := d.Yard.Seed(ctx); err != nil {
 		return err
 	}
@@ -90,11 +94,21 @@ func (a *app) collectGarbage(ctx context.Context, d *ops.Desk, _ []string) error
 }
 
 func (a *app) backup(ctx context.Context, d *ops.Desk, args []string) error {
-	if err := d.Yard.Backup(ctx, args[0]); err != nil {
+	warnings, err := d.Yard.Backup(ctx, args[0])
+	if err != nil {
 		return err
 	}
 	dir, _ := filepath.Abs(args[0])
-	return a.show(map[string]string{"backup": dir}, func() { a.done("Backed up to %s", dir) })
+	result := struct {
+		Backup   string   `json:"backup"`
+		Warnings []string `json:"warnings,omitempty"`
+	}{dir, warnings}
+	return a.show(result, func() {
+		a.done("Backed up to %s", dir)
+		for _, warning := range warnings {
+			a.warn(warning, "the rest is backed up")
+		}
+	})
 }
 
 func (a *app) restore(ctx context.Context, y *yard.Yard, args []string) error {
@@ -106,6 +120,12 @@ func (a *app) restore(ctx context.Context, y *yard.Yard, args []string) error {
 		a.done("Restored from %s", r.Backup)
 		if !r.Work {
 			a.warn("it holds the database alone", "unlanded work is there only if it was pushed, or is still on this machine")
+		}
+		for _, warning := range r.Warnings {
+			a.warn(warning, "the rest is restored")
+		}
+		if len(r.Reopened) > 0 {
+			a.warn("the repository lacks the work of beads that were done: "+listed(r.Reopened), "they are unfinished again; `ry why ID` says what each needs")
 		}
 		if r.Replaced != "" {
 			a.line("What was there before is in %s", r.Replaced)

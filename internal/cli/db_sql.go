@@ -18,7 +18,7 @@ func (a *app) sqlCmd() *cobra.Command {
 		Example: `  ry db sql "SHOW TABLES"
   ry db sql "SELECT track, COUNT(*) AS n FROM beads GROUP BY track" --json`,
 		Args: takes(1, 1),
-		RunE: a.withDesk(strictly, a.query),
+		RunE: a.withDesk(a.query),
 	}
 }
 

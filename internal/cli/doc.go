@@ -35,7 +35,7 @@ and Subtasks, a numbered list that becomes the bead's steps.`,
 			}
 			return err
 		},
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			d, err := ops.DocPut.Call(ctx, c, o)
 			if err != nil {
 				return err
@@ -53,7 +53,7 @@ func (a *app) docShowCmd() *cobra.Command {
 		Example:           "  ry doc show be-a1b2c plan --version 1",
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadThen(bead.Words(workflow.Kinds)),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) (err error) {
 			o.ID = args[0]
 			if o.Kind, err = workflow.ParseKind(args[1]); err != nil {
 				return err
@@ -76,7 +76,7 @@ func (a *app) docListCmd() *cobra.Command {
 		Example:           "  ry doc list be-a1b2c",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			docs, err := ops.DocList.Call(ctx, c, args[0])
 			if err != nil {
 				return err

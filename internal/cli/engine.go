@@ -26,7 +26,7 @@ func (a *app) engineListCmd() *cobra.Command {
 		Short:   "List the engines",
 		Example: "  ry engine list --all",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			engines, err := d.Yard.Engines(ctx, all)
 			if err != nil {
 				return err
@@ -97,7 +97,7 @@ func (a *app) engineRestartCmd() *cobra.Command {
 		Example:           "  ry engine restart eng-3f9a1",
 		Args:              takes(1, many),
 		ValidArgsFunction: a.engineIDs(),
-		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, typed []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, typed []string) error {
 			ids, err := d.Store.Tell(ctx, store.WantRestart, typed...)
 			if err != nil {
 				return err

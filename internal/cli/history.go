@@ -18,7 +18,7 @@ func (a *app) historyCmd() *cobra.Command {
 		Example:           "  ry history be-a1b2c\n  ry history --limit 20",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			events, err := d.History(ctx, optional(args), last)
 			if err != nil {
 				return err

@@ -17,7 +17,7 @@ func (a *app) inboxCmd() *cobra.Command {
 		Long:    "Read unread messages, by priority and then age. They stay until `ry message ack`.",
 		Example: "  ry inbox\n  ry inbox --agent yardmaster --all",
 		Args:    takes(0, 0),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			messages, err := ops.Inbox.Call(ctx, c, o)
 			if err != nil {
 				return err
@@ -36,7 +36,7 @@ func (a *app) threadCmd() *cobra.Command {
 		Short:   "Show a conversation, and who has read it",
 		Example: "  ry message thread msg-5d2e8",
 		Args:    takes(1, 1),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			messages, err := ops.Thread.Call(ctx, c, args[0])
 			if err != nil {
 				return err

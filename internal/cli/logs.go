@@ -24,7 +24,7 @@ func (a *app) logsCmd() *cobra.Command {
 		Example:           "  ry logs be-a1b2c -f\n  ry logs run-7c1d09e4aa --raw",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE:              a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error { return a.logs(ctx, c, args[0], o) }),
+		RunE:              a.withClient(func(ctx context.Context, c ops.Client, args []string) error { return a.logs(ctx, c, args[0], o) }),
 	}
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing until the run ends")
 	cmd.Flags().BoolVar(&o.raw, "raw", false, "print the prompt, and the agent's output as it wrote it")

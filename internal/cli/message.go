@@ -27,7 +27,7 @@ shows whether one has been delivered.`,
 		Example: `  ry message send --to be-a1b2c --subject guidance --body "Use the existing client"
   ry message send --to eng-3f9a1 --subject drain`,
 		Args: takes(0, 0),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, _ []string) error { return a.send(ctx, c, m) }),
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error { return a.send(ctx, c, m) }),
 	}
 	cmd.Flags().StringVar(&m.To, "to", "", "the recipient's `address`")
 	cmd.Flags().StringVar(&m.Subject, "subject", "", "one line of `text`")
@@ -49,7 +49,7 @@ func (a *app) replyCmd() *cobra.Command {
 		Short:   "Answer a message in its thread",
 		Example: `  ry message reply msg-5d2e8 --body "Yes, drop the old column"`,
 		Args:    takes(1, 1),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			m.Thread = args[0]
 			return a.send(ctx, c, m)
 		}),
@@ -80,7 +80,7 @@ func (a *app) ackCmd() *cobra.Command {
 		Short:   "Mark a message as read",
 		Example: "  ry message ack msg-5d2e8",
 		Args:    takes(1, 1),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			o.ID = args[0]
 			m, err := ops.Ack.Call(ctx, c, o)
 			if err != nil {

@@ -31,7 +31,7 @@ func (a *app) resumeCmd() *cobra.Command {
 }
 
 func (a *app) setPaused(paused bool, said markup) action {
-	return a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, _ []string) error {
+	return a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 		if err := d.Store.Pause(ctx, paused); err != nil {
 			return err
 		}

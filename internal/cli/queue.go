@@ -19,7 +19,7 @@ func (a *app) queueCmd() *cobra.Command {
 		Long:    "Show the batch under test with its latest output, the beads that are next, and an estimate.",
 		Example: "  ry queue",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			q, err := d.Queue(ctx)
 			if err != nil {
 				return err

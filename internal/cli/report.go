@@ -18,7 +18,7 @@ func (a *app) reportCmd() *cobra.Command {
 		Long:    "The morning's read: what needs a person, each with its remedy; what landed, with any deleted tests; pauses and spend.",
 		Example: "  ry report\n  ry report --since 7d",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			r, err := d.Report(ctx, since)
 			if err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 
 func (a *app) approveCmd() *cobra.Command {
 	var version, commit string
+	var leaveOut bool
 	cmd := &cobra.Command{
 		Use:   "approve ID",
 		Short: "Let a bead in review go on",
@@ -19,12 +20,13 @@ if the bead no longer waits with the one that you read.`,
 		Example:           "  ry approve be-a1b2c\n  ry approve be-a1b2c --version 2",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
-			return a.showState(d.Approve(ctx, args[0], version, commit))
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
+			return a.showState(d.Approve(ctx, ops.Approval{ID: args[0], Shown: []string{version, commit}, LeaveOut: leaveOut}))
 		}),
 	}
 	cmd.Flags().StringVar(&version, "version", "", "the `number` of the document's version that you read")
 	cmd.Flags().StringVar(&commit, "commit", "", "the `commit` that you read")
+	cmd.Flags().BoolVar(&leaveOut, "leave-out", false, "approve the commit without the changes made to its workspace or branch since")
 	return cmd
 }
 
@@ -36,7 +38,7 @@ func (a *app) rejectCmd() *cobra.Command {
 		Example:           `  ry reject be-a1b2c --reason "leave the CI config alone"`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			return a.showState(d.Reject(ctx, args[0], reason))
 		}),
 	}

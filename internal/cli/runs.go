@@ -23,7 +23,7 @@ func (a *app) runsCmd() *cobra.Command {
 		Example:           "  ry runs be-a1b2c\n  ry runs be-a1b2c --prompts",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			runs, err := ops.Runs.Call(ctx, c, optional(args))
 			if err != nil {
 				return err

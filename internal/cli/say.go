@@ -22,7 +22,7 @@ otherwise the current or next run takes it. ` + "`ry bead show`" + ` has the con
 		Example:           `  ry say be-a1b2c "@planner keep the old endpoint working"`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) (err error) {
 			o.ID = args[0]
 			if o.Text, err = textOrStdin(args[1]); err != nil {
 				return err
@@ -69,7 +69,7 @@ follow-up bead, which resumes the session on the current base.`,
 		Example:           `  ry continue be-a1b2c "Also handle an empty password"`,
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			text, err := textOrStdin(args[1])
 			if err != nil {
 				return err

@@ -37,7 +37,7 @@ func (a *app) secretSetCmd() *cobra.Command {
 			}
 			return vault.CheckName(args[0])
 		},
-		RunE: a.withYard(leniently, func(ctx context.Context, y *yard.Yard, args []string) error {
+		RunE: a.withYard(yard.LocateLeniently, func(ctx context.Context, y *yard.Yard, args []string) error {
 			value, err := readSecret(ctx, args[0])
 			if err != nil {
 				return err
@@ -84,7 +84,7 @@ func (a *app) secretListCmd() *cobra.Command {
 		Short:   "Name the secrets; their values are never shown",
 		Example: "  ry secret list",
 		Args:    takes(0, 0),
-		RunE: a.withYard(leniently, func(_ context.Context, y *yard.Yard, _ []string) error {
+		RunE: a.withYard(yard.LocateLeniently, func(_ context.Context, y *yard.Yard, _ []string) error {
 			entries, err := y.Vault().List()
 			if err != nil {
 				return err
@@ -107,7 +107,7 @@ func (a *app) secretRemoveCmd() *cobra.Command {
 		Short:   "Delete a secret",
 		Example: "  ry secret rm github-token",
 		Args:    takes(1, 1),
-		RunE: a.withYard(leniently, func(_ context.Context, y *yard.Yard, args []string) error {
+		RunE: a.withYard(yard.LocateLeniently, func(_ context.Context, y *yard.Yard, args []string) error {
 			if err := y.Vault().Remove(args[0]); err != nil {
 				return err
 			}

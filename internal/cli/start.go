@@ -83,7 +83,7 @@ func (a *app) attachCmd() *cobra.Command {
 		Long:    "Attach to the yard's tmux session, which has a window for each process. Ctrl-b w lists them, and Ctrl-b d detaches.",
 		Example: "  ry attach",
 		Args:    takes(0, 0),
-		RunE:    a.withYard(leniently, func(ctx context.Context, y *yard.Yard, _ []string) error { return orchestration.Attach(ctx, y) }),
+		RunE:    a.withYard(yard.LocateLeniently, func(ctx context.Context, y *yard.Yard, _ []string) error { return orchestration.Attach(ctx, y) }),
 	}
 }
 
@@ -94,7 +94,7 @@ func (a *app) keeperCmd() *cobra.Command {
 		Short:  "Keep a started yard's processes running",
 		Hidden: true,
 		Args:   takes(0, 0),
-		RunE: a.withDesk(lastGood, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withOpenYard(lastGood, func(ctx context.Context, d *ops.Desk, _ []string) error {
 			return orchestration.Keep(ctx, d.Yard, a.out)
 		}),
 	}

@@ -27,7 +27,7 @@ func (a *app) statusCmd() *cobra.Command {
 		Long:    "Show alerts, the beads of each track, the merge queue, unread messages and the engines.",
 		Example: "  ry status --watch\n  ry status --json | jq .beads",
 		Args:    takes(0, 0),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
 			if watch {
 				return a.watchStatus(ctx, c)
 			}

@@ -25,7 +25,7 @@ func (a *app) stepListCmd() *cobra.Command {
 		Example:           "  ry step list be-a1b2c --iteration 3",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			o.ID = args[0]
 			view, err := ops.Steps.Call(ctx, c, o)
 			if err != nil {
@@ -54,7 +54,7 @@ func (a *app) stepSetCmd() *cobra.Command {
 		Example:           "  ry step set be-a1b2c 2 --status done",
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(strictly, func(ctx context.Context, c ops.Client, args []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) (err error) {
 			o.ID = args[0]
 			if o.Step, err = atLeast(1)(args[1]); err != nil {
 				return bead.Invalidf("%q is not the number of a step; `ry step list` shows them", args[1])

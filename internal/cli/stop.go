@@ -21,7 +21,7 @@ func (a *app) stopCmd() *cobra.Command {
 and end every process of the yard, the embedded database included.`,
 		Example: "  ry stop\n  ry stop --timeout 0",
 		Args:    takes(0, 0),
-		RunE: a.withYard(leniently, func(ctx context.Context, y *yard.Yard, _ []string) error {
+		RunE: a.withYard(yard.LocateLeniently, func(ctx context.Context, y *yard.Yard, _ []string) error {
 			stopped, err := a.stop(ctx, y, timeout)
 			if err != nil {
 				return err
@@ -38,7 +38,7 @@ func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (or
 	if inCluster(y) {
 		return orchestration.StopCluster(ctx, y)
 	}
-	if isAsleep(y) {
+	if y.Asleep() {
 		orchestration.CloseDashboards(y)
 		return nothing, nil
 	}

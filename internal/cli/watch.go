@@ -25,7 +25,7 @@ follows every bead until you interrupt it.`,
 		Example:           "  ry watch be-a1b2c\n  ry watch --quiet --interval 10s",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			switch o.ID, o.Kinds = optional(args), ops.Changes; {
 			case verbose:
 				o.Kinds = nil

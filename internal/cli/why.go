@@ -15,7 +15,7 @@ func (a *app) whyCmd() *cobra.Command {
 		Example:           "  ry why be-a1b2c",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withClient(leniently, func(ctx context.Context, c ops.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
 			why, err := ops.Why.Call(ctx, c, args[0])
 			if err != nil {
 				return err

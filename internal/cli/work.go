@@ -44,7 +44,7 @@ With --json it prints only the summary.`,
 		Args:              takes(0, many),
 		ValidArgsFunction: a.beadIDs(),
 	}
-	cmd.RunE = a.withDesk(leniently, func(ctx context.Context, d *ops.Desk, ids []string) error {
+	cmd.RunE = a.withDesk(func(ctx context.Context, d *ops.Desk, ids []string) error {
 		var deadline time.Time
 		if cmd.Flags().Changed("timeout") {
 			deadline = time.Now().Add(timeout)

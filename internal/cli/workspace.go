@@ -21,7 +21,7 @@ func (a *app) workspaceListCmd() *cobra.Command {
 		Short:   "List the workspaces on this machine",
 		Example: "  ry workspace list",
 		Args:    takes(0, 0),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, _ []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, _ []string) error {
 			all, err := d.Workspaces(ctx)
 			if err != nil {
 				return err
@@ -60,7 +60,7 @@ func (a *app) workspacePathCmd() *cobra.Command {
 		Example:           `  cd "$(ry workspace path be-a1b2c)"`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			w, err := d.Workspace(ctx, args[0])
 			if err != nil {
 				return err
@@ -79,7 +79,7 @@ func (a *app) workspacePolicyCmd() *cobra.Command {
 		Example:           "  ry workspace policy be-a1b2c pinned",
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.beadThen(bead.Words(bead.KeepPolicies)),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, args []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, args []string) error {
 			policy, err := bead.ParseKeepPolicy(args[1])
 			if err != nil {
 				return err
@@ -103,7 +103,7 @@ running, pinned, or has uncommitted or unpushed work always stays.`,
 		Example:           "  ry workspace clean --dry-run\n  ry workspace clean be-a1b2c",
 		Args:              takes(0, many),
 		ValidArgsFunction: a.beadIDs(),
-		RunE: a.withDesk(strictly, func(ctx context.Context, d *ops.Desk, ids []string) error {
+		RunE: a.withDesk(func(ctx context.Context, d *ops.Desk, ids []string) error {
 			cleanings, err := d.CleanWorkspaces(ctx, ids, dryRun)
 			if err != nil {
 				return err

@@ -101,6 +101,10 @@ func (k *checker) ranges() {
 	if k.Workspaces.PushEvery.Duration != 0 {
 		k.length(k.root.Key("workspaces"), "push_every", k.Workspaces.PushEvery)
 	}
+	if k.Backup.Every.Duration != 0 {
+		k.length(k.root.Key("backup"), "every", k.Backup.Every)
+	}
+	k.count(k.root.Key("backup"), "keep", k.Backup.Keep, 10_000)
 	k.length(limits, "silence", k.Limits.Silence)
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)

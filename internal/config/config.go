@@ -32,6 +32,7 @@ type Config struct {
 	Budget       Budget              `json:"budget"`
 	Prices       map[string]Price    `json:"prices"` // by model name
 	Logs         Logs                `json:"logs"`
+	Backup       Backup              `json:"backup"`
 	Workflow     Workflow            `json:"workflow"`
 	Workspaces   Workspaces          `json:"workspaces"`
 	Roles        map[Role]RoleConfig `json:"roles"`
@@ -109,6 +110,12 @@ type Price struct {
 type Logs struct {
 	Retention Duration `json:"retention"`
 	RunMB     int      `json:"run_mb"`
+}
+
+// Backup says how often the yard backs itself up, and how many of those backups it keeps.
+type Backup struct {
+	Every Duration `json:"every"` // 0 is never
+	Keep  int      `json:"keep"`
 }
 
 // Workflow names the phases that a bead goes through and where it waits for a person.

@@ -79,6 +79,7 @@ func defaults() *Config {
 		GitHub:       defaultGitHub,
 		Prices:       map[string]Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},
+		Backup:       Backup{Every: Duration{time.Hour}, Keep: 24},
 		Workflow:     Workflow{Default: bead.Direct, Gates: []bead.Gate{}, MaxReview: 20},
 		Workspaces:   Workspaces{Finished: Duration{time.Hour}, Merging: Duration{day}, Idle: Duration{3 * day}, AlertGB: 50, PushEvery: Duration{3 * time.Minute}},
 		Roles:        map[Role]RoleConfig{},

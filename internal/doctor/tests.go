@@ -10,7 +10,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"railyard/internal/config"
-	"railyard/internal/proc"
 	"railyard/internal/repo"
 	"railyard/internal/suite"
 	"railyard/internal/yard"
@@ -41,13 +40,7 @@ func (e *exam) tests(ctx context.Context, y *yard.Yard, base repo.Commit) {
 }
 
 func runSuite(ctx context.Context, y *yard.Yard, scratch *repo.Scratch, base repo.Commit, t config.Track) error {
-	if err := proc.Sweep(scratch.Record()); err != nil {
-		return err
-	}
-	if err := scratch.Checkout(ctx, base, true); err != nil {
-		return fmt.Errorf("check out %s: %w", base.Short(), err)
-	}
-	err := suite.Run(ctx, suite.Place{Yard: y, Path: scratch.Path(), Record: scratch.Record()}, t)
+	err := suite.Run(ctx, y, scratch, base, t, suite.Options{Cold: true})
 	if failure, ok := errors.AsType[*suite.Failure](err); ok {
 		return fmt.Errorf("%s\nMend the base branch, or the track's `setup:` or `test:`", strings.TrimSpace(failure.Evidence(shownBytes)))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,13 +60,26 @@ func checkFiles(dir string) error {
 		return err
 	}
 	if !strings.Contains(string(manifest), chunks.JournalFileID) {
-		return nil
+		return setAsideJournal(store)
 	}
 	journal, err := os.Stat(filepath.Join(store, chunks.JournalFileID))
 	if err == nil && journal.Size() == 0 {
 		return errors.New("its journal is empty")
 	}
 	return err
+}
+
+// setAsideJournal renames a journal that the manifest does not name. Dolt starts a new journal after a garbage
+// collection, and names it in the manifest before it acknowledges a write. So such a journal holds nothing
+// that counts, but this version of Dolt would take its root from it, and lose the real one.
+func setAsideJournal(store string) error {
+	for _, name := range []string{"journal.idx", chunks.JournalFileID} {
+		err := os.Rename(filepath.Join(store, name), filepath.Join(filepath.Dir(store), "unnamed-"+name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkContent reads the database as far as its latest commit and working set.

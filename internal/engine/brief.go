@@ -16,6 +16,8 @@ import (
 func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure string, resumed bool) (_ string, err error) {
 	b := j.Bead
 	p := prompt.Phase{Bead: b, Base: j.base, Commits: prepared.Log, Conflicts: prepared.Conflicts, Setup: setupFailure, Resumed: resumed}
+	made := j.workspace.SetupFiles()
+	p.SetupFiles = made[:min(len(made), promptSetupFiles)]
 	if p.Track, err = j.yard.Config().Track(b.Track); err != nil {
 		return "", err
 	}

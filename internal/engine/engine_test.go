@@ -33,7 +33,7 @@ func TestAPromptIsWholeOrNotGiven(t *testing.T) {
 	b, err := e.store.Bead(t.Context(), id)
 	require.NoError(t, err)
 	b.Phase, b.Claims, b.Iterations = bead.QA, 2, 1
-	j := &job{engine: e, Claim: store.Claim{Bead: b, Run: &store.Run{Role: "reviewer", Phase: bead.QA}}}
+	j := &job{engine: e, workspace: e.yard.Repo.Workspace(b.ID), Claim: store.Claim{Bead: b, Run: &store.Run{Role: "reviewer", Phase: bead.QA}}}
 	word := func() error {
 		_, err := j.prompt(t.Context(), repo.Prepared{}, "", false)
 		return err

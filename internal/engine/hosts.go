@@ -62,12 +62,13 @@ func (j *job) checkpoint(ctx context.Context) error {
 	return j.workspace.Checkpoint(ctx, "Unfinished: "+plain.Line(j.Bead.Title), j.owns)
 }
 
-// push fails only if that leaves the commit out of someone's reach. On one machine the
-// mirror keeps it, and if the repo refuses the landing too, the yardmaster raises the alert.
-func (j *job) push(ctx context.Context, c repo.Commit) error {
-	failure := j.workspace.PushAs(ctx, c, j.owns)
-	if failure == nil {
-		return nil
+// push returns the commit that holds the work. It fails if the repo refuses the work's files, or if the
+// commit is left out of someone's reach. On one machine the mirror keeps it, and if the repo refuses
+// the landing too, the yardmaster raises the alert.
+func (j *job) push(ctx context.Context, saved repo.Saved) (repo.Commit, error) {
+	c, failure := j.workspace.Deliver(ctx, saved, plain.Line(j.Bead.Title), j.owns)
+	if failure == nil || errors.As(failure, new(*repo.RefusedContent)) {
+		return c, failure
 	}
 	j.log.Warnf("%s: %v", j.Bead.ID, failure)
 	var spread bool
@@ -76,7 +77,7 @@ func (j *job) push(ctx context.Context, c repo.Commit) error {
 		return err
 	})
 	if err != nil || spread {
-		return errors.Join(failure, err)
+		return c, errors.Join(failure, err)
 	}
-	return nil
+	return c, nil
 }

@@ -87,7 +87,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		return runner.Ending{}, err
 	}
 	// An earlier agent finished the bead, and its engine died before recording that.
-	if j.Bead.Completed && (j.readOnly() || prepared.Reused && !j.moved && len(prepared.Conflicts) == 0) {
+	if j.Bead.Completed && (j.readOnly() || prepared.Reused && !j.moved && !prepared.Unfit && len(prepared.Conflicts) == 0) {
 		return runner.Ending{Result: store.Result{Status: store.Interrupted}}, nil
 	}
 	setupFailure, err := j.setUp(ctx, prepared)
@@ -110,7 +110,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 	if err != nil {
 		return runner.Ending{}, err
 	}
-	if err := yard.Persist(ctx, func() error { return j.store.Launch(ctx, j.Run, j.unread) }); err != nil {
+	if err := yard.Persist(ctx, func() error { return j.store.Launch(ctx, j.Run, j.unread, string(prepared.Base)) }); err != nil {
 		return runner.Ending{}, err
 	}
 	session, err := runner.Start(ctx, agentJob)
@@ -157,7 +157,7 @@ func (j *job) desk() *ops.Desk {
 // complete takes the agent's `ry complete`, if there is something fit to land.
 func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err error) {
 	if !j.readOnly() {
-		if err := j.checkWork(ctx, c.NoChange); err != nil {
+		if err := j.checkWork(ctx, c); err != nil {
 			return nil, err
 		}
 	}
@@ -168,10 +168,13 @@ func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err
 	return b, err
 }
 
-// checkWork refuses conflict markers, and a run that has neither changed a file nor split its bead.
-func (j *job) checkWork(ctx context.Context, noChange bool) error {
-	changed, err := j.workspace.Check(ctx, plain.Line(j.Bead.Title))
-	if err != nil || changed || noChange || j.Bead.Type == bead.Spike {
+// checkWork refuses conflict markers, work that would be left out, and a run that has neither changed a file nor split its bead.
+func (j *job) checkWork(ctx context.Context, c ops.Completion) error {
+	if err := j.workspace.Include(ctx, c.Include); err != nil {
+		return err
+	}
+	changed, err := j.workspace.Check(ctx, repo.Completion{Message: plain.Line(j.Bead.Title), LeaveOut: c.LeaveOut})
+	if err != nil || changed || c.NoChange || j.Bead.Type == bead.Spike {
 		return err
 	}
 	children, err := j.store.Beads(ctx, store.Filter{Parent: j.Bead.ID, CreatedBy: j.Run.ID})

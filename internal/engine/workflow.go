@@ -18,8 +18,9 @@ import (
 
 // A prompt holds this much of a diff and of a conversation; `ry bead show` has the rest.
 const (
-	promptDiffBytes = 200 << 10
-	promptRemarks   = 30
+	promptDiffBytes  = 200 << 10
+	promptRemarks    = 30
+	promptSetupFiles = 20
 )
 
 // addWorkflow adds the role's instructions, and what earlier phases have handed in.

@@ -44,7 +44,7 @@ func (j *job) prepare(ctx context.Context) (_ repo.Prepared, err error) {
 	if err := j.follow(ctx); err != nil {
 		return repo.Prepared{}, err
 	}
-	return j.workspace.Prepare(ctx, j.base, j.Bead.Branch)
+	return j.workspace.Prepare(ctx, repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base)})
 }
 
 // setUp runs the track's setup. Where the bead's own work may have broken it,
@@ -59,7 +59,7 @@ func (j *job) setUp(ctx context.Context, prepared repo.Prepared) (evidence strin
 		return "", nil
 	}
 	place := suite.Place{Yard: j.yard, Path: j.workspace.Path(), Record: j.workspace.Record(), Output: j.transcript}
-	err = j.workspace.ExcludeUntracked(ctx, func() error { return suite.Setup(ctx, place, track) })
+	err = j.workspace.RunSetup(ctx, func() error { return suite.Setup(ctx, place, track) })
 	if failure, ok := errors.AsType[*suite.Failure](err); ok && (prepared.HasWork || len(prepared.Conflicts) > 0) {
 		return failure.Evidence(8 << 10), nil
 	}
@@ -87,33 +87,60 @@ func (j *job) save(ctx context.Context, end *store.Settlement) error {
 	if j.readOnly() {
 		return nil
 	}
+	if saved.Undone != "" {
+		note := fmt.Sprintf("After `ry complete` the agent undid some of its work. What it had completed stands, and its later state is in %s of the yard's mirror.", saved.Undone)
+		_, _ = j.desk().Store.Note(ctx, j.Bead.ID, note) // a run that has lost its claim may not
+	}
+	end.Worked = end.Worked || saved.Worked
+	return j.deliver(ctx, saved, end)
+}
+
+// deliver pushes saved work, and notes in the settlement what is to land, or why it cannot.
+func (j *job) deliver(ctx context.Context, saved repo.Saved, end *store.Settlement) (err error) {
 	if len(saved.Markers) > 0 {
 		end.Unfit = (&repo.MarkersError{Paths: saved.Markers}).Error()
 		return nil
 	}
+	if saved.LeftOut != nil {
+		end.Unfit = saved.LeftOut.Error()
+	}
 	if saved.Changed || j.workspace.Checkpointed() {
-		err = j.push(ctx, saved.Commit)
+		saved.Commit, err = j.push(ctx, saved)
+	}
+	if refused, ok := errors.AsType[*repo.RefusedContent](err); ok {
+		end.Unfit, err = j.yard.Mask("the repository refuses this work; change the files so that it is accepted, and leave the history to the yard: "+refused.Words), nil
 	}
 	if saved.Changed && err == nil {
-		end.Commit, end.Files = string(saved.Commit), saved.Files
+		end.Work, end.Files = store.Work{Commit: string(saved.Commit), Base: string(saved.Base)}, saved.Files
 	}
 	return err
 }
 
-// interrupt settles a run that the machine, and not the task, cut short.
-// Unless it was stopped on purpose, the whole track waits until that works again.
+// interrupt settles a run that the machine, and not the task, cut short. Unless it was stopped
+// on purpose, the runs that would meet the same trouble wait until that is over.
 func (j *job) interrupt(end *store.Settlement, err, stoppedFor error) {
 	end.Status, end.Cause, end.SessionID = store.Interrupted, j.yard.Mask(err.Error()), j.Bead.Session
-	end.Unsaved = true
+	end.Unsaved, end.Unanswered = true, false
 	if stoppedFor != nil || errors.Is(err, store.ErrClaimLost) {
 		return
 	}
 	j.log.Warnf("%s: %v", j.Bead.ID, err)
-	end.Trouble = &store.Trouble{
+	trouble := store.Trouble{
 		Scope: store.TrackScope(j.Bead.Track), Kind: store.GitFailed,
 		Message: fmt.Sprintf("a workspace on track %s cannot be used: %s", j.Bead.Track, end.Cause),
 	}
-	if failure, ok := errors.AsType[*suite.Failure](err); ok {
-		end.Trouble.Kind, end.Trouble.Message = store.SetupFailed, "setup fails on the base branch, so no bead can start: "+failure.Evidence(2<<10)
+	var (
+		setup *suite.Failure
+		own   *repo.WorkspaceError
+	)
+	switch {
+	case errors.As(err, &setup):
+		trouble.Kind, trouble.Message = store.SetupFailed, "setup fails on the base branch, so no bead can start: "+setup.Evidence(2<<10)
+	case errors.As(err, new(*repo.Unreachable)):
+		trouble.Scope, trouble.Message = store.RepoScope, "no bead can start: "+end.Cause
+	case errors.As(err, &own) && j.yard.DiskTrouble() == "":
+		end.Unusable = own.Path
+		return
 	}
+	end.Trouble = &trouble
 }

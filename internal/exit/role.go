@@ -30,13 +30,9 @@ func (r *Role) Flags(root *cobra.Command) {
 
 // With calls fn with the yard open. While the yard runs, a broken config does not keep a process from restarting.
 func (r *Role) With(ctx context.Context, fn func(context.Context, *yard.Yard) error) error {
-	y, err := yard.Locate(r.Config)
+	y, err := yard.LocateLeniently(ctx, r.Config)
 	if err != nil {
-		running, lenientErr := yard.LocateRunning(r.Config)
-		if lenientErr != nil || !running.Kept() {
-			return err
-		}
-		y = running
+		return err
 	}
 	if err := y.Connect(ctx); err != nil {
 		return err

@@ -115,7 +115,7 @@ func (s *server) client(ctx context.Context) (c ops.Client, hangUp func(), err e
 	if s.Link != "" {
 		return ops.Client{Link: s.Link}, func() {}, nil
 	}
-	y, err := yard.Locate(s.Config)
+	y, err := yard.LocateLeniently(ctx, s.Config)
 	if err != nil {
 		return c, nil, err
 	}

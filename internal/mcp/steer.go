@@ -26,7 +26,7 @@ type approveArgs struct {
 }
 
 func approve(ctx context.Context, c ops.Client, in approveArgs) (*bead.Bead, error) {
-	return c.Desk.Approve(ctx, in.ID, in.Shown)
+	return c.Desk.Approve(ctx, ops.Approval{ID: in.ID, Shown: []string{in.Shown}})
 }
 
 // remark is something for a bead's agent to read.

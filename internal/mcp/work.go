@@ -20,13 +20,15 @@ func (s *server) offerWorking() {
 }
 
 type completeArgs struct {
-	Summary  string `json:"summary" jsonschema:"what you did and why"`
-	NoChange bool   `json:"no_change,omitempty" jsonschema:"the bead needed no change"`
-	Verdict  string `json:"verdict,omitempty" jsonschema:"in a phase that judges, one of those that your prompt lists"`
+	Summary  string   `json:"summary" jsonschema:"what you did and why"`
+	NoChange bool     `json:"no_change,omitempty" jsonschema:"the bead needed no change"`
+	LeaveOut bool     `json:"leave_out,omitempty" jsonschema:"give up work that would not land, such as a stash"`
+	Include  []string `json:"include,omitempty" jsonschema:"files that setup made or changed, and that are to land"`
+	Verdict  string   `json:"verdict,omitempty" jsonschema:"in a phase that judges, one of those that your prompt lists"`
 }
 
 func (s *server) complete(ctx context.Context, c ops.Client, in completeArgs) (*bead.Bead, error) {
-	return ops.Complete.Call(ctx, c, ops.Completion{ID: s.Bead, Summary: in.Summary, NoChange: in.NoChange, Verdict: in.Verdict})
+	return ops.Complete.Call(ctx, c, ops.Completion{ID: s.Bead, Summary: in.Summary, NoChange: in.NoChange, Verdict: in.Verdict, LeaveOut: in.LeaveOut, Include: in.Include})
 }
 
 type progressArgs struct {

@@ -75,26 +75,33 @@ func (m *Merger) Inverse(ctx context.Context, landings []repo.Span, message stri
 		return "", errors.New("there is no landing to undo")
 	}
 	tree, err := m.treeBefore(landings[0])
-	for _, older := range landings[1:] {
-		if err == nil {
-			tree, err = m.undo(ctx, landings[0].Tip, tree, older)
-		}
-	}
 	if err != nil {
 		return "", err
 	}
-	return m.commit(ctx, tree, message, landings[0].Tip)
+	parents := []repo.Commit{landings[0].Tip}
+	for _, older := range landings[1:] {
+		if tree, err = m.undo(ctx, parents, tree, older); err != nil {
+			return "", err
+		}
+		included, err := m.Contains(ctx, parents[0], older.Tip)
+		if err != nil {
+			return "", err
+		}
+		if !included {
+			parents = append(parents, older.Tip)
+		}
+	}
+	return m.commit(ctx, tree, message, parents...)
 }
 
-// undo takes the landing older out of tree, which is a state after newest.
-func (m *Merger) undo(ctx context.Context, newest repo.Commit, tree string, older repo.Span) (string, error) {
+// undo takes the landing older out of tree, which is a state after the newer ones.
+func (m *Merger) undo(ctx context.Context, newer []repo.Commit, tree string, older repo.Span) (string, error) {
 	before, err := m.treeBefore(older)
 	if err != nil {
 		return "", err
 	}
-	id := repo.Identity{Name: "railyard", Email: "railyard@railyard.invalid"} // these two never leave the mirror
-	ours, errOurs := m.write(id, tree, "Undone so far\n", newest)
-	theirs, errTheirs := m.write(id, before, "Undo one landing\n", older.Tip)
+	ours, errOurs := m.write(scratchIdentity, tree, "Undone so far\n", newer...)
+	theirs, errTheirs := m.write(scratchIdentity, before, "Undo one landing\n", older.Tip)
 	if err := errors.Join(errOurs, errTheirs); err != nil {
 		return "", err
 	}
@@ -114,3 +121,29 @@ func (m *Merger) treeBefore(landing repo.Span) (string, error) {
 	}
 	return m.Tree(repo.Commit(c.ParentHashes[0].String()))
 }
+
+// CarryOver writes the changes that work has made since the commit removed as one commit on top of onto.
+// It may return a *Conflict.
+func (m *Merger) CarryOver(ctx context.Context, work, removed, onto repo.Commit, message string) (repo.Commit, error) {
+	tree, err := m.Tree(onto)
+	if err != nil {
+		return "", err
+	}
+	// This commit has the files of onto and the history of the work, so removed is the merge base.
+	bridge, err := m.write(scratchIdentity, tree, "Bridge to the rewritten base\n", removed)
+	if err != nil {
+		return "", err
+	}
+	if tree, err = m.mergeTree(ctx, bridge, work); err != nil {
+		return "", err
+	}
+	return m.commit(ctx, tree, message, onto)
+}
+
+// Squash writes a tree as one commit on top of onto.
+func (m *Merger) Squash(ctx context.Context, tree string, onto repo.Commit, message string) (repo.Commit, error) {
+	return m.commit(ctx, tree, message, onto)
+}
+
+// scratchIdentity signs the commits that only serve to work out a merge, and never leave the mirror.
+var scratchIdentity = repo.Identity{Name: "railyard", Email: "railyard@railyard.invalid"}

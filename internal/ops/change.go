@@ -3,8 +3,10 @@ package ops
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"railyard/internal/bead"
+	"railyard/internal/repo"
 	"railyard/internal/store"
 )
 
@@ -47,7 +49,7 @@ func (d *Desk) update(ctx context.Context, in UpdateArgs) (result store.Edited, 
 	}
 	// What qa approves is what lands, so it must include what a person has mended by hand.
 	if in.Phase == bead.QA && store.CheckFinishable(b) == nil {
-		work, err := d.unlanded(ctx, b)
+		work, err := d.unlanded(ctx, b, Completion{})
 		if err != nil {
 			return result, err
 		}
@@ -134,10 +136,40 @@ func (d *Desk) Reassign(ctx context.Context, id, reason string) (*bead.Bead, err
 	return d.rereadOne(ctx, beads, err)
 }
 
-// Approve lets a bead in review go on. shown may name the commit or document version that was looked at.
-func (d *Desk) Approve(ctx context.Context, id string, shown ...string) (*bead.Bead, error) {
-	beads, err := d.Store.Approve(ctx, id, shown...)
+// Approval lets a bead in review go on.
+type Approval struct {
+	ID string
+	// Shown may name the commit or the document version that was looked at.
+	Shown []string
+	// LeaveOut approves the recorded commit although the workspace or the branch has changed since.
+	LeaveOut bool
+}
+
+// Approve lets a bead in review go on.
+func (d *Desk) Approve(ctx context.Context, a Approval) (*bead.Bead, error) {
+	b, err := d.Store.Bead(ctx, a.ID)
+	if err != nil {
+		return nil, err
+	}
+	if b.Gate == bead.GateMerge && !a.LeaveOut {
+		if err := d.checkRecorded(ctx, b); err != nil {
+			return nil, err
+		}
+	}
+	beads, err := d.Store.Approve(ctx, b.ID, a.Shown...)
 	return d.rereadOne(ctx, beads, err)
+}
+
+// checkRecorded refuses to approve a commit that lacks what a person has changed since it was recorded.
+func (d *Desk) checkRecorded(ctx context.Context, b *bead.Bead) error {
+	changes, err := d.Yard.Repo.Unrecorded(ctx, b.ID, b.Branch, repo.Commit(b.Commit))
+	switch {
+	case err != nil:
+		return fmt.Errorf("look for changes to %s since its commit (`ry approve %[1]s --leave-out` does not look): %w", b.ID, err)
+	case changes != "":
+		return fmt.Errorf("%s would land without your later work: %s; take that in with `ry complete %[1]s \"summary\"` and approve again, or add --leave-out", b.ID, changes)
+	}
+	return nil
 }
 
 // Reject sends a bead in review back to an agent.

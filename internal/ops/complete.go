@@ -8,6 +8,7 @@ import (
 
 	"railyard/internal/bead"
 	"railyard/internal/proc"
+	"railyard/internal/repo"
 	"railyard/internal/store"
 )
 
@@ -16,6 +17,8 @@ type Completion struct {
 	ID, Summary string
 	NoChange    bool
 	Verdict     string
+	LeaveOut    bool     // give up work that would not land, such as a stash
+	Include     []string // files from setup that are to land
 }
 
 func (d *Desk) complete(ctx context.Context, in Completion) (*bead.Bead, error) {
@@ -51,33 +54,40 @@ func (d *Desk) finishByHand(ctx context.Context, in Completion) (*bead.Bead, err
 	if err := store.CheckFinishable(b); err != nil {
 		return nil, err
 	}
-	commit, err := d.unlanded(ctx, b)
+	work, err := d.unlanded(ctx, b, in)
 	if err != nil {
 		return nil, err
 	}
-	finished, err := d.Store.Finish(ctx, b, in.Summary, commit)
+	finished, err := d.Store.Finish(ctx, b, in.Summary, work)
 	return d.rereadOne(ctx, finished, err)
 }
 
-// unlanded gathers the branch and workspace of a bead that no engine holds into one commit, or "" if the base has it all.
-func (d *Desk) unlanded(ctx context.Context, b *bead.Bead) (string, error) {
+// unlanded gathers the branch and workspace of a bead that no engine holds into one commit, which is "" if the base has it all.
+func (d *Desk) unlanded(ctx context.Context, b *bead.Bead, how Completion) (store.Work, error) {
 	base, err := d.Yard.CurrentBase(ctx)
 	if err != nil {
-		return "", err
+		return store.Work{}, err
 	}
-	if err := proc.Sweep(d.Yard.Repo.Workspace(b.ID).Record()); err != nil {
-		return "", err
+	if err := d.takeWorkspace(ctx, b, how.Include); err != nil {
+		return store.Work{}, err
 	}
-	if w := d.Yard.Repo.Workspace(b.ID); w.Exists() {
-		unlock := w.Lock(ctx)
-		_, err = d.Yard.Follow(ctx, b)
-		if unlock(); err != nil {
-			return "", err
-		}
-	}
-	commit, err := d.Yard.Repo.Unlanded(ctx, base, b.Branch, b.ID)
+	saved, err := d.Yard.Repo.Unlanded(ctx, b.ID, repo.Work{Base: base, Branch: b.Branch, BuiltOn: repo.Commit(b.Flow.Base)}, how.LeaveOut)
 	if err != nil {
-		return "", fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
+		return store.Work{}, fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
 	}
-	return string(commit), nil
+	return store.Work{Commit: string(saved.Commit), Base: string(saved.Base)}, nil
+}
+
+// takeWorkspace ends what an earlier run left running in a bead's workspace, and readies it for being saved.
+func (d *Desk) takeWorkspace(ctx context.Context, b *bead.Bead, include []string) error {
+	w := d.Yard.Repo.Workspace(b.ID)
+	if err := proc.Sweep(w.Record()); err != nil || !w.Exists() {
+		return err
+	}
+	defer w.Lock(ctx)()
+	if err := w.Include(ctx, include); err != nil {
+		return err
+	}
+	_, err := d.Yard.Follow(ctx, b)
+	return err
 }

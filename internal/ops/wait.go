@@ -75,9 +75,9 @@ func (d *Desk) workable(o store.Outlook) []string {
 // open reports whether a track's runs can start now or after a wait.
 func (d *Desk) open(track string, alerts []store.Alert) bool {
 	c := d.Yard.Config()
-	scopes := []store.Scope{store.DayScope, store.TrackScope(track)}
+	scopes := []store.Scope{store.DayScope, store.TrackScope(track), store.RepoScope}
 	for _, cast := range d.Yard.ClaimTerms(track).Casts {
-		scopes = append(scopes, cast.Scopes()...)
+		scopes = append(append(scopes, cast.Scopes()...), store.AgentScope(track, cast.Role))
 	}
 	// Once there is room again, the alert only waits for a yardmaster to clear it.
 	if d.Yard.DiskTrouble() != "" {

@@ -118,9 +118,9 @@ func (d *Desk) readyReasons(b *bead.Bead, yard YardStatus) (reasons []Reason) {
 	if b.Claims == 0 && yard.Beads[bead.Review] >= c.Workflow.MaxReview {
 		reasons = append(reasons, Reason{Message: fmt.Sprintf("no new bead is begun while %d wait in review (workflow.max_review)", yard.Beads[bead.Review]), Remedy: "`ry approve` or `ry reject` some"})
 	}
-	scopes := d.Yard.Terms(config.Role(workflow.RoleOf(b.Phase)), b.Track).Scopes()
+	scopes := d.Yard.Terms(config.Role(workflow.RoleOf(b.Phase)), b.Track).Holds(b.Track)
 	reasons = append(reasons, alertReasons(yard.Alerts,
-		append(scopes, store.DiskScope, store.DayScope, store.BeadBudgetScope(b.ID), store.TrackScope(b.Track))...)...)
+		append(scopes, store.DayScope, store.BeadBudgetScope(b.ID))...)...)
 	var engines, idle int
 	for _, e := range yard.Engines {
 		if e.Track == b.Track {

@@ -76,7 +76,8 @@ type Phase struct {
 	Messages     []Message
 	Commits      []string
 	Conflicts    []string
-	Setup        string // why setup failed, if it did
+	Setup        string   // why setup failed, if it did
+	SetupFiles   []string // what setup made or changed
 	Resumed      bool
 }
 

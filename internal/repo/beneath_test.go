@@ -14,7 +14,7 @@ func TestLinksInAWorkspaceLeadTheYardNowhereElse(t *testing.T) {
 	y.sh(outside, "echo hunter2 >password; mkdir refs; git init -q project")
 	w, _ := y.prepare()
 
-	require.NoError(t, w.ExcludeUntracked(t.Context(), func() error {
+	require.NoError(t, w.RunSetup(t.Context(), func() error {
 		y.sh(w.Path(), `ln -sf "`+outside+`/password" .git/info/exclude; touch made-by-setup; mkfifo .git/MERGE_AUTOSTASH`)
 		return nil
 	}))
@@ -22,7 +22,7 @@ func TestLinksInAWorkspaceLeadTheYardNowhereElse(t *testing.T) {
 
 	y.save(w, "git init -q nested; echo n >nested/n.txt")
 	y.save(w, `rm -rf nested; ln -s "`+outside+`/project" nested; rm -r .git/refs/remotes/origin; ln -s "`+outside+`/refs" .git/refs/remotes/origin`)
-	_, err := w.Prepare(t.Context(), "main", branch)
+	_, err := w.Prepare(t.Context(), Work{Base: "main", Branch: branch})
 	require.Error(t, err)
 	require.NoFileExists(t, filepath.Join(outside, "refs", "main"))
 
@@ -34,7 +34,7 @@ func TestAGitFolderThatIsALinkIsReplaced(t *testing.T) {
 	t.Parallel()
 	y := bareYard(t)
 	other := y.Workspace("be-2")
-	_, err := other.Prepare(t.Context(), "main", "ry/ann/core/be-2")
+	_, err := other.Prepare(t.Context(), Work{Base: "main", Branch: "ry/ann/core/be-2"})
 	require.NoError(t, err)
 	w, _ := y.prepare()
 
@@ -58,6 +58,6 @@ func TestKeepRunsNoFilterOfASubmodule(t *testing.T) {
 	s, ran := y.Scratch("test"), filepath.Join(t.TempDir(), "ran")
 	require.NoError(t, s.Checkout(t.Context(), tip, true))
 	y.sh(s.Path(), `cd sub; git init -q; echo 1 >f; git add f; echo '* filter=x' >.gitattributes; git config filter.x.clean 'touch "`+ran+`"'; echo 2 >f`)
-	require.NoError(t, s.Keep(t.Context()))
+	require.NoError(t, s.Keep(t.Context(), y.tip("main"), nil))
 	require.NoFileExists(t, ran)
 }

@@ -8,20 +8,40 @@ import (
 	"strings"
 )
 
-// push reports whether a failure was a refusal, as opposed to a repo out of reach.
+// Refusal is a push that reached the repo and was turned down. Its text has the host's own words.
+type Refusal struct{ error }
+
+// Unreachable is a failure to reach the repo, which waiting may end.
+type Unreachable struct{ error }
+
+func (e *Unreachable) Unwrap() error { return e.error }
+
+// push fails with a *Refusal or an *Unreachable.
 func push(ctx context.Context, g git, args ...string) (refused bool, err error) {
 	out, err := g.run(ctx, append([]string{
 		"push", "--porcelain", "--no-follow-tags", "--no-signed", "--no-recurse-submodules", remoteName,
 	}, args...)...)
+	if err == nil {
+		return false, nil
+	}
 	for line := range strings.Lines(out) {
-		if verdict, ok := strings.CutPrefix(line, "!\t"); ok && err != nil {
+		if verdict, ok := strings.CutPrefix(line, "!\t"); ok {
 			if g.log == nil { // otherwise err quotes both outputs already
 				err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(verdict))
 			}
-			return true, err
+			return true, &Refusal{err}
 		}
 	}
-	return false, err
+	return false, &Unreachable{err}
+}
+
+// tryBranch finds out whether the repo takes c, by making a branch of it for a moment.
+func (r *Repo) tryBranch(ctx context.Context, branch string, c Commit) error {
+	if _, err := r.push(ctx, "+"+string(c)+":"+headRefs+branch); err != nil {
+		return err
+	}
+	_, _ = r.push(ctx, swap(branch, c, "")...) // a host that keeps the branch has answered all the same
+	return nil
 }
 
 // swap returns the arguments that move a branch to c only if it is at old.

@@ -9,30 +9,33 @@ import (
 	"strings"
 )
 
-// Bundle writes all of the mirror's refs, and a snapshot of every workspace, to
-// a git bundle. Agents may be running. A yard with no refs gives an empty file.
-func (r *Repo) Bundle(ctx context.Context, file string) error {
+// Bundle writes all of the mirror's refs, and a snapshot of every workspace, to a git bundle.
+// Agents may be running. A yard with no refs gives an empty file. A workspace that cannot
+// be read in full does not stop the rest: Bundle returns a warning for it.
+func (r *Repo) Bundle(ctx context.Context, file string) (warnings []string, err error) {
 	defer hold(ctx, r.path("locks", "bundle"), firstFetchWait)()
-	file, err := filepath.Abs(file)
-	if err = cmp.Or(err, r.dropBackupRefs(ctx)); err != nil {
-		return err
+	if file, err = filepath.Abs(file); err != nil {
+		return nil, err
+	}
+	if err := r.dropBackupRefs(ctx); err != nil {
+		return nil, err
 	}
 	workspaces, err := r.Workspaces()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, w := range workspaces {
 		if err := w.backUp(ctx); err != nil && w.Exists() { // it may have landed meanwhile
-			return fmt.Errorf("back up the workspace of %s: %w", w.id, err)
+			warnings = append(warnings, fmt.Sprintf("the workspace of %s (%s) is not backed up in full: %v", w.id, w.Path(), err))
 		}
 	}
 	if first, err := r.inMirror(ctx, "for-each-ref", "--count=1"); first == "" {
-		return cmp.Or(err, os.WriteFile(file, nil, 0o600))
+		return warnings, cmp.Or(err, os.WriteFile(file, nil, 0o600))
 	}
 	if _, err := r.inMirror(ctx, "bundle", "create", "-q", file, "--glob=refs/*"); err != nil {
-		return fmt.Errorf("write %s: %w", file, err)
+		return nil, fmt.Errorf("write %s: %w", file, err)
 	}
-	return r.dropBackupRefs(ctx)
+	return warnings, r.dropBackupRefs(ctx)
 }
 
 func (w *Workspace) backUp(ctx context.Context) error {
@@ -49,14 +52,17 @@ func (w *Workspace) backUp(ctx context.Context) error {
 	}
 	defer s.close()
 	work := s.commit
-	if !onBranch(w.gitDir(), st.Branch) && w.strayed(ctx, st, s) {
+	if w.strayed(ctx, st, s) {
 		work = w.tip(st.Branch)
 	}
 	side, err := w.sideWork(ctx, st, s.commit)
 	if err = cmp.Or(err, w.rescue(ctx, side...), w.send(ctx, work)); err != nil {
 		return err
 	}
-	return w.repo.setRef(ctx, backupRefs+st.Branch, work)
+	if err := w.repo.setRef(ctx, backupRefs+st.Branch, work); err != nil || len(s.unreadable) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s cannot be read", listPaths(s.unreadable))
 }
 
 func (r *Repo) dropBackupRefs(ctx context.Context) error {

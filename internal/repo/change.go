@@ -47,10 +47,16 @@ func (r *Repo) Diff(ctx context.Context, s Span) (string, error) {
 
 // diffEntry is one changed path.
 type diffEntry struct {
-	from, path string // the same unless renamed
-	deleted    bool
-	newGitlink bool // now a pointer to another repository's commit
+	from, path    string // the same unless renamed
+	before, after version
+	deleted       bool
+	newGitlink    bool // now a pointer to another repository's commit
 }
+
+// version is a file's mode and hash, as `git update-index --index-info` reads them. Both are zeros if the file is absent.
+type version string
+
+const absent version = "000000 0000000000000000000000000000000000000000"
 
 // parseRaw reads the records of `git diff-tree --raw -z` and returns what follows them.
 func parseRaw(items []string) (entries []diffEntry, rest []string) {
@@ -63,12 +69,20 @@ func parseRaw(items []string) (entries []diffEntry, rest []string) {
 		}
 		entries = append(entries, diffEntry{
 			from: items[1], path: items[names],
+			before: version(fields[0] + " " + fields[2]), after: version(fields[1] + " " + fields[3]),
 			deleted:    fields[4] == "D",
 			newGitlink: fields[1] == gitlink && fields[0] != gitlink,
 		})
 		items = items[1+names:]
 	}
 	return entries, items
+}
+
+// diffTrees lists the paths that differ between two trees or commits.
+func (g git) diffTrees(ctx context.Context, from, to string) ([]diffEntry, error) {
+	items, err := g.list(ctx, "diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none", from, to, "--")
+	entries, _ := parseRaw(items)
+	return entries, err
 }
 
 // diffSince lists what c changes since it parted from base.
@@ -94,8 +108,12 @@ var (
 func isTest(file string) bool {
 	folder, name := path.Split(file)
 	return slices.ContainsFunc(strings.Split(folder, "/"), func(f string) bool { return slices.Contains(testFolders, f) }) ||
-		slices.ContainsFunc(testNames, func(pattern string) bool {
-			matched, _ := path.Match(pattern, name) // the patterns are valid
-			return matched
-		})
+		matchesAny(testNames, name)
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // the patterns are valid
+		return matched
+	})
 }

@@ -44,7 +44,7 @@ func (r *Repo) checkoutOf(ctx context.Context, base string) (string, error) {
 	}
 	for _, dir := range gitDirs {
 		if op := operationOn(dir, base); op != "" {
-			return "", &Obstacle{fmt.Sprintf("a %s of %s is under way in %s; finish or abort it", op, base, r)}
+			return "", &Obstacle{Reason: fmt.Sprintf("a %s of %s is under way in %s; finish or abort it", op, base, r)}
 		}
 	}
 	folders, err := r.checkouts(ctx)
@@ -91,7 +91,7 @@ func onBranch(gitDir, branch string) bool {
 // landInCheckout fast-forwards the user's checkout, keeping their edits.
 func (r *Repo) landInCheckout(ctx context.Context, folder, base string, expected, tip Commit, log *os.File) error {
 	if !exists(folder, ".git") {
-		return &Obstacle{fmt.Sprintf("%s is checked out in %s, which is gone; run `git worktree prune`", base, folder)}
+		return &Obstacle{Reason: fmt.Sprintf("%s is checked out in %s, which is gone; run `git worktree prune`", base, folder)}
 	}
 	mirror, err := r.mirror(ctx)
 	if err != nil {
@@ -108,7 +108,7 @@ func (r *Repo) landInCheckout(ctx context.Context, folder, base string, expected
 	landing.log = log
 	// Without --no-overwrite-ignore, git would replace an ignored file such as .env.
 	if err := landing.do(ctx, "merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", string(tip)); err != nil {
-		return &Obstacle{fmt.Sprintf("cannot update %s in %s; commit, stash or move what is in the way: %v", base, folder, err)}
+		return &Obstacle{Reason: fmt.Sprintf("cannot update %s in %s; commit, stash or move what is in the way: %v", base, folder, err), cause: err}
 	}
 	return expectHead(ctx, user, base, tip)
 }
@@ -116,7 +116,7 @@ func (r *Repo) landInCheckout(ctx context.Context, folder, base string, expected
 func expectHead(ctx context.Context, user git, branch string, c Commit) error {
 	out, err := user.run(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
 	if err == nil && out != string(c)+"\n"+headRefs+branch {
-		return &Obstacle{fmt.Sprintf("%s left %s at %s during the landing", user.dir, branch, c.Short())}
+		return &Obstacle{Reason: fmt.Sprintf("%s left %s at %s during the landing", user.dir, branch, c.Short())}
 	}
 	return err
 }

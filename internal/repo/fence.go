@@ -56,7 +56,7 @@ func (f *Fence) Raise(ctx context.Context, leads func(context.Context) error) er
 		return err
 	}
 	if _, err := push(ctx, g.withTimeout(askTimeout), f.swap(Commit(old), mine)...); err != nil {
-		return &Obstacle{fmt.Sprintf("%s refused the push of the yardmaster's lease: %v\n"+
+		return &Obstacle{Reason: fmt.Sprintf("%s refused the push of the yardmaster's lease: %v\n"+
 			"If it takes no atomic pushes or no refs under %s, set `merge.fence: false` and run no standby.", r, err, leaseRefs)}
 	}
 	f.at = mine

@@ -46,7 +46,7 @@ func (r *Repo) lsRemote(ctx context.Context, args ...string) (string, error) {
 	}
 	out, err := g.withTimeout(askTimeout).run(ctx, append([]string{"ls-remote"}, args...)...)
 	if err != nil {
-		return "", fmt.Errorf("cannot reach %s: %w; check that `git ls-remote` works on it without a prompt", r, err)
+		return "", &Unreachable{fmt.Errorf("cannot reach %s: %w; check that `git ls-remote` works on it without a prompt", r, err)}
 	}
 	return out, nil
 }
@@ -118,7 +118,7 @@ func (r *Repo) sync(ctx context.Context, branches ...string) (map[string]Commit,
 			return tips, nil
 		}
 		if try == fetchTries || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
-			return nil, fmt.Errorf("fetch from %s: %w", r, err)
+			return nil, &Unreachable{fmt.Errorf("fetch from %s: %w", r, err)}
 		}
 		clearLocks(ctx, r.MirrorDir(), sharedLockLife)
 	}

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -94,4 +95,20 @@ func removeTree(dir string) error {
 // ignorePattern matches exactly one path, from the top of the work tree.
 func ignorePattern(path string) string {
 	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
+}
+
+// readJSON reads one of the yard's own notes. A note that is absent or torn reads as empty.
+func readJSON[T any](path string) (note T) {
+	if json.Unmarshal([]byte(readText(path)), &note) != nil {
+		return *new(T)
+	}
+	return note
+}
+
+func writeJSON[T any](path string, note T) error {
+	data, err := json.Marshal(note)
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, string(data))
 }

@@ -67,6 +67,9 @@ func exited(err error, code int) bool {
 	return errors.As(err, &exit) && exit.ExitCode() == code
 }
 
+// killed reports whether err is git ending on a signal, which leaves its lock files behind.
+func killed(err error) bool { return exited(err, -1) }
+
 // run returns git's output, even on failure, without its last newline.
 func (g git) run(ctx context.Context, args ...string) (string, error) {
 	if g.timeout > 0 {
@@ -146,6 +149,15 @@ func (g git) contains(ctx context.Context, tip, c Commit) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// mergeBase returns the newest commit that both lead to, or "" if they are unrelated.
+func (g git) mergeBase(ctx context.Context, a, b Commit) (Commit, error) {
+	out, err := g.run(ctx, "merge-base", string(a), string(b))
+	if exited(err, 1) {
+		return "", nil
+	}
+	return Commit(out), err
 }
 
 // commitTree writes a commit without hooks, and unsigned unless flags say so.

@@ -19,7 +19,14 @@ const (
 var ErrBaseMoved = errors.New("the base branch has moved")
 
 // Obstacle is something in the way of a landing that only a person can remove.
-type Obstacle struct{ Reason string }
+type Obstacle struct {
+	Reason string
+	// Refused is set where the repo turned the push down. The cause may then lie in the commits.
+	Refused bool
+	cause   error
+}
+
+func (o *Obstacle) Unwrap() error { return o.cause }
 
 func (o *Obstacle) Error() string { return o.Reason }
 
@@ -48,10 +55,18 @@ func (r *Repo) land(ctx context.Context, base string, expected, tip Commit, fenc
 		return fmt.Errorf("take the landing lock: %w", err)
 	}
 	defer endLanding(log)
+	if err := writeJSON(r.landingNote(), landingNote{Checkout: checkout, Base: base, From: expected, To: tip}); err != nil {
+		return err
+	}
 	if checkout != "" {
 		err = r.landInCheckout(ctx, checkout, base, expected, tip, log)
 	} else {
 		err = r.landByPush(ctx, base, expected, tip, fence, log)
+	}
+	if err == nil {
+		err = os.Remove(r.landingNote())
+	} else {
+		err = errors.Join(err, r.undoLanding(ctx, killed(err)))
 	}
 	if err != nil {
 		return r.explainLanding(ctx, base, expected, tip, err)
@@ -69,7 +84,7 @@ func (r *Repo) landByPush(ctx context.Context, base string, expected, tip Commit
 	refused, err := fence.push(ctx, g, tip, swap(base, expected, tip))
 	switch {
 	case refused:
-		return &Obstacle{fmt.Sprintf("%s refused the push to %s: %v", r, base, err)}
+		return &Obstacle{Reason: fmt.Sprintf("%s refused the push to %s: %v", r, base, err), Refused: true}
 	case err != nil:
 		return fmt.Errorf("push %s to %s: %w", base, r, err)
 	}
@@ -113,8 +128,14 @@ func endLanding(log *os.File) {
 	log.Close()
 }
 
-// AwaitLanding waits, for two minutes at most, until no landing is under way.
-// The push of a yardmaster that was killed goes on without it.
-func (r *Repo) AwaitLanding(ctx context.Context) {
-	hold(ctx, r.landingLock(), landingWait)()
+// AwaitLanding waits, for two minutes at most, until no landing is under way: the push of a yardmaster
+// that was killed goes on without it. If git was killed too, AwaitLanding clears up what it left half done.
+func (r *Repo) AwaitLanding(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, landingWait)
+	defer cancel()
+	defer hold(ctx, r.landingLock(), landingWait)()
+	if ctx.Err() != nil {
+		return nil // it is still under way, and the fence decides
+	}
+	return r.undoLanding(context.WithoutCancel(ctx), true)
 }

@@ -21,17 +21,7 @@ type Landing struct {
 
 // Landings lists, oldest first, the landings on the base and on every other branch but the beads' own, which are under prefix.
 func (r *Repo) Landings(ctx context.Context, base, prefix string) ([]Landing, error) {
-	heads, err := r.lsRemote(ctx, "--heads", remoteName)
-	if err != nil {
-		return nil, err
-	}
-	var branches []string
-	for line := range strings.Lines(heads) {
-		if _, branch, _ := strings.Cut(strings.TrimSpace(line), "\t"+headRefs); !strings.HasPrefix(branch, prefix+"/") {
-			branches = append(branches, branch)
-		}
-	}
-	tips, err := r.fetchBase(ctx, base, branches...)
+	tips, err := r.FetchShared(ctx, base, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -99,4 +89,58 @@ func (r *Repo) RebasedOnto(ctx context.Context, head, tip Commit) (Commit, error
 		}
 	}
 	return "", err
+}
+
+// Branches returns the tips of the branches in the mirror, apart from the beads' own, which are under prefix.
+func (r *Repo) Branches(ctx context.Context, prefix string) (tips []Commit, err error) {
+	out, err := r.inMirror(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", headRefs)
+	for line := range strings.Lines(out) {
+		if hash, name, _ := strings.Cut(line, " "); !strings.HasPrefix(name, prefix+"/") {
+			tips = append(tips, Commit(hash))
+		}
+	}
+	return tips, err
+}
+
+// History returns the set of all commits that the tips lead to.
+func (r *Repo) History(ctx context.Context, tips ...Commit) (map[Commit]bool, error) {
+	g, err := r.mirror(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var revs strings.Builder
+	for _, tip := range tips {
+		fmt.Fprintln(&revs, tip)
+	}
+	out, err := g.withInput(revs.String()).run(ctx, "rev-list", "--stdin")
+	history := map[Commit]bool{}
+	for hash := range strings.FieldsSeq(out) {
+		history[Commit(hash)] = true
+	}
+	return history, err
+}
+
+// FetchShared fetches the base and every other branch but the beads' own, which are under prefix, and returns their tips.
+func (r *Repo) FetchShared(ctx context.Context, base, prefix string) (map[string]Commit, error) {
+	heads, err := r.lsRemote(ctx, "--heads", remoteName)
+	if err != nil {
+		return nil, err
+	}
+	var branches []string
+	for line := range strings.Lines(heads) {
+		if _, branch, _ := strings.Cut(strings.TrimSpace(line), "\t"+headRefs); !strings.HasPrefix(branch, prefix+"/") {
+			branches = append(branches, branch)
+		}
+	}
+	return r.fetchBase(ctx, base, branches...)
+}
+
+// HasChanges reports whether base has all that c changes, as it does after c was squashed or rebased onto it.
+func (r *Repo) HasChanges(ctx context.Context, base, c Commit) (bool, error) {
+	merged, _, err := r.MergeTree(ctx, base, c)
+	if err != nil {
+		return false, err
+	}
+	tree, err := r.inMirror(ctx, "rev-parse", string(base)+"^{tree}")
+	return merged == tree, err
 }

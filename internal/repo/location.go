@@ -91,7 +91,7 @@ func (r *Repo) locate(ctx context.Context) (*localRepo, error) {
 	g := git{dir: path}.withConfig(setting{"safe.bareRepository", "all"})
 	out, err := g.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--is-bare-repository", "--show-cdup")
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the repo %s: %w; check `repo:` in railyard.yaml", r, err)
+		return nil, &Unreachable{fmt.Errorf("cannot open the repo %s: %w; check `repo:` in railyard.yaml", r, err)}
 	}
 	lines := strings.Split(out, "\n")
 	r.local = &localRepo{gitDir: lines[0], bare: lines[2] == "true"}

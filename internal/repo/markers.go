@@ -18,35 +18,6 @@ func (e *MarkersError) Error() string {
 	return fmt.Sprintf("conflicts remain in %s; remove their conflict markers or, for a file that has none, choose with `git add` or `git rm`", strings.Join(e.Paths, ", "))
 }
 
-// Check reports whether anything, committed or not, differs from the base. It
-// returns a *MarkersError while a conflict's markers remain. It disturbs no agent.
-// A Save with the same message builds on its work.
-func (w *Workspace) Check(ctx context.Context, message string) (changed bool, err error) {
-	st, err := w.load()
-	if err == nil {
-		err = w.repairGitDir(ctx, st)
-	}
-	if err != nil {
-		return false, err
-	}
-	s, err := w.snapshot(ctx, st, message)
-	if err != nil {
-		return false, fmt.Errorf("check the workspace of %s: %w", w.id, err)
-	}
-	defer s.close()
-	if len(s.markers) > 0 {
-		return true, &MarkersError{s.markers}
-	}
-	if dir := w.worktreeAmong(s.changes); dir != "" {
-		return true, fmt.Errorf("%s is a git worktree, and would land as a copy of the repository; merge what it holds, then `git worktree remove` it", dir)
-	}
-	if len(s.changes) > 0 || onBranch(w.gitDir(), st.Branch) || !w.strayed(ctx, st, s) {
-		return len(s.changes) > 0, nil
-	}
-	changes, err := w.git().diffSince(ctx, st.Base, w.tip(st.Branch))
-	return len(changes) > 0, err
-}
-
 // markers lists the changed files that hold a conflict. One with the yard's own
 // label counts wherever it is moved. Other marker lines count only in a file
 // known to have conflicted, and only if the base lacks them: they may be a fixture.

@@ -116,6 +116,15 @@ func (r *Repo) IsAncestor(ctx context.Context, c, tip Commit) (bool, error) {
 	return g.contains(ctx, tip, c)
 }
 
+// MergeBase returns the newest commit that both lead to, or "" if they are unrelated. Both must be in the mirror.
+func (r *Repo) MergeBase(ctx context.Context, a, b Commit) (Commit, error) {
+	g, err := r.mirror(ctx)
+	if err != nil {
+		return "", err
+	}
+	return g.mergeBase(ctx, a, b)
+}
+
 // MergeTree merges two commits in the mirror. It returns the merged tree, or
 // else "" and the paths that conflict.
 func (r *Repo) MergeTree(ctx context.Context, ours, theirs Commit) (tree string, conflicts []string, err error) {

@@ -20,25 +20,42 @@ const (
 
 // Prepared describes a workspace that is ready for an agent.
 type Prepared struct {
-	Base      Commit
+	Base      Commit   // the newest commit of the base that the work includes
 	Reused    bool     // the folder is the one that an earlier run used
 	HasWork   bool     // it holds work beyond the base
 	Conflicts []string // paths left for the agent to resolve
 	Log       []string // the branch's recent commits, newest first
+	Unfit     bool     // the last run undid some of its work after `ry complete`
+}
+
+// Work names a bead's work on the repo.
+type Work struct {
+	Base, Branch string
+	// BuiltOn is the commit of the base that the work was last known to include, if any.
+	BuiltOn Commit
 }
 
 // Prepare checks out the bead's branch with all earlier work on it and the
 // current base merged in. A merge that conflicts is left for the agent.
-func (w *Workspace) Prepare(ctx context.Context, base, branch string) (Prepared, error) {
-	tips, err := w.repo.fetchBase(ctx, base, branch)
+func (w *Workspace) Prepare(ctx context.Context, work Work) (Prepared, error) {
+	now, err := w.repo.stateOf(ctx, work)
 	if err != nil {
 		return Prepared{}, err
 	}
-	p, err := w.prepare(ctx, state{Branch: branch, BaseBranch: base, Base: tips[base], Pushed: tips[branch]})
-	if err != nil {
-		return Prepared{}, fmt.Errorf("prepare the workspace of %s: %w", w.id, err)
+	p, err := w.prepare(ctx, now)
+	switch {
+	case err != nil && w.Exists():
+		return Prepared{}, w.failed("prepare", err)
+	case err != nil:
+		return Prepared{}, fmt.Errorf("make the workspace of %s: %w", w.id, err)
 	}
 	return p, nil
+}
+
+// stateOf fetches the base and the branch, and says where they are on the repo.
+func (r *Repo) stateOf(ctx context.Context, work Work) (state, error) {
+	tips, err := r.fetchBase(ctx, work.Base, work.Branch)
+	return state{Branch: work.Branch, BaseBranch: work.Base, Base: tips[work.Base], BuiltOn: work.BuiltOn, Pushed: tips[work.Branch]}, err
 }
 
 // prepare brings the workspace up to now, the state of the repo.
@@ -49,14 +66,18 @@ func (w *Workspace) prepare(ctx context.Context, now state) (p Prepared, err err
 			return p, err
 		}
 	}
-	st, err := w.catchUp(ctx, now)
+	st, saved, err := w.catchUp(ctx, now)
 	if err == nil && len(st.Conflicts) == 0 {
-		err = w.merge(ctx, st, now.Base, baseLabel, "Merge "+now.BaseBranch)
+		err = w.mergeBase(ctx, st)
 	}
 	if err != nil {
 		return p, err
 	}
-	p.Conflicts = st.Conflicts
+	st.Start = w.tip(now.Branch)
+	if err := w.store(st); err != nil {
+		return p, err
+	}
+	p.Base, p.Conflicts, p.Unfit = cmp.Or(st.BuiltOn, st.Base), st.Conflicts, saved.LeftOut != nil
 	changes, err := w.git().diffSince(ctx, now.Base, w.tip(now.Branch))
 	p.HasWork = len(changes)+len(p.Conflicts) > 0
 	if err == nil && p.HasWork {
@@ -79,6 +100,10 @@ func (w *Workspace) create(ctx context.Context, st state) (Commit, error) {
 	if saved := w.repo.mirrored(savedRefs + st.Branch); saved != "" {
 		start, st.Pushed = saved, "" // the pushed branch has yet to be taken in
 	}
+	st.Start = start
+	if start == st.Base {
+		st.BuiltOn = start
+	}
 	draft, err := tempDir(w.aside("tmp"), "draft-")
 	if err != nil {
 		return "", err
@@ -99,38 +124,39 @@ func (w *Workspace) create(ctx context.Context, st state) (Commit, error) {
 
 // catchUp saves what the last run left, shows the workspace the current base,
 // and takes in what others pushed to the branch.
-func (w *Workspace) catchUp(ctx context.Context, now state) (*state, error) {
+func (w *Workspace) catchUp(ctx context.Context, now state) (*state, Saved, error) {
 	st, err := w.load()
 	if err != nil {
-		return nil, err
+		return nil, Saved{}, err
 	}
 	saved, err := w.save(ctx, st, "Save the files that the last run left")
 	if err != nil {
-		return nil, err
+		return nil, saved, err
 	}
+	st.BuiltOn = saved.Base
 	if err := w.showBase(ctx, st, now); err != nil {
-		return nil, err
+		return nil, saved, err
 	}
 	if len(saved.Markers) > 0 || w.knows(st, now.Pushed) {
-		return st, nil
+		return st, saved, nil
 	}
 	if saved.Commit == st.Pushed { // nothing here is unpushed, so follow even a rewritten branch
 		if err = w.rescue(ctx, saved.Commit); err == nil {
-			err = w.git().do(context.WithoutCancel(ctx), "reset", "-q", "--hard", string(now.Pushed))
+			err = w.own().do(context.WithoutCancel(ctx), "reset", "-q", "--hard", string(now.Pushed))
 		}
 	} else {
 		err = w.merge(ctx, st, now.Pushed, pushedLabel, "Merge what was pushed to "+st.Branch)
 	}
 	if err != nil {
-		return nil, err
+		return nil, saved, err
 	}
 	st.Pushed = now.Pushed
-	return st, w.store(st)
+	return st, saved, w.store(st)
 }
 
 // showBase points the workspace's names for the base at its current tip.
 func (w *Workspace) showBase(ctx context.Context, st *state, now state) error {
-	if own := w.tip(now.BaseBranch); own != "" && own != st.Base {
+	if own := w.tip(now.BaseBranch); own != "" && own != st.Base && own != now.Base {
 		if err := w.rescue(ctx, own); err != nil { // the agent committed there
 			return err
 		}

@@ -1,10 +1,7 @@
 package repo
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -36,12 +33,7 @@ func (w *Workspace) setAside(ctx context.Context, st *state) (ref string, err er
 	defer s.close()
 	if s.commit != st.Reading || !onBranch(w.gitDir(), st.Branch) || w.tip(st.Branch) != st.Reading {
 		ref = rescueRef(w.id, s.commit)
-		ctx := context.WithoutCancel(ctx)
-		// With the snapshot's index in place, the reset removes new files too.
-		if err := cmp.Or(w.rescue(ctx, s.commit), os.Rename(s.index, filepath.Join(w.gitDir(), "index"))); err != nil {
-			return "", err
-		}
-		if err := cmp.Or(w.attach(ctx, st), w.git().do(ctx, "reset", "-q", "--hard", string(st.Reading))); err != nil {
+		if err := w.resetTo(ctx, st, s, st.Reading); err != nil {
 			return "", err
 		}
 	}

@@ -98,8 +98,8 @@ func calls(ctx context.Context, r *Repo, c Commit) []error {
 	return []error{
 		second(r.DefaultBranch(ctx)), second(r.Fetch(ctx, "main")), r.EnsureBranch(ctx, "x", "main"),
 		r.CanPush(ctx, "main", "ry"), r.Land(ctx, "main", c, c), r.PushBranch(ctx, branch, c),
-		r.DeleteBranches(ctx, map[string]Commit{"main": c}), second(r.Unlanded(ctx, "main", branch, bead)),
-		second(r.Workspace(bead).Prepare(ctx, "main", branch)),
+		r.DeleteBranches(ctx, map[string]Commit{"main": c}), second(r.Unlanded(ctx, bead, Work{Base: "main", Branch: branch}, false)),
+		second(r.Workspace(bead).Prepare(ctx, Work{Base: "main", Branch: branch})),
 	}
 }
 
@@ -119,7 +119,7 @@ func TestUnusableStateFolderIsNamed(t *testing.T) {
 	y.sh(y.user, "touch ../state")
 	c := y.tip("main")
 	for _, err := range append(calls(ctx, y.Repo, c), y.Tidy(ctx), second(y.Change(ctx, Span{Tip: c})), second(y.Workspaces()),
-		second(y.SignedCommit(ctx, "", "")), y.Bundle(ctx, "file"), y.Unbundle(ctx, "repo.go"), y.Scratch("s").Checkout(ctx, c, true)) {
+		second(y.SignedCommit(ctx, "", "")), second(y.Bundle(ctx, "file")), y.Unbundle(ctx, "repo.go"), y.Scratch("s").Checkout(ctx, c, true)) {
 		require.ErrorContains(t, err, "not a directory")
 	}
 }
@@ -175,7 +175,7 @@ func TestManyShareOneMirror(t *testing.T) {
 	for i := range 20 {
 		group.Go(func() error {
 			w := Open(y.opts).Workspace(fmt.Sprint("be-", i))
-			if _, err := w.Prepare(ctx, "main", "ry/"+w.ID()); err != nil {
+			if _, err := w.Prepare(ctx, Work{Base: "main", Branch: "ry/" + w.ID()}); err != nil {
 				return err
 			}
 			if err := writeFiles(w.Path(), map[string]string{w.ID(): w.ID()}); err != nil {

@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,9 @@ import (
 
 // send copies commits from the workspace to the mirror.
 func (w *Workspace) send(ctx context.Context, commits ...Commit) error {
+	if last := w.lastSent.Load(); last != nil && slices.Equal(*last, commits) {
+		return nil
+	}
 	mirror, err := w.repo.mirror(ctx)
 	if err != nil {
 		return err
@@ -30,6 +34,7 @@ func (w *Workspace) send(ctx context.Context, commits ...Commit) error {
 	if err := w.git().send(ctx, mirror, revs.String(), "--local"); err != nil {
 		return fmt.Errorf("copy the work on %s to the mirror: %w", w.id, err)
 	}
+	w.lastSent.Store(&commits)
 	return nil
 }
 
@@ -63,23 +68,19 @@ func (w *Workspace) baseRef() string {
 	return headRefs + st.BaseBranch
 }
 
-// sideWork lists a snapshot and the workspace's branches and stash entries, leaving
-// out those that the yard put there or has pushed.
+// sideWork lists a snapshot, the workspace's branches and every commit that was made
+// in it, leaving out those that the base has or that the yard has pushed.
 func (w *Workspace) sideWork(ctx context.Context, st *state, snapshot Commit) ([]Commit, error) {
 	out, err := w.git().run(ctx, "for-each-ref", "--format=%(objectname)", headRefs, "refs/stash")
-	hashes := addOnce([]string{string(snapshot)}, strings.Fields(out)...)
-	for entry := range strings.Lines(readText(w.gitDir(), "logs/refs/stash")) {
-		if fields := strings.Fields(entry); len(fields) > 1 {
-			hashes = addOnce(hashes, fields[1])
-		}
+	if err != nil {
+		return nil, err
 	}
-	var commits []Commit
-	for _, hash := range hashes {
-		if c := Commit(hash); !slices.Contains([]Commit{"", st.Base, st.Pushed}, c) {
-			commits = append(commits, c)
-		}
+	commits := append(w.reflogs().madeHere(), snapshot)
+	for hash := range strings.FieldsSeq(out) {
+		commits = append(commits, Commit(hash))
 	}
-	return commits, err
+	commits, err = w.notIn(ctx, commits, st.Base)
+	return slices.DeleteFunc(commits, func(c Commit) bool { return c == st.Pushed }), err
 }
 
 // Remove deletes the workspace, after saving whatever the mirror lacks to rescue
@@ -98,7 +99,11 @@ func (w *Workspace) discard(ctx context.Context) error {
 			return err
 		}
 	}
-	return cmp.Or(os.RemoveAll(w.aside("state.json")), os.RemoveAll(w.setupNote()), removeTree(w.aside("tmp")))
+	var err error
+	for _, note := range []string{"state.json", untrackedFile, setupFile, completedFile, leftOutFile, "tmp"} {
+		err = errors.Join(err, removeTree(w.aside(note)))
+	}
+	return err
 }
 
 func (w *Workspace) evacuate(ctx context.Context) error {
@@ -117,6 +122,9 @@ func (w *Workspace) evacuate(ctx context.Context) error {
 	work, err := w.sideWork(ctx, st, s.commit)
 	if err = cmp.Or(err, w.rescue(ctx, work...)); err != nil {
 		return err
+	}
+	if len(s.unreadable) > 0 {
+		return w.shelve(".") // no commit can hold those files
 	}
 	for _, dir := range addOnce(st.Nested, s.nested...) {
 		if err := w.shelve(filepath.Join(dir, ".git")); err != nil {

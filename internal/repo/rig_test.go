@@ -109,7 +109,7 @@ func (y *yard) tip(name string) Commit {
 func (y *yard) prepare() (*Workspace, Prepared) {
 	y.t.Helper()
 	w := y.Workspace(bead)
-	p, err := w.Prepare(y.t.Context(), "main", branch)
+	p, err := w.Prepare(y.t.Context(), Work{Base: "main", Branch: branch})
 	require.NoError(y.t, err)
 	return w, p
 }

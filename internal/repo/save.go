@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,10 +11,14 @@ import (
 // Saved describes a workspace's work as one commit.
 type Saved struct {
 	Commit   Commit
+	Base     Commit   // the newest commit of the base that it includes
 	Changed  bool     // there is work beyond the base
+	Worked   bool     // the latest run added to it
 	Files    []string // changed against the base
 	SetAside string   // the mirror's ref for what a read-only phase changed, if it did
+	Undone   string   // the mirror's ref for what the agent made of its work after `ry complete`, if that was undone
 	Markers  []string // if any, Commit is only in a rescue ref and the workspace is as it was
+	LeftOut  error    // a *LeftOutError, if Commit lacks work although `ry complete` was accepted
 }
 
 // Save commits what is left in the work tree to the bead's branch, without hooks
@@ -28,9 +31,10 @@ func (w *Workspace) Save(ctx context.Context, message string) (Saved, error) {
 	}
 	saved, err := w.save(ctx, st, message)
 	if err != nil {
-		return Saved{}, fmt.Errorf("save the workspace of %s: %w", w.id, err)
+		return Saved{}, w.failed("save", err)
 	}
-	return saved, nil
+	st.Saved = saved.Commit
+	return saved, w.store(st)
 }
 
 func (w *Workspace) save(ctx context.Context, st *state, message string) (Saved, error) {
@@ -46,16 +50,39 @@ func (w *Workspace) save(ctx context.Context, st *state, message string) (Saved,
 		saved.SetAside = ref
 		return saved, err
 	}
+	w.noticeNewerBase(ctx, st)
 	s, err := w.snapshot(ctx, st, message)
 	if err != nil {
 		return Saved{}, err
 	}
 	defer s.close()
-	if !onBranch(w.gitDir(), st.Branch) && w.strayed(ctx, st, s) {
+	if w.strayed(ctx, st, s) {
 		if err := w.returnToBranch(ctx, st, s); err != nil {
 			return Saved{}, err
 		}
 		return w.save(ctx, st, message)
+	}
+	completed, leftOut, err := w.keepToCompleted(ctx, st, s)
+	if err != nil {
+		return Saved{}, err
+	}
+	if completed != "" {
+		return w.saveCompleted(ctx, st, s, completed, message)
+	}
+	if err := w.keep(ctx, st, s); err != nil {
+		return Saved{}, err
+	}
+	saved := Saved{
+		Commit: s.commit, Base: cmp.Or(st.BuiltOn, st.Base), Changed: len(s.changes) > 0, Worked: s.commit != st.Start,
+		Files: pathsOf(s.changes), Markers: s.markers, LeftOut: leftOut,
+	}
+	return saved, os.RemoveAll(w.aside(completedFile))
+}
+
+// keep puts a snapshot on the branch or, while it has conflict markers, in a rescue ref.
+func (w *Workspace) keep(ctx context.Context, st *state, s *snapshot) (err error) {
+	if err := w.keepSideWork(ctx, st, s.commit); err != nil {
+		return err
 	}
 	if len(s.markers) > 0 {
 		err = w.rescue(ctx, s.commit)
@@ -63,21 +90,48 @@ func (w *Workspace) save(ctx context.Context, st *state, message string) (Saved,
 		err = w.advance(ctx, st, s)
 	}
 	if err != nil {
-		return Saved{}, err
+		return err
 	}
 	st.Conflicts, st.Nested = s.markers, addOnce(st.Nested, s.nested...)
-	saved := Saved{Commit: s.commit, Changed: len(s.changes) > 0, Markers: s.markers}
-	for _, e := range s.changes {
-		saved.Files = append(saved.Files, e.path)
-	}
-	return saved, w.store(st)
+	return w.store(st)
 }
 
-// strayed reports, of a HEAD that is off the branch, whether the branch is the
-// better account of the work: a rebase stopped short, or HEAD adds nothing.
+// saveCompleted takes the workspace back to the commit that `ry complete` accepted, and saves that.
+func (w *Workspace) saveCompleted(ctx context.Context, st *state, s *snapshot, completed Commit, message string) (Saved, error) {
+	if err := w.resetTo(ctx, st, s, completed); err != nil {
+		return Saved{}, err
+	}
+	if err := os.Remove(w.aside(completedFile)); err != nil {
+		return Saved{}, err
+	}
+	saved, err := w.save(ctx, st, message)
+	if s.commit != st.Base {
+		saved.Undone = rescueRef(w.id, s.commit)
+	}
+	return saved, err
+}
+
+// resetTo rescues a snapshot, and then makes the branch and the work tree exactly c.
+func (w *Workspace) resetTo(ctx context.Context, st *state, s *snapshot, c Commit) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := w.rescue(ctx, s.commit); err != nil {
+		return err
+	}
+	// With the snapshot's index in place, the reset removes new files too.
+	if err := os.Rename(s.index, filepath.Join(w.gitDir(), "index")); err != nil {
+		return err
+	}
+	if err := w.attach(ctx, st); err != nil {
+		return err
+	}
+	return w.own().do(ctx, "reset", "-q", "--hard", string(c))
+}
+
+// strayed reports whether HEAD is off the branch, and the branch is the better
+// account of the work: a rebase stopped short, or HEAD adds nothing.
 func (w *Workspace) strayed(ctx context.Context, st *state, s *snapshot) bool {
 	tip := w.tip(st.Branch)
-	if tip == "" {
+	if tip == "" || onBranch(w.gitDir(), st.Branch) {
 		return false
 	}
 	if w.rebasing() {
@@ -127,7 +181,10 @@ func (w *Workspace) advance(ctx context.Context, st *state, s *snapshot) error {
 	if err := os.Rename(s.index, filepath.Join(w.gitDir(), "index")); err != nil {
 		return err
 	}
-	return w.attach(ctx, st)
+	if err := w.attach(ctx, st); err != nil {
+		return err
+	}
+	return w.undoSetupEdits(ctx, s.setupEdits)
 }
 
 // attach puts HEAD on the branch and ends whatever operation was half done.
@@ -151,37 +208,4 @@ func (w *Workspace) attach(ctx context.Context, st *state) error {
 		err = cmp.Or(err, os.RemoveAll(filepath.Join(w.gitDir(), file)))
 	}
 	return err
-}
-
-// Push puts c on the bead's branch on the repo. If that fails, c is still kept
-// in the mirror, where a later Prepare or Adopt finds it.
-func (w *Workspace) Push(ctx context.Context, c Commit) error { return w.PushAs(ctx, c, always) }
-
-// PushAs is Push for one who may have been replaced, and must then not displace a successor's work.
-func (w *Workspace) PushAs(ctx context.Context, c Commit, owns Owns) error {
-	st, err := w.load()
-	if err != nil {
-		return err
-	}
-	if err := w.send(ctx, c); err != nil {
-		return err
-	}
-	if err := w.publish(ctx, st.Branch, c, owns); err != nil {
-		return cmp.Or(w.repo.setRef(context.WithoutCancel(ctx), savedRefs+st.Branch, c), err)
-	}
-	return cmp.Or(os.RemoveAll(w.aside(checkpointsFile)), w.repo.setRef(ctx, savedRefs+st.Branch, ""))
-}
-
-// publish pushes c, which is in the mirror, and notes that the branch is there.
-func (w *Workspace) publish(ctx context.Context, branch string, c Commit, owns Owns) error {
-	if err := w.repo.pushBranch(ctx, branch, c, w.checkpoints(), owns); err != nil {
-		return err
-	}
-	// A replaced engine may thaw during a push, so its view of the state is not kept.
-	st, err := w.load()
-	if err != nil {
-		return err
-	}
-	st.Pushed = c
-	return w.store(st)
 }

@@ -32,13 +32,13 @@ func (s *Scratch) aside(name string) string { return s.repo.path("scratch-state"
 func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
 
 // Checkout makes the work tree exactly c, which is in the mirror. Unchanged files
-// keep their modification times. Nothing else stays but the ignored folders that
-// a Keep has listed since the last Checkout, and when cold not those either. So
-// what a failed or interrupted run put into them never reaches the next.
+// keep their modification times. Nothing else stays but the folders that a Keep has
+// listed since the last Checkout, and when cold not those either. So what a failed
+// or interrupted run put into them never reaches the next.
 func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	id, err := s.repo.Identity(ctx)
 	if err == nil && cold {
-		err = os.RemoveAll(s.aside("kept"))
+		err = os.RemoveAll(s.aside(keptFile))
 	}
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	if err != nil {
 		return fmt.Errorf("check out %s in %s: %w", c.Short(), s.Path(), err)
 	}
-	return os.RemoveAll(s.aside("kept"))
+	return os.RemoveAll(s.aside(keptFile))
 }
 
 func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
@@ -64,7 +64,7 @@ func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
 		return err
 	}
 	clean := []string{"clean", "-ffdxq"}
-	for _, dir := range s.kept(ctx) {
+	for _, dir := range s.kept(ctx, c) {
 		clean = append(clean, "--exclude="+ignorePattern(dir)+"/")
 	}
 	if err := s.git().do(ctx, clean...); err != nil {
@@ -73,36 +73,20 @@ func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
 	return cmp.Or(s.repo.writeGitDir(public, id, string(c), nil), copyIndex(filepath.Join(private, "index"), filepath.Join(public, "index")))
 }
 
-// kept returns the folders of the last Keep that the present commit still ignores.
-func (s *Scratch) kept(ctx context.Context) []string {
-	listed, _ := os.ReadFile(s.aside("kept")) // absent until a run passes
-	if len(listed) == 0 {
-		return nil
-	}
-	dirs, _ := s.git().withInput(string(listed)).list(ctx, "check-ignore", "-z", "--stdin") // fails if none is
-	return dirs
-}
-
-// Keep lets the ignored folders that are there now, such as node_modules, outlive
-// later checkouts. Call it after a passing run. It copies nothing.
-func (s *Scratch) Keep(ctx context.Context) error {
-	// In a submodule, git would run whatever filters the tests had configured there.
-	entries, err := s.git().list(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "--untracked-files=normal", "--ignored=matching")
-	if err != nil {
-		return fmt.Errorf("list the ignored folders in %s: %w", s.Path(), err)
-	}
-	var dirs strings.Builder
-	for _, entry := range entries {
-		if path, ok := strings.CutPrefix(entry, "!! "); ok && strings.HasSuffix(path, "/") {
-			dirs.WriteString(strings.TrimSuffix(path, "/") + "\x00")
-		}
-	}
-	return replaceFile(s.aside("kept"), dirs.String())
-}
-
 // Remove deletes the checkout.
 func (s *Scratch) Remove() error { return cmp.Or(s.wipe(), removeTree(s.aside(""))) }
 
 func (s *Scratch) wipe() error {
-	return cmp.Or(removeTree(s.aside("git")), os.RemoveAll(s.aside("kept")), removeTree(s.Path()))
+	return cmp.Or(removeTree(s.aside("git")), os.RemoveAll(s.aside(keptFile)), removeTree(s.Path()))
+}
+
+// Scratches lists the scratch checkouts whose names start with prefix.
+func (r *Repo) Scratches(prefix string) (found []*Scratch) {
+	entries, _ := os.ReadDir(r.path("scratch")) // absent until the first checkout
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			found = append(found, r.Scratch(entry.Name()))
+		}
+	}
+	return found
 }

@@ -3,11 +3,14 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // snapshot is a work tree as a commit on top of its HEAD. Taking one moves no
@@ -17,7 +20,9 @@ type snapshot struct {
 	changes []diffEntry
 	markers []string
 	nested  []string
-	index   string
+	// unreadable files, and setupEdits as setup left them, are in the work tree but not in the commit.
+	unreadable, setupEdits []string
+	index                  string
 }
 
 func (s *snapshot) close() { os.RemoveAll(filepath.Dir(s.index)) }
@@ -56,6 +61,10 @@ func (w *Workspace) capture(ctx context.Context, g git, s *snapshot, st *state, 
 		}
 	}
 	for {
+		var err error
+		if s.setupEdits, err = w.withoutSetupEdits(ctx, g); err != nil {
+			return err
+		}
 		sealed, err := w.seal(ctx, g, st, message)
 		if err != nil {
 			return err
@@ -133,7 +142,7 @@ func (w *Workspace) head(ctx context.Context, st *state) (Commit, string, error)
 	return Commit(lines[0]), lines[1], nil
 }
 
-// stage adds every file. Git refuses to if it meets a repository with no commit.
+// stage adds every file. Git refuses to if it meets a repository with no commit, or a file that it may not read.
 func (s *snapshot) stage(ctx context.Context, g git) error {
 	err := g.do(ctx, "add", "-A")
 	if err == nil {
@@ -146,11 +155,22 @@ func (s *snapshot) stage(ctx context.Context, g git) error {
 			repos = append(repos, dir)
 		}
 	}
-	if len(repos) == 0 {
+	if len(repos) > 0 {
+		return s.flatten(ctx, g, repos)
+	}
+	modified, _ := g.list(ctx, "ls-files", "-z", "--modified") // err says more
+	s.unreadable = slices.DeleteFunc(append(untracked, modified...), func(path string) bool {
+		return !errors.Is(syscall.Access(filepath.Join(g.dir, path), readAccess), fs.ErrPermission)
+	})
+	if len(s.unreadable) == 0 {
 		return err
 	}
-	return s.flatten(ctx, g, repos)
+	others := ".\x00:(exclude,literal)" + strings.Join(s.unreadable, "\x00:(exclude,literal)")
+	return g.withInput(others).do(ctx, "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul")
 }
+
+// readAccess is R_OK of access(2).
+const readAccess = 4
 
 // strayRepos lists new nested repositories that are not submodules. Left alone
 // they would land as pointers to commits that nobody has.

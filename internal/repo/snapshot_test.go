@@ -20,7 +20,7 @@ func TestSaveSeesWhatHappenedAfterCheck(t *testing.T) {
 			y := bareYard(t)
 			w, p := y.prepare()
 			y.sh(w.Path(), "echo a >new.txt")
-			_, err := w.Check(t.Context(), "Work")
+			_, err := w.Check(t.Context(), Completion{Message: "Work"})
 			require.NoError(t, err)
 
 			span := string(p.Base) + ".." + string(y.save(w, c.script).Commit)

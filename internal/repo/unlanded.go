@@ -5,61 +5,74 @@ import (
 	"fmt"
 )
 
-// Unlanded gathers a bead's work for finishing it by hand: its workspace, and its
-// branch on the repo, which a person may have pushed. It returns the pushed commit
-// to merge, "" if the base has it all, or a *MarkersError. It locks the workspace.
-func (r *Repo) Unlanded(ctx context.Context, base, branch, beadID string) (Commit, error) {
-	tips, err := r.fetchBase(ctx, base, branch)
+// Unlanded gathers a bead's work for finishing it by hand: its workspace, and its branch on the repo,
+// which a person may have pushed. It returns the pushed commit to merge, or "" if the base has it
+// all. It may return a *MarkersError or a *LeftOutError. It locks the workspace.
+func (r *Repo) Unlanded(ctx context.Context, beadID string, work Work, leaveOut bool) (Saved, error) {
+	now, err := r.stateOf(ctx, work)
 	if err != nil {
-		return "", err
+		return Saved{}, err
 	}
-	now := state{Branch: branch, BaseBranch: base, Base: tips[base], Pushed: tips[branch]}
 	w := r.Workspace(beadID)
-	if !w.isOn(branch) && r.mirrored(savedRefs+branch) == "" {
-		return r.ifUnlanded(ctx, now.Base, now.Pushed)
+	if !w.isOn(work.Branch) && r.mirrored(savedRefs+work.Branch) == "" {
+		return r.ifUnlanded(ctx, now, now.Pushed, work.BuiltOn)
 	}
 	defer w.Lock(ctx)()
-	c, err := w.gather(ctx, now)
+	st, err := w.gather(ctx, now, leaveOut)
 	if err != nil {
-		return "", fmt.Errorf("gather the work on %s: %w", beadID, err)
+		return Saved{}, fmt.Errorf("gather the work on %s: %w", beadID, err)
 	}
+	c := w.tip(work.Branch)
 	if err := w.send(ctx, c); err != nil {
-		return "", err
+		return Saved{}, err
 	}
-	if c, err = r.ifUnlanded(ctx, now.Base, c); c == "" {
-		return "", err
+	saved, err := r.ifUnlanded(ctx, now, c, st.BuiltOn)
+	if err != nil || !saved.Changed {
+		return saved, err
 	}
-	if err := w.Push(ctx, c); err != nil {
-		return "", err
+	if saved.Commit, err = w.Deliver(ctx, saved, "Finish "+beadID+" by hand", always); err != nil {
+		return Saved{}, err
 	}
-	return c, nil
+	if st, err = w.load(); err != nil {
+		return Saved{}, err
+	}
+	st.Saved = saved.Commit
+	return saved, w.store(st)
 }
 
-// gather returns one commit with all the work on the branch.
-func (w *Workspace) gather(ctx context.Context, now state) (Commit, error) {
+// gather puts all the work on the workspace's branch.
+func (w *Workspace) gather(ctx context.Context, now state, leaveOut bool) (*state, error) {
 	if !w.isOn(now.Branch) {
 		if _, err := w.create(ctx, now); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	st, err := w.catchUp(ctx, now)
+	st, _, err := w.catchUp(ctx, now)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if len(st.Conflicts) > 0 {
-		return "", &MarkersError{st.Conflicts}
+		return nil, &MarkersError{st.Conflicts}
 	}
-	return w.tip(now.Branch), nil
+	missing, err := w.leftOut(ctx, st, w.tip(now.Branch), nil)
+	if err != nil {
+		return nil, err
+	}
+	return st, w.refuseLeftOut(missing, leaveOut)
 }
 
-// ifUnlanded returns c if it changes anything since it parted from base.
-func (r *Repo) ifUnlanded(ctx context.Context, base, c Commit) (Commit, error) {
+// ifUnlanded describes c if it changes anything since it parted from the base.
+func (r *Repo) ifUnlanded(ctx context.Context, now state, c, builtOn Commit) (Saved, error) {
 	g, err := r.mirror(ctx)
 	if err != nil || c == "" {
-		return "", err
+		return Saved{}, err
 	}
-	if changes, err := g.diffSince(ctx, base, c); len(changes) == 0 {
-		return "", err
+	if changes, err := g.diffSince(ctx, now.Base, c); len(changes) == 0 {
+		return Saved{}, err
 	}
-	return c, nil
+	fork, err := g.removedBase(ctx, c, builtOn, now.Base)
+	if err == nil && fork == "" {
+		fork, err = g.mergeBase(ctx, c, now.Base)
+	}
+	return Saved{Commit: c, Base: fork, Changed: true}, err
 }

@@ -23,15 +23,20 @@ type Workspace struct {
 	repo       *Repo
 	id         string
 	lastSealed atomic.Pointer[sealed]
+	lastSent   atomic.Pointer[[]Commit]
 }
 
 // state is what the yard knows of a workspace. It is kept out of the agent's reach.
 type state struct {
-	Branch     string   `json:"branch"`
-	BaseBranch string   `json:"base_branch"`
-	Base       Commit   `json:"base"`
-	Pushed     Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
-	Conflicts  []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
+	Branch     string `json:"branch"`
+	BaseBranch string `json:"base_branch"`
+	Base       Commit `json:"base"`
+	// BuiltOn is the newest commit of the base that the work includes. It lags behind Base while a conflict is open.
+	BuiltOn   Commit   `json:"built_on,omitempty"`
+	Start     Commit   `json:"start,omitempty"`     // the branch as the latest run got it
+	Saved     Commit   `json:"saved,omitempty"`     // the branch as the latest run, or `ry complete` by hand, left it
+	Pushed    Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
+	Conflicts []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
 	// Unmarked holds those of Conflicts that have no markers, such as a binary or a deleted file, with their stamps as handed over.
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reading  Commit            `json:"reading,omitempty"` // what a read-only phase was given, and must leave
@@ -136,3 +141,19 @@ func (w *Workspace) writeGitDir(ctx context.Context, dir string, st *state, star
 	refs[headRefs+st.Branch] = string(start) + "\n"
 	return w.repo.writeGitDir(dir, id, "ref: "+headRefs+st.Branch, refs)
 }
+
+// WorkspaceError is a failure that lies in one workspace, and that other beads would not meet.
+type WorkspaceError struct {
+	Path  string
+	Cause error
+}
+
+func (e *WorkspaceError) Error() string { return e.Cause.Error() }
+func (e *WorkspaceError) Unwrap() error { return e.Cause }
+
+func (w *Workspace) failed(doing string, err error) error {
+	return &WorkspaceError{w.Path(), fmt.Errorf("%s the workspace of %s: %w", doing, w.id, err)}
+}
+
+// own is git for the yard's own moves of the branch, which the reflog must not show as the agent's.
+func (w *Workspace) own() git { return w.git().withEnv("GIT_REFLOG_ACTION=railyard") }

@@ -15,15 +15,15 @@ func TestNewWorkspace(t *testing.T) {
 	y, ctx := bareYard(t), t.Context()
 	y.opts.Checkout = ""
 	w := y.Workspace(bead)
-	for _, err := range []error{second(w.Check(ctx, "Work")), second(w.Save(ctx, "")), w.Push(ctx, "abc")} {
+	for _, err := range []error{second(w.Check(ctx, Completion{Message: "Work"})), second(w.Save(ctx, "")), w.Push(ctx, "abc")} {
 		require.ErrorContains(t, err, "be-1 has no usable workspace")
 	}
 	defer w.Lock(ctx)()
 	require.DirExists(t, filepath.Dir(w.Record()))
 	w, p := y.prepare()
 	require.Equal(t, Prepared{Base: y.tip("main")}, p)
-	require.Equal(t, Saved{Commit: p.Base}, y.save(w, "echo ignored >x.log"))
-	changed, err := w.Check(ctx, "Work")
+	require.Equal(t, Saved{Commit: p.Base, Base: p.Base}, y.save(w, "echo ignored >x.log"))
+	changed, err := w.Check(ctx, Completion{Message: "Work"})
 	require.NoError(t, err)
 	require.False(t, changed)
 
@@ -31,7 +31,7 @@ func TestNewWorkspace(t *testing.T) {
 	require.Equal(t, p.Base, y.tip("main"))
 	require.Equal(t, p.Base, y.mirrored(headRefs+"main"))
 	require.Equal(t, "ann", y.sh(w.Path(), "git log -1 --format=%an"))
-	changed, err = w.Check(ctx, "Work")
+	changed, err = w.Check(ctx, Completion{Message: "Work"})
 	require.NoError(t, err)
 	require.True(t, changed)
 }
@@ -70,7 +70,7 @@ func TestAnotherBranchStartsOver(t *testing.T) {
 	y := bareYard(t)
 	w, base, _ := y.work("echo 1 >first")
 	y.sh(w.Path(), "echo precious >left")
-	p, err := w.Prepare(t.Context(), "main", branch+"-2")
+	p, err := w.Prepare(t.Context(), Work{Base: "main", Branch: branch + "-2"})
 	require.NoError(t, err)
 	require.Equal(t, Prepared{Base: base}, p)
 	require.NoFileExists(t, filepath.Join(w.Path(), "first"))
@@ -91,10 +91,10 @@ func TestMarkersAreNeverSavedToTheBranch(t *testing.T) {
 			w := y.conflict()
 			y.sh(w.Path(), c.script)
 			before := y.sh(w.Path(), "git status; git rev-parse HEAD")
-			require.Equal(t, &MarkersError{paths}, second(w.Check(t.Context(), "Work")))
+			require.Equal(t, &MarkersError{paths}, second(w.Check(t.Context(), Completion{Message: "Work"})))
 			require.Equal(t, paths, y.save(w, "true").Markers)
 			require.Contains(t, y.rescued(), "+<<<<<<<")
-			require.ErrorContains(t, second(y.Unlanded(t.Context(), "main", branch, bead)), "conflicts remain in "+c.path)
+			require.ErrorContains(t, second(y.Unlanded(t.Context(), bead, Work{Base: "main", Branch: branch}, false)), "conflicts remain in "+c.path)
 			_, p := y.prepare()
 			require.Equal(t, paths, p.Conflicts)
 			require.Equal(t, before, y.sh(w.Path(), "git status; git rev-parse HEAD"))
@@ -148,7 +148,7 @@ func TestSaveCopesWithAWanderingAgent(t *testing.T) {
 			y := bareYard(t)
 			w, p := y.prepare()
 			y.sh(w.Path(), commit+c.script)
-			changed, _ := w.Check(t.Context(), "Work")
+			changed, _ := w.Check(t.Context(), Completion{Message: "Work"})
 			require.True(t, changed)
 			saved := y.save(w, "true")
 			require.Equal(t, c.files, saved.Files)
@@ -186,11 +186,11 @@ func TestRefusedPushKeepsTheCommit(t *testing.T) {
 	require.ErrorContains(t, w.Push(t.Context(), tip), "not today")
 	require.NoError(t, w.Remove(t.Context()))
 	require.True(t, y.Adopt(t.Context(), bead, tip))
-	require.ErrorContains(t, second(y.Unlanded(t.Context(), "main", branch, bead)), "not today")
+	require.ErrorContains(t, second(y.Unlanded(t.Context(), bead, Work{Base: "main", Branch: branch}, false)), "not today")
 	y.hook("true")
-	c, err := y.Unlanded(t.Context(), "main", branch, bead)
+	c, err := y.Unlanded(t.Context(), bead, Work{Base: "main", Branch: branch}, false)
 	require.NoError(t, err)
-	require.Equal(t, tip, c)
+	require.Equal(t, tip, c.Commit)
 	require.Equal(t, tip, y.tip(branch))
 }
 
@@ -210,9 +210,9 @@ func TestUnlanded(t *testing.T) {
 	t.Parallel()
 	y := bareYard(t)
 	unlanded := func() Commit {
-		c, err := y.Unlanded(t.Context(), "main", branch, bead)
+		c, err := y.Unlanded(t.Context(), bead, Work{Base: "main", Branch: branch}, false)
 		require.NoError(t, err)
-		return c
+		return c.Commit
 	}
 	require.Empty(t, unlanded())
 	require.Equal(t, y.pushByHand("echo 1 >hand"), unlanded())
@@ -231,14 +231,14 @@ func TestSetupsFilesNeverLand(t *testing.T) {
 	w, _ := y.prepare()
 	y.sh(w.Path(), "echo 1 >earlier")
 	failure := errors.New("setup failed")
-	require.Equal(t, failure, w.ExcludeUntracked(t.Context(), func() error {
+	require.Equal(t, failure, w.RunSetup(t.Context(), func() error {
 		y.sh(w.Path(), `touch 'odd [name]* '; mkdir gen lib; touch gen/made; for i in $(seq 60); do touch lib/$i; done`)
 		return failure
 	}))
 	require.Equal(t, []string{"earlier", "gen/mine"}, y.save(w, "touch gen/mine lib/cache").Files)
 
 	require.Panics(t, func() {
-		_ = w.ExcludeUntracked(t.Context(), func() error { panic(y.sh(w.Path(), "touch half")) })
+		_ = w.RunSetup(t.Context(), func() error { panic(y.sh(w.Path(), "touch half")) })
 	})
 	require.NotContains(t, y.save(w, "true").Files, "half", "even if the engine dies during setup")
 }
@@ -269,14 +269,14 @@ func TestBundleRestoresUncommittedWork(t *testing.T) {
 	t.Parallel()
 	y, ctx, file := bareYard(t), t.Context(), filepath.Join(t.TempDir(), "bundle")
 	require.Error(t, y.Unbundle(ctx, file))
-	require.NoError(t, y.Bundle(ctx, file))
+	require.NoError(t, second(y.Bundle(ctx, file)))
 	require.NoError(t, y.Unbundle(ctx, file))
 
 	w := y.conflict()
 	before := y.sh(w.Path(), "echo 1 >loose; git status")
-	require.NoError(t, y.Bundle(ctx, file))
+	require.NoError(t, second(y.Bundle(ctx, file)))
 	require.Equal(t, before, y.sh(w.Path(), "git status"))
-	require.ErrorContains(t, y.Bundle(ctx, file+"/inside"), "write")
+	require.ErrorContains(t, second(y.Bundle(ctx, file+"/inside")), "write")
 
 	restored := y.elsewhere()
 	require.NoError(t, restored.Unbundle(ctx, file))
@@ -298,7 +298,7 @@ func TestScratchIsExactlyTheCommit(t *testing.T) {
 		require.Equal(t, string(tip), y.sh(s.Path(), "git rev-parse HEAD"))
 		return y.sh(s.Path(), "git status -s --ignored")
 	}
-	require.Error(t, s.Keep(ctx))
+	require.Error(t, s.Keep(ctx, y.tip("main"), nil))
 	require.Empty(t, checkout("echo 1 >n", false))
 	require.DirExists(t, filepath.Dir(s.Record()))
 	before, err := os.Stat(filepath.Join(s.Path(), "b.txt"))
@@ -316,9 +316,11 @@ func TestScratchIsExactlyTheCommit(t *testing.T) {
 	for _, c := range []struct {
 		script, want string
 		cold         bool
-	}{{"echo 3 >n", "!! deps/", false}, {"echo 4 >n", "", true}, {"echo '*.log' >.gitignore", "", false}} {
+	}{{"echo 3 >n", "!! deps/", false}, {"echo 4 >n", "", true}, {"echo {} >package.json", "", false}, {"rm b.txt", "", false}, {"echo '*.log' >.gitignore", "", false}} {
 		y.sh(s.Path(), mess)
-		require.NoError(t, s.Keep(ctx))
+		installed, err := s.Installed(ctx)
+		require.NoError(t, err)
+		require.NoError(t, s.Keep(ctx, y.tip("main"), installed))
 		require.Equal(t, c.want, checkout(c.script, c.cold))
 	}
 
@@ -335,7 +337,7 @@ func BenchmarkNewWorkspace(b *testing.B) {
 	y.prepare()
 	b.Run("prepare", func(b *testing.B) {
 		for b.Loop() {
-			_, err := y.Workspace(rand.Text()).Prepare(b.Context(), "main", branch)
+			_, err := y.Workspace(rand.Text()).Prepare(b.Context(), Work{Base: "main", Branch: branch})
 			require.NoError(b, err)
 		}
 	})
@@ -357,15 +359,18 @@ func TestSubmoduleStaysASubmodule(t *testing.T) {
 func TestUnreadableWorkspaceIsKept(t *testing.T) {
 	t.Parallel()
 	y, ctx := bareYard(t), t.Context()
-	w, _, tip := y.work("echo 1 >new")
+	w, _, _ := y.work("echo 1 >new")
 	y.sh(w.Path(), "echo precious >left; echo '[torn' >>.git/config")
 	for _, err := range []error{
-		second(w.Check(ctx, "Work")), second(w.Save(ctx, "Work")), second(w.Prepare(ctx, "main", branch)),
-		second(w.Prepare(ctx, "main", branch+"-2")), w.Push(ctx, tip), w.Remove(ctx), w.ExcludeUntracked(ctx, nil),
-		second(y.Unlanded(ctx, "main", branch, bead)), y.Bundle(ctx, filepath.Join(t.TempDir(), "bundle")),
+		second(w.Check(ctx, Completion{Message: "Work"})), second(w.Save(ctx, "Work")), second(w.Prepare(ctx, Work{Base: "main", Branch: branch})),
+		second(w.Prepare(ctx, Work{Base: "main", Branch: branch + "-2"})), w.Remove(ctx), w.RunSetup(ctx, nil),
+		second(y.Unlanded(ctx, bead, Work{Base: "main", Branch: branch}, false)),
 	} {
 		require.ErrorContains(t, err, "bad config line")
 	}
+	warnings, err := y.Bundle(ctx, filepath.Join(t.TempDir(), "bundle"))
+	require.NoError(t, err)
+	require.Contains(t, warnings[0], "bad config line")
 	require.Equal(t, "precious", readText(w.Path(), "left"))
 
 	require.NoError(t, os.RemoveAll(w.Path()))

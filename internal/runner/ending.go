@@ -61,6 +61,11 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 		e.Status, e.Cause = store.Interrupted, e.Cause+"; "+full
 	}
 	e.SessionGone = o.Ending == agent.SessionGone
+	u := o.Usage
+	e.Worked = s.usedTool.Load() || u.Input+u.Output+u.Cached > 0 || u.CostUSD != nil && *u.CostUSD > 0
+	e.Stopped = o.Ending == agent.Stopped && !errors.Is(stoppedFor, errOutOfTime) && !errors.Is(stoppedFor, errOutOfMoney)
+	// A command that fails without a word gives nothing by which to compare its failures.
+	e.Unanswered = e.Status == store.Failed && !o.Answered && (s.run.Runtime != string(agent.Command) || o.Tail != "")
 	return e
 }
 

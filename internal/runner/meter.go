@@ -17,6 +17,8 @@ const (
 	rounding   = 1e-9 // ten times 0.1 must reach 1
 )
 
+var errOutOfMoney = errors.New("the budget leaves it no more")
+
 var errLowered = errors.New("the budget was lowered, so it goes on under a new cap")
 
 // keepToBudget keeps the agent within its dollars.
@@ -52,7 +54,7 @@ func (s *Session) topUp(used float64) float64 {
 			s.Pause(false)
 			return next.USD
 		case !next.Wait && !store.IsUnavailable(err):
-			s.cancel(cmp.Or(err, fmt.Errorf("the run cost $%.2f, and the budget leaves it no more", used)))
+			s.cancel(cmp.Or(err, fmt.Errorf("the run cost $%.2f, and %w", used, errOutOfMoney)))
 		}
 		if !s.rest(meterEvery) {
 			return used

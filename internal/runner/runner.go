@@ -58,6 +58,7 @@ type Session struct {
 	subscribed bool
 	// answering is set while a call of the agent's waits for the yard.
 	answering atomic.Bool
+	usedTool  atomic.Bool
 }
 
 // Start starts the agent. It is stopped when ctx ends, and ctx's cause is recorded as the reason.
@@ -158,6 +159,9 @@ func (s *Session) observe(e agent.Event) {
 		s.job.Log.Add(store.LogKind(e.Kind), line, e.Raw)
 	}
 	s.job.Show(line)
+	if e.Kind == agent.ToolCall {
+		s.usedTool.Store(true)
+	}
 	if e.Spent {
 		select {
 		case s.spent <- struct{}{}:

@@ -19,6 +19,7 @@ const (
 	LoggedOut    AlertKind = "logged_out"
 	NoProgram    AlertKind = "missing_program"
 	NoModel      AlertKind = "missing_model"
+	AgentRefuses AlertKind = "agent_refuses"
 	SetupFailed  AlertKind = "setup"
 	GitFailed    AlertKind = "git"
 	RedBase      AlertKind = "red_base"
@@ -29,6 +30,7 @@ const (
 	DiskUse      AlertKind = "workspace_disk_use"
 	BadConfig    AlertKind = "config"
 	Crashing     AlertKind = "crash"
+	BackupFailed AlertKind = "backup"
 )
 
 // Scope is what an alert is about. There is at most one alert for each.
@@ -43,6 +45,8 @@ const (
 	LandingScope Scope = "merge/landing"
 	FlakeScope   Scope = "merge/flake"
 	CrashScope   Scope = "crash"
+	RepoScope    Scope = "repo" // it cannot be reached
+	BackupScope  Scope = "backup"
 )
 
 // RuntimeScope is the scope of a pause of one runtime.
@@ -60,6 +64,9 @@ const maxScope = 191 // the column's length
 
 // TrackScope is the scope of trouble in preparing a track's workspaces.
 func TrackScope(track string) Scope { return Scope("track/" + track) }
+
+// AgentScope is the scope of an agent that fails before its model answers, in one role on one track.
+func AgentScope(track, role string) Scope { return Scope("agent/" + track + "/" + role) }
 
 // BeadBudgetScope is the scope of a bead that has spent its budget.
 func BeadBudgetScope(id string) Scope { return Scope("budget/" + id) }
@@ -79,6 +86,12 @@ type Alert struct {
 // Strikes is how often in a row trouble is tried before it counts as needing a person.
 const Strikes = 3
 
+// A repo that cannot be reached is tried every OutageWait, and needs a person after OutageStrikes tries: half an hour.
+const (
+	OutageWait    = 15 * time.Second
+	OutageStrikes = 120
+)
+
 // NeedsPerson reports whether waiting is unlikely to end the alert.
 func (a Alert) NeedsPerson() bool {
 	switch a.Kind {
@@ -86,7 +99,10 @@ func (a Alert) NeedsPerson() bool {
 		return false
 	case LoggedOut, NoProgram, NoModel:
 		return a.Strikes > 0
-	case SetupFailed, GitFailed:
+	case SetupFailed, GitFailed, AgentRefuses:
+		if a.Scope == RepoScope {
+			return a.Strikes >= OutageStrikes
+		}
 		return a.Strikes >= Strikes
 	}
 	return true

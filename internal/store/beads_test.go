@@ -168,7 +168,7 @@ func TestMovesByHandFollowTheTable(t *testing.T) {
 	require.ErrorContains(t, errOf(y.Retry(ctx, "", id)), "only a blocked bead")
 	require.ErrorContains(t, errOf(y.Reassign(ctx, id, "")), "nobody holds it")
 	y.finish(id, "")
-	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", "")), "already done")
+	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", Work{})), "already done")
 }
 
 func TestEditsAreCheckedAndRecorded(t *testing.T) {

@@ -43,6 +43,7 @@ func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]*Bead,
 func (t *tx) retry(b *Bead, note string) error {
 	b.Attempts, b.Cycles, b.NotBefore = 0, 0, nil
 	b.Flow.Returns, b.Flow.Forgiven = bead.Returns{}, b.Iterations
+	b.Flow.Cutoffs, b.Flow.Unusable = 0, 0
 	// The supervisor retries a bead once; a person's retry earns it another look.
 	if b.Triage = ""; t.actor != Human {
 		b.Triage = bead.TriageDone
@@ -121,7 +122,7 @@ func (t *tx) drafts(ids []string) ([]*Bead, error) {
 
 // Finish ends a bead that no engine holds. With a commit it joins the merge
 // queue; without, it is done. seen is the bead as it was when that commit was looked for.
-func (s *Store) Finish(ctx context.Context, seen *Bead, summary, commit string) ([]*Bead, error) {
+func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work Work) ([]*Bead, error) {
 	return s.each(ctx, []string{seen.ID}, func(t *tx, b *Bead) error {
 		if err := cmp.Or(CheckFinishable(b), bead.CheckText("summary", summary)); err != nil {
 			return err
@@ -130,7 +131,8 @@ func (s *Store) Finish(ctx context.Context, seen *Bead, summary, commit string) 
 			return fmt.Errorf("an engine worked on %s meanwhile; look at it and try again", b.ID)
 		}
 		b.Summary = cmp.Or(summary, b.Summary)
-		return t.handIn(b, commit)
+		work.recordOn(b)
+		return t.handIn(b, b.Commit)
 	})
 }
 

@@ -8,14 +8,22 @@ import (
 
 // cancel drops a bead with all below it, and with Cascade all that wait for those.
 func (t *tx) cancel(result *Edited, e Edit) error {
-	for doomed := []*Bead{result.Bead}; len(doomed) > 0; {
+	doomed := []*Bead{result.Bead}
+	for level := 0; len(doomed) > 0; level++ {
+		if level == nearLevels {
+			if err := t.loadDownstream(idsOf(doomed)); err != nil {
+				return err
+			}
+		}
+		earlier := len(t.moved)
 		if err := t.drop(result.Bead, doomed, e.Reason); err != nil {
 			return err
 		}
 		if !e.Cascade {
 			break
 		}
-		dependents, err := t.dependents(t.became(isCancelled)...)
+		cancelled := slices.DeleteFunc(slices.Clone(t.moved[earlier:]), func(b *Bead) bool { return !isCancelled(b) })
+		dependents, err := t.dependents(idsOf(cancelled)...)
 		if err != nil {
 			return err
 		}
@@ -29,7 +37,8 @@ func (t *tx) cancel(result *Edited, e Edit) error {
 
 // drop cancels what is unfinished in and below doomed, and closes the containers that this empties.
 func (t *tx) drop(named *Bead, doomed []*Bead, reason string) error {
-	below, err := t.descendants(doomed...)
+	parents := slices.DeleteFunc(slices.Clone(doomed), func(b *Bead) bool { return b.OpenChildren == 0 })
+	below, err := t.descendants(parents...)
 	if err != nil {
 		return err
 	}

@@ -78,3 +78,44 @@ func (t *tx) freeHeld() error {
 	}
 	return err
 }
+
+// Missing is a done bead whose landing the repository lacks.
+type Missing struct {
+	Bead string
+	// Status says what becomes of it: merging or review if its landing is at hand, and otherwise blocked.
+	Status bead.Status
+	Why    string
+}
+
+// ReopenMissing makes done beads unfinished again, so that nothing is built without their work. They are given oldest first.
+func (s *Store) ReopenMissing(ctx context.Context, missing []Missing) error {
+	return s.do(ctx, func(t *tx) error {
+		for _, m := range missing {
+			b, err := t.bead(m.Bead)
+			if err != nil {
+				return err
+			}
+			if err := t.reopenMissing(b, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (t *tx) reopenMissing(b *Bead, m Missing) error {
+	// The old landing is what lands now, as it includes the ways in which conflicts were resolved.
+	b.Commit, b.MergeCommit, b.Flow.Base, b.Flow.Onto = b.MergeCommit, "", "", ""
+	switch m.Status {
+	case bead.Merging:
+		b.Approved = b.Commit
+		return t.move(b, bead.Merging, m.Why)
+	case bead.Review:
+		return t.awaitApproval(b, bead.GateMerge, m.Why)
+	}
+	b.Commit = ""
+	if err := t.move(b, bead.Blocked, m.Why); err != nil {
+		return err
+	}
+	return t.escalate(b, "A retry has the work done again. If you have its commits elsewhere, push them and `ry complete` it.")
+}

@@ -178,8 +178,8 @@ func (t *tx) held(r *Run) (*Bead, error) {
 	return b, err
 }
 
-// Launch says that a run's agent is about to start with these messages in its prompt.
-func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message) error {
+// Launch says that a run's agent is about to start, with these messages in its prompt, on work that includes the commit base.
+func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message, base string) error {
 	return s.do(ctx, func(t *tx) error {
 		b, err := t.held(r)
 		if err != nil {
@@ -189,14 +189,17 @@ func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message) error {
 			return err
 		}
 		if r.Probing {
-			if err := t.clearWhere(func(a Alert) bool { return a.Probe == r.ID && a.Scope == TrackScope(r.Track) }); err != nil {
+			if err := t.clearWhere(func(a Alert) bool { return a.Probe == r.ID && (a.Scope == TrackScope(r.Track) || a.Scope == RepoScope) }); err != nil {
 				return err
 			}
 		}
 		if err := t.db.Model(&Run{ID: r.ID}).Update("launched", true).Error; err != nil {
 			return err
 		}
-		b.Completed, b.Iterations = false, r.Iteration
+		b.Completed, b.Iterations, b.Flow.Unusable = false, r.Iteration, 0
+		if r.Phase == bead.Implement {
+			b.Flow.Base = base
+		}
 		b.Flow.Stepped, b.Flow.Next, b.Flow.NextWhy = false, "", ""
 		return t.move(b, bead.InProgress, "")
 	})

@@ -21,7 +21,7 @@ type Edit struct {
 	Reason                                      string
 	Cascade                                     bool // with Cancelled: cancel dependents too
 	// Work goes with a restart from qa: the commit that holds all of the bead's unlanded work.
-	Work *string `json:"-"`
+	Work *Work `json:"-"`
 }
 
 // Edited is a bead after a change, with what a cancellation did to others.

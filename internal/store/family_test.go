@@ -20,7 +20,7 @@ func TestAContainerHoldsBackItsDescendantsAndClosesAfterThem(t *testing.T) {
 	y.set(epic, bead.Blocked)
 	y.is(bead.Open, a, b)
 	y.set(epic, bead.Open)
-	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(epic), "", "")), "unfinished children")
+	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(epic), "", Work{})), "unfinished children")
 
 	y.finish(a, "")
 	require.Equal(t, []string{after}, y.set(b, bead.Cancelled).Freed)

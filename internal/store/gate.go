@@ -30,6 +30,15 @@ func (c Cast) Scopes() []Scope {
 	return []Scope{RuntimeScope(c.Runtime), ProgramScope(c.Program), ModelScope(c.Runtime, c.Model)}
 }
 
+// Holds lists every scope whose alert holds the cast's runs on a track.
+func (c Cast) Holds(track string) []Scope {
+	scopes := append(c.Scopes(), DiskScope, TrackScope(track), AgentScope(track, c.Role))
+	if track == "" {
+		return scopes // only an engine can find out that the repo is back
+	}
+	return append(scopes, RepoScope)
+}
+
 // Closed says why the gate lets no run through.
 type Closed struct {
 	Why      string
@@ -54,7 +63,7 @@ func (t *tx) admit(r *Run, terms Terms, beadLeft float64) (*Closed, error) {
 		return &Closed{Why: terms.NoRoom}, nil
 	}
 	var probes []Alert
-	for _, scope := range append(terms.Scopes(), DiskScope, TrackScope(r.Track)) {
+	for _, scope := range terms.Holds(r.Track) {
 		a, held := standing[scope]
 		switch {
 		case !held:

@@ -16,7 +16,8 @@ type Bead = bead.Bead
 type graph struct {
 	bead.Graph
 	db     *gorm.DB
-	stored map[string]Bead // each bead as it was read; a new one is absent
+	stored map[string]Bead     // each bead as it was read; a new one is absent
+	blocks map[string][]string // the beads that each one blocks; nil until loadDownstream
 }
 
 func newGraph(db *gorm.DB) *graph {
@@ -113,16 +114,43 @@ func (g *graph) surround(ids []string) error {
 
 // dependents lists the beads that any of these block.
 func (g *graph) dependents(ids ...string) ([]*Bead, error) {
+	var waiting []string
+	if g.blocks != nil {
+		for _, id := range ids {
+			waiting = append(waiting, g.blocks[id]...)
+		}
+		return g.all(sorted(waiting))
+	}
 	deps, err := findIn[BeadDep](g.db.Where("type = ?", bead.Blocks), "blocked_by", ids)
 	if err != nil {
 		return nil, err
 	}
-	waiting := make([]string, len(deps))
-	for i, d := range deps {
-		waiting[i] = d.Bead
+	for _, d := range deps {
+		waiting = append(waiting, d.Bead)
 	}
-	slices.Sort(waiting)
-	return g.all(slices.Compact(waiting))
+	return g.all(sorted(waiting))
+}
+
+// loadDownstream reads at once all beads that wait for these, however indirectly, which spares a long
+// chain two queries a bead. The transaction must change no dependency afterwards.
+func (g *graph) loadDownstream(ids []string) error {
+	var deps []BeadDep
+	if err := g.db.Where("type = ?", bead.Blocks).Find(&deps).Error; err != nil {
+		return err
+	}
+	g.blocks = map[string][]string{}
+	for _, d := range deps {
+		g.blocks[d.BlockedBy] = append(g.blocks[d.BlockedBy], d.Bead)
+	}
+	seen := map[string]bool{}
+	for i := 0; i < len(ids); i++ {
+		for _, id := range g.blocks[ids[i]] {
+			if !seen[id] {
+				seen[id], ids = true, append(ids, id)
+			}
+		}
+	}
+	return g.load(ids...)
 }
 
 // all returns the beads with these ids, in the same order.

@@ -26,7 +26,11 @@ func (t *tx) hold(tr Trouble, run string) (Alert, error) {
 		return a, nil
 	}
 	strikes := a.Strikes + 1
-	retry := t.now.Add(bead.Backoff(strikes, firstWait[tr.Kind], longestWait))
+	longest := longestWait
+	if tr.Scope == RepoScope {
+		longest = OutageWait
+	}
+	retry := t.now.Add(bead.Backoff(strikes, firstWait[tr.Kind], longest))
 	if tr.ResetAt.After(t.now) {
 		retry = tr.ResetAt
 	}
@@ -49,7 +53,7 @@ func (t *tx) deferTroubled(b *Bead, hold Alert) error {
 func (t *tx) retryGivenUp(also ...AlertKind) error {
 	t.change.AllEngines = true
 	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
-		t.now, append(also, LoggedOut, NoProgram, NoModel, SetupFailed, GitFailed))
+		t.now, append(also, LoggedOut, NoProgram, NoModel, SetupFailed, GitFailed, AgentRefuses))
 	if holds.Error != nil {
 		return holds.Error
 	}
@@ -77,7 +81,7 @@ func (t *tx) retryGivenUp(also ...AlertKind) error {
 var firstWait = map[AlertKind]time.Duration{
 	RateLimit: 5 * time.Second, ProviderDown: 2 * time.Second,
 	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second, NoModel: 15 * time.Second,
-	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond,
+	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond, AgentRefuses: 2 * time.Second,
 }
 
 const longestWait = 5 * time.Minute

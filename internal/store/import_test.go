@@ -42,7 +42,7 @@ func (y rig) byHand(id string, statuses ...bead.Status) {
 		b, err := y.Bead(ctx, id)
 		require.NoError(y.t, err)
 		if status == bead.Done {
-			_, err = y.Finish(ctx, b, "did it", "")
+			_, err = y.Finish(ctx, b, "did it", Work{})
 		} else {
 			_, err = y.Update(ctx, naming, id, Edit{Status: status})
 		}

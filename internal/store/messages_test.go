@@ -71,7 +71,7 @@ func TestAMessageToABeadReachesWhoeverWorksOnItNext(t *testing.T) {
 	must(y.Send(ctx, Message{To: id, Subject: "guidance"}))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
 	r := e.offer(terms).Claim.Run
-	y.ok(e.Launch(ctx, r, must(e.Duty(ctx)).Unread))
+	y.ok(e.Launch(ctx, r, must(e.Duty(ctx)).Unread, ""))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
 	require.Equal(t, []string{e.actor}, must(y.Inbox(ctx, id, true))[0].ReadBy)
 }

@@ -122,18 +122,18 @@ func TestAnOutageAtAnyStatementChangesNothing(t *testing.T) {
 			return errOf(flaky.Create(ctx, naming, bead.Spec{Title: "t", Parent: epic, BlockedBy: []string{first}}))
 		},
 		claim,
-		func() error { return e.Launch(ctx, r, nil) },
+		func() error { return e.Launch(ctx, r, nil, "") },
 		func() error {
 			return errOf(e.Settle(ctx, r, Settlement{Result: troubled(TrackScope("api"), GitFailed)}))
 		},
 		func() error { return flaky.Start(ctx, Start{Engines: map[string]int{"api": 1}}) },
 		claim,
 		func() error { return errOf(e.Complete(ctx, r, "did it")) },
-		func() error { return errOf(e.Settle(ctx, r, Settlement{Commit: "abc"})) },
+		func() error { return errOf(e.Settle(ctx, r, Settlement{Work: Work{Commit: "abc"}})) },
 		func() error { return flaky.Landed(ctx, must(y.Queue(ctx)), []string{"def"}) },
 		claim,
 		func() error { return flaky.Retire(ctx, e.actor, "died") },
-		func() error { return errOf(flaky.Revert(ctx, naming, first, []string{first}, "inverse")) },
+		func() error { return errOf(flaky.Revert(ctx, naming, first, []string{first}, Work{Commit: "inverse"})) },
 		func() error {
 			return errOf(flaky.Update(ctx, naming, epic, Edit{Status: bead.Cancelled, Cascade: true}))
 		},

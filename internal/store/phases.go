@@ -21,9 +21,9 @@ func (t *tx) enter(b *Bead, phase bead.Phase) {
 // advance takes a bead past the phase that its run has completed.
 func (t *tx) advance(b *Bead, end *Settlement) error {
 	if b.Phase == bead.Implement {
-		b.Commit = end.Commit
+		end.recordOn(b)
 	}
-	b.Evidence, b.Completed = "", false
+	b.Evidence, b.Completed, b.Flow.Cutoffs = "", false, 0
 	return t.follow(b, workflow.Advance(b, end.Policy.Gates))
 }
 
@@ -78,7 +78,7 @@ func (t *tx) checkIterations(b *Bead, p bead.Policy) error {
 
 // restart has a bead start again from a phase. Its documents, steps and work stay.
 // work is the commit for qa to judge, if that was looked for.
-func (t *tx) restart(b *Bead, phase bead.Phase, work *string) error {
+func (t *tx) restart(b *Bead, phase bead.Phase, work *Work) error {
 	switch {
 	case !slices.Contains(workflow.Phases(b), phase):
 		return bead.Invalidf("the %s workflow of %s has no %s phase, only %v; --workflow changes it", b.Workflow, b.ID, phase, workflow.Phases(b))
@@ -91,7 +91,7 @@ func (t *tx) restart(b *Bead, phase bead.Phase, work *string) error {
 		return err
 	}
 	if work != nil {
-		b.Commit = *work
+		work.recordOn(b)
 	}
 	t.enter(b, phase)
 	b.Flow.Inherited, b.Session = false, ""

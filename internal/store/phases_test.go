@@ -51,7 +51,7 @@ func TestNoFollowUpOrRevertSkipsAGateOrAReview(t *testing.T) {
 	y.skipWaits()
 	require.Equal(t, bead.QA, e.pass("").Phase)
 
-	y.land(must(y.Revert(ctx, naming, id, []string{id}, "undo")).ID)
+	y.land(must(y.Revert(ctx, naming, id, []string{id}, Work{Commit: "undo"})).ID)
 	require.Equal(t, bead.PlanReview, y.get(id).Phase)
 	require.Equal(t, workflow.Pending, must(y.PlanView(ctx, id, -1)).Steps[0].Status)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -48,8 +49,8 @@ func (s *Store) queued(ctx context.Context, seen []*Bead, change func(t *tx, i i
 	})
 }
 
-func (t *tx) stillQueued(seen []*Bead) ([]*Bead, error) {
-	beads, err := t.all(idsOf(seen))
+func (g *graph) stillQueued(seen []*Bead) ([]*Bead, error) {
+	beads, err := g.all(idsOf(seen))
 	if err != nil {
 		return nil, err
 	}
@@ -123,4 +124,44 @@ func (s *Store) Delay(ctx context.Context, beads []*Bead, why string, held bool)
 		}
 		return nil
 	})
+}
+
+// FoundLanded makes a bead done whose commit a person has put on the base. onto is set if that took several commits.
+func (s *Store) FoundLanded(ctx context.Context, seen *Bead, onto, commit string) error {
+	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
+		b.Flow.Onto = onto
+		return t.land([]*Bead{b}, []string{commit})
+	})
+}
+
+// Owe records that a tree with these beads has failed a track's tests, which each must now pass before it lands.
+func (s *Store) Owe(ctx context.Context, beads []*Bead, track string) error {
+	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
+		if !slices.Contains(b.Flow.Owes, track) {
+			b.Flow.Owes = append(slices.Clone(b.Flow.Owes), track)
+			t.log(BeadLanding, b.ID, "must also pass the tests of track %s, which failed in its train", track)
+		}
+		return nil
+	})
+}
+
+// CarryOver replaces a queued bead's commit with one that has the same changes on a rewritten base. An approval goes along.
+func (s *Store) CarryOver(ctx context.Context, seen *Bead, work Work) error {
+	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
+		if b.Approved == b.Commit {
+			b.Approved = work.Commit
+		}
+		t.log(BeadLanding, b.ID, "the base was rewritten, so the changes of %s were carried over to %s", b.Commit, work.Commit)
+		work.recordOn(b)
+		return nil
+	})
+}
+
+// StillQueued returns ErrQueueChanged if one of the beads has left the merge queue since it was seen there.
+func (s *Store) StillQueued(ctx context.Context, seen []*Bead) error {
+	_, err := read(ctx, s, func(db *gorm.DB, _ *struct{}) error {
+		_, err := newGraph(db).stillQueued(seen)
+		return err
+	})
+	return err
 }

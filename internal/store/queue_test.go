@@ -71,7 +71,7 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 	leaf := y.child(middle)
 	user := y.task(epic)
 	indirect, waiting := y.task(user), y.task(leaf)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, []string{leaf}, "inverse")), "nothing to revert")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, []string{leaf}, Work{Commit: "inverse"})), "nothing to revert")
 	for _, id := range []string{leaf, user, indirect} {
 		y.finish(id, "abc")
 		y.land(id)
@@ -80,10 +80,10 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 	begun := y.task(leaf)
 	y.set(begun, bead.Claimed)
 
-	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, "inverse"))
+	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, Work{Commit: "inverse"}))
 	require.Equal(t, []string{user, indirect}, revert.Dependents)
 	require.Equal(t, []string{begun}, revert.UnderWay)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, "inverse")), "being reverted already")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, Work{Commit: "inverse"})), "being reverted already")
 	y.is(bead.Done, leaf)
 	y.land(revert.ID)
 	y.is(bead.Draft, epic, middle, leaf)

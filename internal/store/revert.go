@@ -27,8 +27,8 @@ func (n Naming) RevertBranch(id, commit string) string {
 	return fmt.Sprintf("%s/revert/%s-%.8s", n.BranchPrefix, id, commit)
 }
 
-// Revert queues commit, which undoes these done beads: the one named, and those below it.
-func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, commit string) (Reversion, error) {
+// Revert queues an inverse, which undoes these done beads: the one named, and those below it.
+func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, inverse Work) (Reversion, error) {
 	return write(ctx, s, func(t *tx) (Reversion, error) {
 		target, err := t.bead(id)
 		if err != nil {
@@ -47,8 +47,8 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 			return Reversion{}, err
 		}
 		b := created[0]
-		b.Reverts, b.Flow.Undoes = id, undoes
-		b.Summary, b.Claims, b.Branch = "This reverts "+id+".", 1, n.RevertBranch(id, commit)
+		b.Reverts, b.Flow.Undoes, b.Flow.Base = id, undoes, inverse.Base
+		b.Summary, b.Claims, b.Branch = "This reverts "+id+".", 1, n.RevertBranch(id, inverse.Commit)
 		dependents, err := t.landedAfter(undone)
 		if err != nil {
 			return Reversion{}, err
@@ -58,7 +58,7 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 			return Reversion{}, err
 		}
 		begun = slices.DeleteFunc(begun, func(b *Bead) bool { return b.Claims == 0 || b.Status.Finished() || b.Status == bead.Draft })
-		return Reversion{Bead: b, Reverts: id, Undoes: undoes, Dependents: dependents, UnderWay: orEmpty(idsOf(begun))}, t.handIn(b, commit)
+		return Reversion{Bead: b, Reverts: id, Undoes: undoes, Dependents: dependents, UnderWay: orEmpty(idsOf(begun))}, t.handIn(b, inverse.Commit)
 	})
 }
 
@@ -136,7 +136,7 @@ func (t *tx) reopenReverted(ids []string, revert string) error {
 		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
 		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
 		b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
-		b.Flow.Reviewed, b.Flow.Route, b.Flow.Onto = false, "", ""
+		b.Flow.Reviewed, b.Flow.Route, b.Flow.Onto, b.Flow.Base = false, "", "", ""
 		t.enter(b, workflow.First(b))
 		if err := t.undoSteps(b); err != nil {
 			return err

@@ -158,7 +158,7 @@ func (y rig) set(id string, status bead.Status) Edited {
 
 func (y rig) finish(id, commit string) {
 	y.t.Helper()
-	y.ok(errOf(y.Finish(ctx, y.get(id), "did it", commit)))
+	y.ok(errOf(y.Finish(ctx, y.get(id), "did it", Work{Commit: commit})))
 }
 
 func (y rig) land(id string) {
@@ -177,7 +177,7 @@ func (y rig) start() *Run {
 	y.t.Helper()
 	claim := y.offer(terms).Claim
 	require.NotNil(y.t, claim)
-	y.ok(y.Launch(ctx, claim.Run, nil))
+	y.ok(y.Launch(ctx, claim.Run, nil, ""))
 	return claim.Run
 }
 
@@ -188,7 +188,7 @@ func (y rig) settle(r *Run, result Result) *Bead {
 // deliverWork completes a run with a commit.
 func (y rig) deliverWork(r *Run) *Bead {
 	must(y.Complete(ctx, r, "did it"))
-	return must(y.Settle(ctx, r, Settlement{Result: Result{Status: Completed}, Commit: "work-" + r.ID, Policy: policy}))
+	return must(y.Settle(ctx, r, Settlement{Result: Result{Status: Completed}, Work: Work{Commit: "work-" + r.ID}, Policy: policy}))
 }
 
 // skipWaits ends every back-off and hold, as time would.

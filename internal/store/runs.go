@@ -72,6 +72,12 @@ type Result struct {
 	// Refused is set where the agent's final message had the fault in Cause. Its session is resumed to mend that.
 	Refused bool     `json:"-" gorm:"-"`
 	Trouble *Trouble `json:"-" gorm:"-"`
+	// Worked is set where the run has used tokens, called a tool or changed a file.
+	Worked bool `json:"-" gorm:"-"`
+	// Unanswered is set where the agent failed, and said why, before its model had answered once.
+	Unanswered bool `json:"-" gorm:"-"`
+	// Stopped is set where a person or the run's engine stopped it.
+	Stopped bool `json:"-" gorm:"-"`
 }
 
 // Begin passes the gate for a run that holds no claim, a planner's or a

@@ -27,7 +27,7 @@ func TestABeadGoesFromClaimToDone(t *testing.T) {
 	must(e.Complete(ctx, r, "did it"))
 	result := Result{Status: Completed, ExitCode: new(0), SessionID: "s", Model: "m", InputTokens: 1, OutputTokens: 2, CachedTokens: 3, CostUSD: new(0.25), Minutes: 4}
 	for range 2 {
-		must(e.Settle(ctx, r, Settlement{Result: result, Commit: "abc", Policy: policy}))
+		must(e.Settle(ctx, r, Settlement{Result: result, Work: Work{Commit: "abc"}, Policy: policy}))
 	}
 	require.Equal(t, result, must(y.Run(ctx, r.ID[:8])).Result)
 	require.Len(t, must(y.Runs(ctx, RunFilter{Bead: id, Since: r.StartedAt})), 1)
@@ -47,17 +47,17 @@ func TestReplacedRunCannotCompleteOrNote(t *testing.T) {
 	id, old := y.task(), y.engine()
 	seen, stale := y.get(id), old.start()
 	require.ErrorContains(t, errOf(y.Note(ctx, id, "mine")), "is held by")
-	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", "")), "is held by")
+	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", Work{})), "is held by")
 	require.ErrorContains(t, errOf(y.Update(ctx, naming, id, Edit{Assignee: new("bob")})), "is held by")
 	must(old.Complete(ctx, stale, "too early"))
 	must(y.Reassign(ctx, id, "too slow"))
-	require.ErrorContains(t, errOf(y.Finish(ctx, seen, "", "")), "worked on")
+	require.ErrorContains(t, errOf(y.Finish(ctx, seen, "", Work{})), "worked on")
 	fresh := y.engine().start()
 
 	require.ErrorIs(t, errOf(old.Complete(ctx, stale, "done")), ErrClaimLost)
 	require.ErrorIs(t, errOf(y.During(stale, stale.ID).Note(ctx, id, "note")), ErrClaimLost)
-	require.ErrorIs(t, old.Launch(ctx, stale, nil), ErrClaimLost)
-	b := must(old.Settle(ctx, stale, Settlement{Result: Result{Status: Completed, CostUSD: new(1.0)}, Commit: "stale"}))
+	require.ErrorIs(t, old.Launch(ctx, stale, nil, ""), ErrClaimLost)
+	b := must(old.Settle(ctx, stale, Settlement{Result: Result{Status: Completed, CostUSD: new(1.0)}, Work: Work{Commit: "stale"}}))
 	require.Equal(t, []any{fresh.ID, "", 1.0}, []any{b.Token, b.Commit, *y.get(id).CostUSD})
 	require.Equal(t, []string{"reassigned"}, y.subjects(Human))
 }
@@ -119,7 +119,7 @@ func TestUnfitWorkIsChargedAndNeverQueued(t *testing.T) {
 	e := y.engine()
 	r := e.start()
 	must(e.Complete(ctx, r, "did it"))
-	b := must(e.Settle(ctx, r, Settlement{Commit: "abc", Unfit: "conflict markers remain", Policy: policy}))
+	b := must(e.Settle(ctx, r, Settlement{Work: Work{Commit: "abc"}, Unfit: "conflict markers remain", Policy: policy}))
 	require.Equal(t, []any{bead.Open, 1, "conflict markers remain"}, []any{b.Status, b.Attempts, b.Evidence})
 }
 
@@ -178,6 +178,6 @@ func TestCompletedWorkWaitsUntilAnEngineHasSavedIt(t *testing.T) {
 	must(e.Settle(ctx, e.offer(terms).Claim.Run, stopped))
 	y.is(bead.Ready, id)
 
-	b := must(e.Settle(ctx, e.offer(terms).Claim.Run, Settlement{Result: stopped.Result, Commit: "abc", Policy: policy}))
+	b := must(e.Settle(ctx, e.offer(terms).Claim.Run, Settlement{Result: stopped.Result, Work: Work{Commit: "abc"}, Policy: policy}))
 	require.Equal(t, []any{bead.Merging, "abc"}, []any{b.Status, b.Commit})
 }

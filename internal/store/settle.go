@@ -1,25 +1,36 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"railyard/internal/bead"
 	"railyard/internal/workflow"
 )
 
+// Work is a bead's work as one commit.
+type Work struct {
+	Commit string // empty if there is nothing to land
+	Base   string // the newest commit of the base that it includes
+}
+
+// recordOn makes the work the bead's.
+func (w Work) recordOn(b *Bead) { b.Commit, b.Flow.Base = w.Commit, cmp.Or(w.Base, b.Flow.Base) }
+
 // Settlement is everything that an engine knows when a run is over.
 type Settlement struct {
 	Result
-	Commit   string // the saved work; empty if there is none to land
+	Work     // as saved
 	Files    []string
 	Evidence string // for the next prompt, after a failure
 	// Unfit says why completed work cannot be merged after all.
 	Unfit string
 	// Unsaved means that the workspace was never saved, so an empty Commit proves nothing.
 	Unsaved bool
-	Policy  bead.Policy
+	// Unusable is the path of the bead's workspace, if that and nothing else kept the run from starting or being saved.
+	Unusable string
+	Policy   bead.Policy
 }
 
 // Settle ends a run, frees its engine and moves its bead on. A run that has
@@ -48,9 +59,12 @@ func (s *Store) Settle(ctx context.Context, r *Run, end Settlement) (*Bead, erro
 
 func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 	if end.Commit != "" {
-		b.Commit = end.Commit
+		end.recordOn(b)
 	}
 	b.Session = ""
+	if err := t.judgeRefusal(b, r, end); err != nil {
+		return err
+	}
 	if end.Trouble != nil {
 		hold, err := t.hold(*end.Trouble, r.ID)
 		if err == nil {
@@ -61,12 +75,11 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 		}
 	}
 	switch {
-	case end.Trouble != nil && end.Trouble.Scope == TrackScope(r.Track):
-		b.Session = clip(end.SessionID, 255)
-		return t.move(b, bead.Open, "")
-	case b.Completed && end.Unsaved:
-		// It stays completed, and its next engine records the commit.
-		return t.move(b, bead.Open, "")
+	case end.Unusable != "":
+		return t.unusable(b, r, end)
+	case end.Unsaved && (b.Completed || end.Trouble != nil):
+		// A bead that is completed stays so, and its next engine records the commit.
+		return t.interrupted(b, r, end)
 	case b.Completed && end.Unfit != "":
 		end.Status, end.Cause = Failed, end.Unfit
 		return t.charge(b, end.Policy, end.Unfit, end.Unfit)
@@ -90,11 +103,7 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 		}
 		return t.anotherCycle(b, r, end)
 	case end.Status == Interrupted:
-		b.Session = clip(end.SessionID, 255)
-		if r.Iteration == b.Iterations {
-			b.Flow.Forgiven++
-		}
-		return t.move(b, bead.Open, "")
+		return t.interrupted(b, r, end)
 	}
 	return t.fail(b, r, end)
 }
@@ -135,8 +144,7 @@ func (t *tx) fail(b *Bead, r *Run, end *Settlement) error {
 	if err := t.failDoing(b, end.Policy); err != nil {
 		return err
 	}
-	later := t.now.Add(bead.Backoff(b.Attempts+1, time.Second, longestWait))
-	b.NotBefore = &later
+	t.backOff(b, b.Attempts+1)
 	return t.charge(b, end.Policy, "the run "+why, "The run "+why+after("\n\n", end.Evidence))
 }
 

@@ -14,6 +14,7 @@ import (
 	"railyard/internal/config"
 	"railyard/internal/plain"
 	"railyard/internal/proc"
+	"railyard/internal/repo"
 	"railyard/internal/yard"
 )
 
@@ -33,7 +34,6 @@ type Failure struct {
 	Track, Command string
 	What           string // how it ended
 	Code           int
-	InSetup        bool   // the tests themselves never ran
 	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
 	Output         string // the end of it, with secrets masked
 }
@@ -47,20 +47,44 @@ func (f *Failure) Evidence(bytes int) string {
 	return f.Error() + ":\n" + plain.Tail(f.Output, bytes)
 }
 
-// Unrunnable reports whether the tests could not start: setup failed, or the shell could not run their command.
-func (f *Failure) Unrunnable() bool { return f.InSetup || f.Code == 126 || f.Code == 127 }
-
 // Digest is the same for two tracks exactly when they run the same commands in the same folder.
 func Digest(t config.Track) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", t.Dir, t.Setup, t.Test)))
 }
 
-// Run runs a track's setup and then its tests. A command that fails gives a *Failure.
-func Run(ctx context.Context, p Place, t config.Track) error {
+// Run checks c out in a scratch checkout, and runs a track's setup and then its tests there. Nothing of an
+// earlier run is left but dependencies and caches, and if cold is set not those either. A command that fails gives a *Failure.
+func Run(ctx context.Context, y *yard.Yard, scratch *repo.Scratch, c repo.Commit, t config.Track, o Options) error {
+	if err := proc.Sweep(scratch.Record()); err != nil {
+		return err
+	}
+	if err := scratch.Checkout(ctx, c, o.Cold); err != nil {
+		return err
+	}
+	p := Place{Yard: y, Path: scratch.Path(), Record: scratch.Record(), Output: o.Output}
 	if err := Setup(ctx, p, t); err != nil || t.Test == config.NoTest {
 		return err
 	}
-	return p.run(ctx, t, t.Test)
+	// If the caches cannot be listed, the next run is merely cold.
+	var installed repo.Installed
+	if t.Setup != "" {
+		installed, _ = scratch.Installed(ctx)
+	}
+	if err := p.run(ctx, t, t.Test); err != nil {
+		return err
+	}
+	if o.Passed != nil {
+		o.Passed(func() { _ = scratch.Keep(context.WithoutCancel(ctx), c, installed) })
+	}
+	return nil
+}
+
+// Options say how to run a suite.
+type Options struct {
+	Cold   bool
+	Output io.Writer // may be nil
+	// Passed, if set, is given a function that keeps the caches for the next run in this checkout.
+	Passed func(keepCaches func())
 }
 
 // Setup runs a track's setup, if it has one.
@@ -73,7 +97,7 @@ func Setup(ctx context.Context, p Place, t config.Track) error {
 
 func (p Place) run(ctx context.Context, t config.Track, command string) error {
 	c, dir := p.Yard.Config(), filepath.Join(p.Path, t.Dir)
-	failure := &Failure{Track: t.Name, Command: command, InSetup: command == t.Setup}
+	failure := &Failure{Track: t.Name, Command: command}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		failure.NoFolder, failure.What = true, "cannot run: the commit has no folder "+t.Dir
 		return failure

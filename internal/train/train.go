@@ -4,25 +4,34 @@
 // The yardmaster stacks n merge commits on the base. Prefix k is the commit
 // with the first k beads, and prefix 0 is the base. It then follows the steps:
 //
-//	for t := train.New(n); t.Next().Action != train.Done; {
+//	for t := train.New(needs); t.Next().Action != train.Done; {
 //		step := t.Next()
 //		t = t.After(step, perform(step))
 //	}
+//
+// A verdict belongs to a tree and a suite. Once a suite has failed, every later
+// run in the train includes it, since any of the beads may have broken it.
 package train
+
+import "slices"
+
+// Suite names a set of tests.
+type Suite string
+
+// Passed is the result of a step in which no suite failed.
+const Passed Suite = ""
 
 // Action is a kind of step.
 type Action string
 
-// The actions. Test, CheckBase and Confirm ask for a verdict; the others ignore it.
+// The actions. Test and CheckBase ask for a result, and the others ignore it.
 const (
-	// Test runs the suite on the prefix.
+	// Test runs the suites on the prefix, until one fails.
 	Test Action = "test"
-	// Land makes the prefix, which itself passed, the base.
-	Land Action = "land"
-	// CheckBase asks whether the base, which is the prefix, is green.
+	// CheckBase runs the suite that has failed on the base, which is the prefix.
 	CheckBase Action = "check-base"
-	// Confirm runs the suite again on a prefix that failed. A pass is a flake.
-	Confirm Action = "confirm"
+	// Land makes the prefix, which passed the suites, the base.
+	Land Action = "land"
 	// Blame sends back the last bead of the prefix and ends the train. The beads
 	// behind it were only ever tested on top of it, and wait for the next train.
 	Blame Action = "blame"
@@ -32,90 +41,130 @@ const (
 	Done Action = "done"
 )
 
-// Step is an action and the prefix it applies to.
-type Step struct {
-	Action Action
-	Prefix int
-}
+// Freshness says how much of earlier runs a result may rest on.
+type Freshness int
 
-// colour is what a train knows of its base.
-type colour int
-
+// The degrees of freshness.
 const (
-	unknown colour = iota
-	green
-	red
+	Remembered Freshness = iota // an earlier pass of the same tree counts
+	Rerun                       // the suites run, whatever happened before
+	Cold                        // they also run without the caches that other trees have left
 )
 
-// failuresToBlame is how many runs in a row a prefix must fail. Failures far
-// apart prove less: a suite that fails every fourth run produces those.
-const failuresToBlame = 2
+// Step is an action and what it applies to.
+type Step struct {
+	Action    Action
+	Prefix    int
+	Suites    []Suite
+	Freshness Freshness
+}
 
 // Train is what is known so far about one stack of beads.
 type Train struct {
-	beads  int
-	landed int // the prefix that is the base now
-	passed int // the longest prefix that passed
-	failed int // the shortest prefix that failed, or 0
+	needs  [][]Suite
+	landed int     // the prefix that is the base now
+	passed int     // the longest prefix that passed
+	failed int     // the shortest prefix that failed, or 0
+	broken []Suite // the suites that have failed in this train, latest first
+	green  []Suite // the suites that the base is known to pass
+
+	// A bead is blamed only if it fails a suite, the base then passes that suite, and the
+	// bead then fails it again. A flake or a machine that has broken does not do that.
+	greenSince []Suite // the suites that the base has passed since the prefix failed
+	confirmed  bool
+	// Failures far apart prove less, since a suite that fails every fourth run produces those.
 	streak int // how many of the latest runs of beads were failures of that prefix
-	base   colour
-	ended  bool
+
+	baseFailures int // in a row; the base is red after two
+	ended        bool
 }
 
-// New starts a train of n beads.
-func New(n int) Train { return Train{beads: n} }
+// New starts a train. needs lists, for each bead, the suites that it must pass.
+func New(needs [][]Suite) Train { return Train{needs: needs} }
 
-// Next is the step to take now: the tip first, then bisection if that fails.
+// Next is the step to take now: the tip first, and bisection if that fails.
 func (t Train) Next() Step {
 	switch {
-	case t.ended || t.landed >= t.beads:
-		return Step{Done, t.landed}
+	case t.ended || t.landed >= len(t.needs):
+		return Step{Action: Done, Prefix: t.landed}
 	case t.passed > t.landed:
-		return Step{Land, t.passed}
+		return Step{Action: Land, Prefix: t.passed, Suites: t.suites(t.passed)}
 	case t.failed == 0:
-		return Step{Test, t.beads}
-	case t.base == unknown:
-		return Step{CheckBase, t.landed}
-	case t.base == red:
-		return Step{RedBase, t.landed}
+		return t.test(len(t.needs), Remembered)
+	case t.baseFailures == 1:
+		return Step{CheckBase, t.landed, t.broken[:1], Cold}
+	case t.baseFailures > 1:
+		return Step{Action: RedBase, Prefix: t.landed, Suites: t.broken[:1]}
+	case t.failed > t.landed+1 && !slices.Contains(t.green, t.broken[0]):
+		return Step{CheckBase, t.landed, t.broken[:1], Remembered}
 	case t.failed > t.landed+1:
-		return Step{Test, (t.landed + t.failed) / 2}
-	case t.streak < failuresToBlame:
-		return Step{Confirm, t.failed}
-	default:
-		return Step{Blame, t.failed}
+		return t.test((t.landed+t.failed)/2, Rerun)
+	case !slices.Contains(t.greenSince, t.broken[0]):
+		return Step{CheckBase, t.landed, t.broken[:1], Rerun}
+	case !t.confirmed || t.streak < 2:
+		return t.test(t.failed, Cold)
 	}
+	return Step{Action: Blame, Prefix: t.failed, Suites: t.broken[:1]}
 }
 
-// After returns the train once step, which Next gave, has been taken.
-func (t Train) After(step Step, passed bool) Train {
+func (t Train) test(prefix int, how Freshness) Step {
+	return Step{Test, prefix, t.suites(prefix), how}
+}
+
+// suites lists what a prefix must pass, with the likeliest to fail first.
+func (t Train) suites(prefix int) []Suite {
+	return union(t.broken, slices.Concat(t.needs[t.landed:prefix]...))
+}
+
+// After returns the train once step, which Next gave, has been taken. failed is the suite that failed, or Passed.
+func (t Train) After(step Step, failed Suite) Train {
 	switch step.Action {
-	case Test, Confirm:
-		return t.afterRun(step.Prefix, passed)
+	case Test:
+		return t.afterTest(step.Prefix, failed)
 	case CheckBase:
-		t.base = red
-		if passed {
-			t.base = green
-		}
+		return t.afterCheck(step, failed)
 	case Land:
-		t.landed, t.base = step.Prefix, green
+		t.landed, t.green, t.greenSince = step.Prefix, step.Suites, step.Suites
 	case Blame, RedBase, Done:
 		t.ended = true
 	}
 	return t
 }
 
-func (t Train) afterRun(prefix int, passed bool) Train {
-	switch {
-	case passed && prefix == t.failed:
-		// A flake. It casts doubt on the earlier failures too, so the tip is next.
-		t.passed, t.failed, t.streak = prefix, 0, 0
-	case passed:
-		t.passed, t.streak = prefix, 0
-	case prefix == t.failed:
-		t.streak++
-	default:
-		t.failed, t.streak = prefix, 1
+func (t Train) afterCheck(step Step, failed Suite) Train {
+	if failed != Passed {
+		t.baseFailures++
+		return t
+	}
+	t.baseFailures, t.green = 0, union(t.green, step.Suites)
+	if step.Freshness != Remembered {
+		t.greenSince = union(t.greenSince, step.Suites)
 	}
 	return t
+}
+
+func (t Train) afterTest(prefix int, failed Suite) Train {
+	if failed == Passed {
+		t.passed, t.streak = prefix, 0
+		if prefix == t.failed {
+			t.failed = 0 // It was a flake. That casts doubt on the earlier failures too, so the tip is next.
+		}
+		return t
+	}
+	if prefix != t.failed {
+		t.failed, t.greenSince, t.streak = prefix, nil, 0
+	}
+	t.streak++
+	t.broken, t.confirmed = union([]Suite{failed}, t.broken), slices.Contains(t.greenSince, failed)
+	return t
+}
+
+// union keeps the order of its arguments, and changes neither.
+func union(first, second []Suite) (all []Suite) {
+	for _, suite := range slices.Concat(first, second) {
+		if !slices.Contains(all, suite) {
+			all = append(all, suite)
+		}
+	}
+	return all
 }

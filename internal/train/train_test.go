@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"flag"
+	"fmt"
 	"math/bits"
 	"os"
 	"slices"
@@ -23,34 +24,68 @@ func TestMain(m *testing.M) {
 
 // yard plays the yardmaster. Beads are numbers, and a tree is a list of them.
 type yard struct {
-	green      func(tree []int) bool
-	flakeEvery int // 0 is never
-	flakePhase int
+	green func(tree []int) bool // for the suite "all"
+	// With several suites, needs says which a bead selects, and breaks which it makes fail.
+	needs, breaks map[int][]train.Suite
+	flakeEvery    int // 0 is never
+	flakePhase    int
 
 	landed, blamed []int
-	steps          []train.Step
+	steps          []string
 	runs           int
 	redBase        bool
 }
 
-func (y *yard) run(tree []int) bool {
+// run returns the first of the suites that fails.
+func (y *yard) run(tree []int, suites []train.Suite) train.Suite {
 	y.runs++
-	flake := y.flakeEvery > 0 && (y.runs+y.flakePhase)%y.flakeEvery == 0
-	return !flake && y.green(tree)
+	if y.flakeEvery > 0 && (y.runs+y.flakePhase)%y.flakeEvery == 0 {
+		return suites[0]
+	}
+	for _, suite := range suites {
+		if y.green != nil && !y.green(tree) || y.fails(tree, suite) {
+			return suite
+		}
+	}
+	return train.Passed
+}
+
+func (y *yard) fails(tree []int, suite train.Suite) bool {
+	return slices.ContainsFunc(tree, func(bead int) bool { return slices.Contains(y.breaks[bead], suite) })
+}
+
+func (y *yard) needsOf(beads []int) (needs [][]train.Suite) {
+	for _, bead := range beads {
+		if y.needs == nil {
+			needs = append(needs, []train.Suite{"all"})
+		} else {
+			needs = append(needs, y.needs[bead])
+		}
+	}
+	return needs
 }
 
 // ride takes one train to its end and returns how many beads it settled.
 func (y *yard) ride(t require.TestingT, beads []int) (settled int) {
-	base, passed := slices.Clone(y.landed), map[int]bool{}
-	for tr := train.New(len(beads)); tr.Next().Action != train.Done; {
-		step := tr.Next()
-		y.steps = append(y.steps, step)
+	base, needs := slices.Clone(y.landed), y.needsOf(beads)
+	passed := map[int][]train.Suite{}
+	var failures []train.Suite
+	for tr := train.New(needs); tr.Next().Action != train.Done; {
+		step, failed := tr.Next(), train.Passed
+		y.steps = append(y.steps, fmt.Sprint(step.Action, " ", step.Prefix))
 		tree := slices.Concat(base, beads[:step.Prefix])
 		switch step.Action {
-		case train.Test, train.Confirm, train.CheckBase:
-			passed[step.Prefix] = y.run(tree)
+		case train.Test, train.CheckBase:
+			failed = y.run(tree, step.Suites)
+			if failed == train.Passed {
+				passed[step.Prefix] = step.Suites
+			} else {
+				passed[step.Prefix], failures = nil, append(failures, failed)
+			}
 		case train.Land:
-			require.True(t, passed[step.Prefix], "landed a prefix that did not pass")
+			require.NotEmpty(t, passed[step.Prefix], "landed a prefix that did not pass")
+			require.Subset(t, passed[step.Prefix], slices.Concat(needs[settled:step.Prefix]...), "landed without a suite that a bead needs")
+			require.Subset(t, passed[step.Prefix], failures, "landed without a suite that had failed")
 			y.landed, settled = tree, step.Prefix
 		case train.Blame:
 			require.Equal(t, settled+1, step.Prefix, "blamed a bead that is not next to the base")
@@ -58,7 +93,7 @@ func (y *yard) ride(t require.TestingT, beads []int) (settled int) {
 		case train.RedBase:
 			y.redBase = true
 		}
-		tr = tr.After(step, passed[step.Prefix])
+		tr = tr.After(step, failed)
 	}
 	return settled
 }
@@ -166,15 +201,39 @@ func TestTwoBadInAHundredWhereverTheyAre(t *testing.T) {
 func TestBisectionLandsAsItGoes(t *testing.T) {
 	y := yard{green: without(2)}
 	y.ride(t, upTo(4))
-	require.Equal(t, []train.Step{
-		{Action: train.Test, Prefix: 4},
-		{Action: train.CheckBase, Prefix: 0},
-		{Action: train.Test, Prefix: 2},
-		{Action: train.Land, Prefix: 2},
-		{Action: train.Test, Prefix: 3},
-		{Action: train.Confirm, Prefix: 3},
-		{Action: train.Blame, Prefix: 3},
-	}, y.steps)
+	require.Equal(t, []string{"test 4", "check-base 0", "test 2", "land 2", "test 3", "check-base 2", "test 3", "blame 3"}, y.steps)
+}
+
+func TestASuiteThatHasFailedDecidesWhoeverNeedsIt(t *testing.T) {
+	suites := rapid.SampledFrom([]train.Suite{"api", "lib", "web"})
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(1, 20).Draw(t, "n")
+		y := yard{needs: map[int][]train.Suite{}, breaks: map[int][]train.Suite{}}
+		for bead := range n {
+			y.needs[bead] = rapid.SliceOfNDistinct(suites, 1, 3, rapid.ID).Draw(t, "needs")
+		}
+		culprit, broken := rapid.IntRange(0, n-1).Draw(t, "culprit"), suites.Draw(t, "broken")
+		y.breaks[culprit] = []train.Suite{broken}
+		y.ride(t, upTo(n))
+		if slices.Contains(slices.Concat(y.needsOf(upTo(n))...), broken) {
+			require.Equal(t, []int{culprit}, y.blamed)
+			require.False(t, y.fails(y.landed, broken))
+		} else {
+			require.Equal(t, upTo(n), y.landed)
+		}
+	})
+}
+
+func TestAMachineThatBreaksDuringATrainChargesNobody(t *testing.T) {
+	for n := 1; n <= 16; n++ {
+		for breaksAfter := range 2 {
+			y := yard{flakeEvery: 1000, flakePhase: 999} // the first run fails, so that there are more
+			y.green = func([]int) bool { return y.runs <= breaksAfter }
+			y.ride(t, upTo(n))
+			require.Empty(t, y.blamed)
+			require.True(t, y.redBase)
+		}
+	}
 }
 
 func TestRedBaseChargesNobodyAndAFixLands(t *testing.T) {
@@ -182,13 +241,13 @@ func TestRedBaseChargesNobodyAndAFixLands(t *testing.T) {
 	y := yard{green: func(tree []int) bool { return slices.Contains(tree, fix) }}
 	require.Zero(t, y.ride(t, upTo(5)))
 	require.True(t, y.redBase)
-	require.Equal(t, 2, y.runs)
+	require.Equal(t, 3, y.runs)
 	y.ride(t, []int{fix})
 	require.Equal(t, []int{fix}, y.landed)
 }
 
 func TestEmptyTrainIsDone(t *testing.T) {
-	require.Equal(t, train.Done, train.New(0).Next().Action)
+	require.Equal(t, train.Done, train.New(nil).Next().Action)
 }
 
 func TestSizerShrinksOnlyWhileFailuresAreFrequent(t *testing.T) {

@@ -16,7 +16,7 @@ type approval struct {
 }
 
 func (s *server) approve(ctx context.Context, id string, in approval) (*bead.Bead, error) {
-	return s.desk.Approve(ctx, id, in.Shown)
+	return s.desk.Approve(ctx, ops.Approval{ID: id, Shown: []string{in.Shown}})
 }
 
 type rejection struct {

@@ -19,25 +19,25 @@ const (
 )
 
 // Backup copies the database and all work, pushed or not, to a folder. The yard may be running.
-func (y *Yard) Backup(ctx context.Context, dir string) error {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return err
+// It returns a warning for each workspace that it could not read in full.
+func (y *Yard) Backup(ctx context.Context, dir string) (warnings []string, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
 	}
 	if err := y.label(ctx, dir); err != nil {
-		return err
+		return nil, err
 	}
 	// The database goes first, so that every commit it names is in the bundle.
 	if err := y.Store.Backup(ctx, filepath.Join(dir, backupDatabase)); err != nil {
-		return fmt.Errorf("back up the database to %s: %w", dir, err)
+		return nil, fmt.Errorf("back up the database to %s: %w", dir, err)
 	}
 	if !exists(filepath.Join(dir, backupDatabase, "manifest")) {
-		return fmt.Errorf("the database server wrote its backup to %s on its own disk; run `ry db backup` on its host", dir)
+		return nil, fmt.Errorf("the database server wrote its backup to %s on its own disk; run `ry db backup` on its host", dir)
 	}
-	if err := y.Repo.Bundle(ctx, filepath.Join(dir, backupWork)); err != nil {
-		return err
+	if warnings, err = y.Repo.Bundle(ctx, filepath.Join(dir, backupWork)); err != nil {
+		return nil, err
 	}
-	return os.Chmod(filepath.Join(dir, backupWork), 0o600)
+	return warnings, os.Chmod(filepath.Join(dir, backupWork), 0o600)
 }
 
 // label makes a backup folder this repository's, unless it is another's.

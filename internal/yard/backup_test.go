@@ -60,12 +60,12 @@ func TestAnIncompleteBackupOrRestoreSaysSo(t *testing.T) {
 	y, _ := openNew(t)
 	bundle := filepath.Join(dir, backupWork)
 	require.NoError(t, os.Mkdir(bundle, 0o700))
-	require.ErrorContains(t, y.Backup(ctx, dir), backupWork)
+	require.ErrorContains(t, errOf(y.Backup(ctx, dir)), backupWork)
 
 	require.NoError(t, os.Remove(bundle))
 	_, err := y.Repo.Fetch(ctx, "main")
 	require.NoError(t, err)
-	require.NoError(t, y.Backup(ctx, dir))
+	require.NoError(t, errOf(y.Backup(ctx, dir)))
 	whole, err := os.Stat(bundle)
 	require.NoError(t, err)
 	require.NoError(t, os.Truncate(bundle, whole.Size()-30))
@@ -89,5 +89,7 @@ func TestAnIncompleteBackupOrRestoreSaysSo(t *testing.T) {
 	require.Error(t, err)
 	_, err = y.Overdue(ctx, "anyone")
 	require.Error(t, err)
-	require.Error(t, y.Backup(ctx, dir))
+	require.Error(t, errOf(y.Backup(ctx, dir)))
 }
+
+func errOf[T any](_ T, err error) error { return err }

@@ -48,10 +48,10 @@ func (y *Yard) Connect(ctx context.Context) error {
 	}
 	options, err := y.storeOptions(ctx)
 	if err != nil {
-		return err
+		return y.withLatestBackup(err)
 	}
 	if err := y.checkNotVanished(options.Database); err != nil {
-		return err
+		return y.withLatestBackup(err)
 	}
 	s, row, err := store.Open(ctx, options)
 	if err != nil {

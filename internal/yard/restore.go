@@ -19,6 +19,11 @@ type Restored struct {
 	Replaced string `json:"replaced"` // the folder that keeps what was there before, if anything was
 	// Work is false for a backup of the database alone, such as the one before a migration.
 	Work bool `json:"work"`
+	// Reopened lists the beads that were done, but whose work the repository lacks.
+	Reopened []string `json:"reopened"`
+	Warnings []string `json:"warnings"`
+
+	fromClone bool // the backup was made in another checkout
 }
 
 // Restore replaces the database with a backup's and brings back its work. It needs no Connect.
@@ -27,11 +32,11 @@ func (y *Yard) Restore(ctx context.Context, dir string) (r Restored, err error) 
 		return r, err
 	}
 	bundle := filepath.Join(r.Backup, backupWork)
-	r.Work = exists(bundle)
+	r.Work, r.Reopened, r.Warnings = exists(bundle), []string{}, []string{}
 	if err := y.checkBackup(ctx, r); err != nil {
 		return r, err
 	}
-	if r.Replaced, err = y.setAside(ctx); err != nil {
+	if r.Replaced, err = y.setAside(ctx, &r); err != nil {
 		return r, err
 	}
 	options, err := y.storeOptions(ctx)
@@ -41,11 +46,11 @@ func (y *Yard) Restore(ctx context.Context, dir string) (r Restored, err error) 
 	if err := store.Restore(ctx, options, filepath.Join(r.Backup, backupDatabase)); err != nil {
 		return r, fmt.Errorf("restore from %s (what was there before is in %s): %w", r.Backup, r.Replaced, err)
 	}
-	if err = y.adopt(ctx, options); err == nil && r.Work {
+	if err = y.adopt(ctx, options, &r); err == nil && r.Work {
 		err = y.Repo.Unbundle(ctx, bundle)
 	}
 	if err == nil {
-		err = y.catchUp(ctx)
+		err = y.catchUp(ctx, &r)
 	}
 	if err != nil {
 		return r, fmt.Errorf("the database is replaced, but does not know what has landed since; restore again once this is mended, or work may be done twice: %w", err)
@@ -69,7 +74,12 @@ func (y *Yard) checkBackup(ctx context.Context, r Restored) error {
 }
 
 // catchUp tells a restored database what has happened since its backup.
-func (y *Yard) catchUp(ctx context.Context) error {
+func (y *Yard) catchUp(ctx context.Context, r *Restored) error {
+	// Until the next fetch, the mirror's branches are where the backup had them.
+	backedUp, err := y.Repo.Branches(ctx, y.Config().BranchPrefix)
+	if err != nil {
+		return err
+	}
 	base, err := y.CurrentBase(ctx)
 	if err != nil {
 		return err
@@ -82,11 +92,14 @@ func (y *Yard) catchUp(ctx context.Context) error {
 	for i, l := range found {
 		landings[i] = store.Landing(l)
 	}
-	return y.Store.CatchUp(ctx, landings)
+	if err := y.Store.CatchUp(ctx, landings); err != nil {
+		return err
+	}
+	return y.reopenMissing(ctx, r, base, backedUp, found)
 }
 
 // setAside keeps the present database: a sound one as a backup, a damaged one as its files.
-func (y *Yard) setAside(ctx context.Context) (string, error) {
+func (y *Yard) setAside(ctx context.Context, r *Restored) (string, error) {
 	dir := y.Path("backups", "before-restore-"+time.Now().Format("20060102-150405.000"))
 	err := y.Connect(ctx)
 	if start := new(embedded.StartError); errors.As(err, &start) && start.Damaged() {
@@ -105,17 +118,20 @@ func (y *Yard) setAside(ctx context.Context) (string, error) {
 	if running, err := y.Running(ctx); err != nil || running {
 		return "", errors.Join(err, errors.New("the yard is running; `ry stop` it before restoring"))
 	}
-	return dir, y.Backup(ctx, dir)
+	warnings, err := y.Backup(ctx, dir)
+	r.Warnings = append(r.Warnings, warnings...)
+	return dir, err
 }
 
 // adopt lets a fresh clone take over the backup of a checkout that was lost.
-func (y *Yard) adopt(ctx context.Context, options store.Options) error {
+func (y *Yard) adopt(ctx context.Context, options store.Options, r *Restored) error {
 	s, row, err := store.Open(ctx, options)
 	if err != nil {
 		return err
 	}
 	y.Store = s
 	mine := row.Origin
+	r.fromClone = mine.YardID != y.ID
 	if mine.Location != repo.Normalize(y.first.Repo) {
 		mine.YardID = y.ID
 	}

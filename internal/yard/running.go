@@ -98,3 +98,19 @@ func (y *Yard) Overdue(ctx context.Context, id string) (bool, error) {
 	beat, err := y.Store.LastBeat(ctx, id)
 	return row.Now.Sub(beat) > y.Config().Heartbeat.Stale.Duration, err
 }
+
+// seemsRunning is Running for a yard that is not connected. It starts no database to find out.
+func (y *Yard) seemsRunning(ctx context.Context) bool {
+	if y.Kept() {
+		return true
+	}
+	if y.Asleep() || y.Connect(ctx) != nil {
+		return false
+	}
+	defer y.Close()
+	running, _ := y.Running(ctx)
+	return running
+}
+
+// Asleep reports whether it is certain, without a database, that nothing of the yard runs.
+func (y *Yard) Asleep() bool { return !y.Kept() && !y.Server().Alive() && y.Config().Dolt == nil }

@@ -58,6 +58,20 @@ func LocateRunning(configPath string) (*Yard, error) {
 	return locate(configPath, true)
 }
 
+// LocateLeniently makes do with the last good config while the yard runs, so that a
+// broken edit cannot keep anyone from watching, steering or stopping it.
+func LocateLeniently(ctx context.Context, configPath string) (*Yard, error) {
+	y, fault := Locate(configPath)
+	if fault == nil {
+		return y, nil
+	}
+	y, err := LocateRunning(configPath)
+	if err != nil || !y.seemsRunning(ctx) {
+		return nil, fault
+	}
+	return y, nil
+}
+
 func locate(configPath string, lenient bool) (*Yard, error) {
 	path, err := config.Find(configPath)
 	if err != nil {

@@ -1,6 +1,7 @@
 package yardmaster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -47,4 +48,20 @@ func (c *chores) commitHistory(ctx context.Context) error {
 	}
 	c.seq = seq
 	return nil
+}
+
+// backUp makes the automatic backups, and keeps an alert standing while they fail.
+func (m *master) backUp(ctx context.Context) (time.Duration, error) {
+	wait := min(cmp.Or(m.yard.Config().Backup.Every.Duration, time.Minute), time.Minute)
+	warnings, err := m.yard.BackUpIfDue(ctx)
+	for _, warning := range warnings {
+		m.log.Warn(warning)
+	}
+	switch {
+	case ctx.Err() != nil || store.IsUnavailable(err):
+		return wait, err
+	case err != nil:
+		return wait, m.store.Raise(ctx, store.BackupScope, store.BackupFailed, m.yard.Mask("the automatic backup failed: "+err.Error()))
+	}
+	return wait, m.store.Clear(ctx, store.BackupScope)
 }

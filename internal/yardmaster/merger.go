@@ -8,34 +8,42 @@ import (
 	"time"
 
 	"railyard/internal/bead"
+	"railyard/internal/config"
 	"railyard/internal/merge"
 	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/train"
 )
 
-var errPaused = errors.New("the yard is paused")
+var (
+	errPaused        = errors.New("the yard is paused")
+	errConfigChanged = errors.New("the config has changed under the train")
+)
 
 // merger works through the merge queue, one train at a time.
 type merger struct {
 	*master
-	only    string // the one bead to consider, for `ry switch`
-	tester  *tester
-	sizer   train.Sizer
-	red     *redBase // nil while the base is not known to fail
-	failing string   // the digest of the suite that the base last failed
+	only     string // the one bead to consider, for `ry switch`
+	tester   *tester
+	sizer    train.Sizer
+	refusals refusals
+	config   *config.Config // of the latest train
+	red      *redBase       // nil while the base is not known to fail
+	failing  string         // the digest of the suite that the base last failed
 
 	fence    *repo.Fence
 	tookOver bool
 
 	// An obstacle is anything outside the beads that keeps them from landing.
 	obstacles int
+	gaveUp    bool // the beads are held until a person acts, or the obstacle goes
 	retryAt   time.Time
 	alerted   bool // an alert of the queue's may be standing
 }
 
 func newMerger(m *master, only string) *merger {
-	return &merger{master: m, only: only, tester: newTester(m), fence: m.yard.Repo.Fence(m.row.Load().YardID), alerted: true}
+	return &merger{master: m, only: only, tester: newTester(m), fence: m.yard.Repo.Fence(m.row.Load().YardID), alerted: true,
+		refusals: refusals{alone: map[int64]int{}}}
 }
 
 // drain runs trains until the queue is empty or must wait, and returns for how long.
@@ -57,7 +65,8 @@ func (m *merger) drain(ctx context.Context) (time.Duration, error) {
 			return wait, nil
 		}
 		switch wait, err := m.round(ctx, queue); {
-		case errors.Is(err, store.ErrQueueChanged), errors.Is(err, repo.ErrBaseMoved), errors.Is(err, errPaused):
+		case errors.Is(err, store.ErrQueueChanged), errors.Is(err, repo.ErrBaseMoved), errors.Is(err, errPaused),
+			errors.Is(err, errConfigChanged), errors.Is(err, errRefused):
 		case ctx.Err() != nil, store.IsUnavailable(err), errors.Is(err, store.ErrDeposed):
 			return 0, err
 		case err != nil:
@@ -74,14 +83,16 @@ func (m *merger) drain(ctx context.Context) (time.Duration, error) {
 // isNew reports whether a waiting queue has a bead that is not held: one that
 // has just come, or that a person wants tried again.
 func (m *merger) isNew(queue []*bead.Bead) bool {
-	return (m.obstacles == 0 || m.obstacles >= store.Strikes) && slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
+	return (m.obstacles == 0 || m.gaveUp) && slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
 }
 
 // round is one train, or one step on a red base.
 func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Duration, err error) {
 	m.yard.Reload()
 	clear(m.tester.failed)
-	batch := queue[:min(len(queue), m.sizer.Size(m.yard.Config().Merge.Batch))]
+	m.followConfig()
+	batch := m.refusals.choose(queue)
+	batch = batch[:min(len(batch), m.sizer.Size(m.config.Merge.Batch))]
 	if m.proposes() {
 		batch = queue[:1] // each pull request stands alone
 	}
@@ -89,7 +100,9 @@ func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Durat
 		batch = m.red.untried(queue)
 	}
 	if slices.ContainsFunc(queue, nominated) {
-		m.yard.Repo.AwaitLanding(ctx)
+		if err := m.yard.Repo.AwaitLanding(ctx); err != nil {
+			return 0, err
+		}
 		if err := m.raiseFence(ctx); err != nil {
 			return 0, err
 		}
@@ -118,12 +131,23 @@ func (m *merger) round(ctx context.Context, queue []*bead.Bead) (wait time.Durat
 	return 0, s.drive(ctx)
 }
 
+// followConfig fixes the config for the next train.
+func (m *merger) followConfig() {
+	if c := m.yard.Config(); c != m.config {
+		m.config = c
+		m.tester.finish()
+		if err := m.tester.removeUnused(c); err != nil {
+			m.log.Warnf("remove the checkouts of former suites: %v", err)
+		}
+	}
+}
+
 func nominated(b *bead.Bead) bool { return b.Candidate != "" }
 
 // obstructed backs off, and says why on every waiting bead. One failure may be a blip; the second raises the alert.
 func (m *merger) obstructed(ctx context.Context, cause error) error {
 	m.obstacles++
-	m.retryAt = time.Now().Add(bead.Backoff(m.obstacles, 250*time.Millisecond, 15*time.Second))
+	m.retryAt = time.Now().Add(bead.Backoff(m.obstacles, 250*time.Millisecond, store.OutageWait))
 	why := m.yard.Mask("nothing can land: " + cause.Error())
 	m.log.Warn(why)
 	if m.obstacles > 1 {
@@ -132,7 +156,13 @@ func (m *merger) obstructed(ctx context.Context, cause error) error {
 			return err
 		}
 	}
-	return m.delayAll(ctx, why, m.obstacles >= store.Strikes)
+	strikes := store.Strikes
+	// An outage usually passes. Someone who has typed `ry switch` should not have to wait for that.
+	if errors.As(cause, new(*repo.Unreachable)) && m.only == "" {
+		strikes = store.OutageStrikes
+	}
+	m.gaveUp = m.obstacles >= strikes
+	return m.delayAll(ctx, why, m.gaveUp)
 }
 
 func (m *merger) delayAll(ctx context.Context, why string, held bool) error {
@@ -158,6 +188,7 @@ func (m *merger) unobstructed(ctx context.Context) error {
 // allClear ends the queue's alerts once nothing waits behind them.
 func (m *merger) allClear(ctx context.Context) error {
 	m.red, m.obstacles, m.retryAt = nil, 0, time.Time{}
+	m.refusals = refusals{alone: map[int64]int{}}
 	if !m.alerted || m.only != "" {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"railyard/internal/repo"
 	"railyard/internal/store"
 	"railyard/internal/suite"
+	"railyard/internal/train"
 )
 
 // redPoll is how often a red base is asked whether it has moved.
@@ -35,21 +36,31 @@ func (r *redBase) untried(queue []*bead.Bead) []*bead.Bead {
 	return nil
 }
 
+// runs reports whether a track's suite is the one that the base fails.
+func (r *redBase) runs(track config.Track) bool { return suite.Digest(track) == suite.Digest(r.track) }
+
+// excuses reports whether a car need not pass that suite. A bead that only owed it did not break it, since the base fails it too.
+func (r *redBase) excuses(c *config.Config, car car) bool {
+	return !slices.ContainsFunc(c.TracksFor(car.bead.Track, car.Paths), r.runs)
+}
+
 // backOff keeps a slow suite from running all night on a base that nobody mends.
 func (r *redBase) backOff() {
 	r.failures++
 	r.retestAt = time.Now().Add(bead.Backoff(r.failures, 5*time.Second, 30*time.Minute))
 }
 
-func (s *stack) turnRed(ctx context.Context, failure *suite.Failure) error {
-	track, _ := s.yard.Config().Track(failure.Track)
+func (s *stack) turnRed(ctx context.Context, track config.Track, failure *suite.Failure) error {
 	why := fmt.Sprintf("%s fails its own tests, so only a bead that passes them can land: %s", s.base, failure.Evidence(2<<10))
 	s.log.Warn(why)
 	s.red, s.alerted = &redBase{tip: s.tip, track: track, why: why, tried: map[int64]bool{}}, true
 	s.failing = suite.Digest(track)
 	s.red.backOff()
-	if err := s.store.Raise(ctx, store.BaseScope, store.RedBase, why); err != nil || len(s.cars)-s.landed > 1 {
+	if err := s.store.Raise(ctx, store.BaseScope, store.RedBase, why); err != nil {
 		return err
+	}
+	if rest := s.cars[s.landed:]; len(rest) > 1 || s.red.excuses(s.config, rest[0]) {
+		return nil
 	}
 	return s.setAside(ctx, s.cars[s.landed].bead)
 }
@@ -86,7 +97,7 @@ func (s *stack) onRedBase(ctx context.Context, queue, next []*bead.Bead) (wait t
 	// Every bead has been set aside by now, so one that is not held was released by a person.
 	asked := slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
 	if asked || time.Now().After(red.retestAt) {
-		failure, err := s.testBase(ctx, track, again)
+		failure, err := s.testBase(ctx, track, train.Rerun, queue[:1])
 		if err != nil {
 			return 0, err
 		}
@@ -103,12 +114,16 @@ func (s *stack) tryAlone(ctx context.Context, b *bead.Bead) error {
 	if err := s.couple(ctx, b); err != nil || len(s.cars) == 0 {
 		return err
 	}
-	failure, err := s.test(ctx, 1, warm)
+	tracks := s.tracksOf(s.suitesOf(s.cars[0]))
+	if s.red.excuses(s.config, s.cars[0]) {
+		tracks = slices.DeleteFunc(tracks, s.red.runs)
+	}
+	failure, err := s.test(ctx, 1, tracks, train.Remembered)
 	if err != nil {
 		return err
 	}
 	if failure == nil {
-		return s.land(ctx, 1)
+		return s.land(ctx, 1, tracks)
 	}
 	return s.setAside(ctx, b)
 }

@@ -37,16 +37,16 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 	slices.SortFunc(landed, func(a, b *bead.Bead) int {
 		return cmp.Or(b.FinishedAt.Compare(*a.FinishedAt), cmp.Compare(b.QueueSeq, a.QueueSeq))
 	})
-	var inverse repo.Commit
+	var inverse store.Work
 	_, err = withMerger(ctx, y, nil, func(tip repo.Commit, git *merge.Merger) error {
 		landings := make([]repo.Span, len(landed))
 		for i, b := range landed {
-			landings[i] = ops.Landed(b)
-			if there, err := git.Contains(ctx, tip, landings[i].Tip); err != nil || !there {
-				return cmp.Or(err, fmt.Errorf("the commit of %s (%s) is not on the base branch", b.ID, landings[i].Tip.Short()))
+			if landings[i], err = landedSpan(ctx, y.Repo, git, tip, b); err != nil {
+				return err
 			}
 		}
-		inverse, err = git.Inverse(ctx, landings, "Revert "+target.ID+"\n")
+		c, err := git.Inverse(ctx, landings, "Revert "+target.ID+"\n")
+		inverse = store.Work{Commit: string(c), Base: string(tip)}
 		return err
 	})
 	if err != nil {
@@ -56,16 +56,47 @@ func Revert(ctx context.Context, y *yard.Yard, id string) (store.Reversion, erro
 }
 
 // queueInverse pushes before it queues: if the inverse conflicts or fails, an agent may start from its branch at once.
-func queueInverse(ctx context.Context, y *yard.Yard, id string, undoes []string, inverse repo.Commit) (store.Reversion, error) {
-	branch := y.Naming().RevertBranch(id, string(inverse))
-	if err := y.Repo.PushBranch(ctx, branch, inverse); err != nil {
+func queueInverse(ctx context.Context, y *yard.Yard, id string, undoes []string, inverse store.Work) (store.Reversion, error) {
+	branch := y.Naming().RevertBranch(id, inverse.Commit)
+	if err := y.Repo.PushBranch(ctx, branch, repo.Commit(inverse.Commit)); err != nil {
 		return store.Reversion{}, err
 	}
 	base, err := y.CurrentBase(ctx)
 	if err != nil {
 		return store.Reversion{}, err
 	}
-	r, err := y.Store.Revert(ctx, y.Naming(), id, undoes, string(inverse))
+	r, err := y.Store.Revert(ctx, y.Naming(), id, undoes, inverse)
 	r.Base = base
 	return r, err
+}
+
+// landedSpan returns the commits that hold all of a bead's changes on the base. That is its landing,
+// unless a person had put some of the changes there by hand before.
+func landedSpan(ctx context.Context, r *repo.Repo, git *merge.Merger, tip repo.Commit, b *bead.Bead) (repo.Span, error) {
+	landing, own := ops.Landed(b), repo.Span{Onto: repo.Commit(b.Flow.Base), Tip: repo.Commit(b.Commit)}
+	there, err := git.Contains(ctx, tip, landing.Tip)
+	switch {
+	case err != nil:
+		return landing, err
+	case !there:
+		return landing, fmt.Errorf("the commit of %s (%s) is not on the base branch", b.ID, landing.Tip.Short())
+	case landing.Onto != "" || b.PullRequest != "":
+		return landing, nil
+	case own.Onto == "" && landing.Tip == own.Tip:
+		return landing, fmt.Errorf("%s was merged by hand, and it is not known where its commits begin; undo them with `git revert`, up to %s", b.ID, own.Tip.Short())
+	case own.Onto == "":
+		return landing, nil
+	}
+	if merged, err := git.Contains(ctx, landing.Tip, own.Tip); err != nil || !merged {
+		return landing, err
+	}
+	fork, err := r.MergeBase(ctx, landing.Tip+"^", own.Tip)
+	if err != nil {
+		return landing, err
+	}
+	change, err := r.Change(ctx, landing)
+	if fork != own.Onto || len(change.Files) == 0 {
+		return own, err
+	}
+	return landing, err
 }

@@ -13,7 +13,9 @@ import (
 	"railyard/internal/merge"
 	"railyard/internal/plain"
 	"railyard/internal/repo"
-	"railyard/internal/yard"
+	"railyard/internal/store"
+	"railyard/internal/suite"
+	"railyard/internal/train"
 )
 
 // stack is one train: merge commits, each on the one before, on top of the base.
@@ -59,25 +61,78 @@ func (s *stack) couple(ctx context.Context, b *bead.Bead) error {
 		return err
 	}
 	if there {
-		landing, found := s.git.LandingOf(s.tip, commit)
-		if !found {
-			landing = commit
-		}
-		return s.record(ctx, []*bead.Bead{b}, []string{string(landing)})
+		return s.foundLanded(ctx, b)
 	}
-	candidate, err := s.git.Merge(ctx, s.commitAt(len(s.cars)), commit, message(b))
+	err = s.carryOver(ctx, b)
+	if conflict, ok := errors.AsType[*merge.Conflict](err); ok {
+		return s.sendBackConflict(ctx, b, conflict)
+	}
+	if err != nil {
+		return err
+	}
+	candidate, err := s.git.Merge(ctx, s.commitAt(len(s.cars)), repo.Commit(b.Commit), message(b))
 	if conflict, ok := errors.AsType[*merge.Conflict](err); ok {
 		return s.conflict(ctx, b, conflict)
 	}
 	if err != nil {
 		return err
 	}
-	if why := needsReview(s.yard, b, candidate.Paths); why != "" {
+	if why := needsReview(s.config, b, candidate.Paths); why != "" {
 		s.log.Infof("%s waits for review: %s", b.ID, why)
 		return s.store.AskReview(ctx, b, why)
 	}
 	s.cars = append(s.cars, car{candidate, b})
 	return nil
+}
+
+// foundLanded records a bead whose commit a person has merged by hand.
+func (s *stack) foundLanded(ctx context.Context, b *bead.Bead) error {
+	span := repo.Span{Onto: repo.Commit(b.Flow.Base), Tip: repo.Commit(b.Commit)}
+	if landing, found := s.git.LandingOf(s.tip, span.Tip); found {
+		span = repo.Span{Tip: landing}
+	}
+	if err := s.store.FoundLanded(ctx, b, string(span.Onto), string(span.Tip)); err != nil {
+		return err
+	}
+	s.tidyAfter(ctx, []*bead.Bead{b}, []string{string(span.Tip)})
+	return nil
+}
+
+// carryOver replaces the commit of a bead that was built on commits which have since been forced off the base.
+func (s *stack) carryOver(ctx context.Context, b *bead.Bead) error {
+	work, err := workOn(ctx, s.yard.Repo, s.git, s.tip, b)
+	if err != nil || work == repo.Commit(b.Commit) {
+		return err
+	}
+	// A branch that is left as it was is carried over by the bead's next run, if there is one.
+	if err := s.yard.Repo.PushBranch(ctx, b.Branch, work); err != nil {
+		s.log.Warn(err)
+	}
+	if err := s.store.CarryOver(ctx, b, store.Work{Commit: string(work), Base: string(s.tip)}); err != nil {
+		return err
+	}
+	if b.Approved == b.Commit {
+		b.Approved = string(work)
+	}
+	b.Commit = string(work)
+	return nil
+}
+
+// workOn returns a commit that adds a bead's own changes to tip and nothing else. That is the recorded
+// one, unless its history would bring back commits that were forced off the base.
+func workOn(ctx context.Context, r *repo.Repo, git *merge.Merger, tip repo.Commit, b *bead.Bead) (repo.Commit, error) {
+	work, builtOn := repo.Commit(b.Commit), repo.Commit(b.Flow.Base)
+	if builtOn == "" {
+		return work, nil
+	}
+	if kept, err := git.Contains(ctx, tip, builtOn); kept || err != nil {
+		return work, err
+	}
+	removed, err := r.RemovedBase(ctx, work, builtOn, tip)
+	if err != nil || removed == "" {
+		return work, err
+	}
+	return git.CarryOver(ctx, work, removed, tip, plain.Line(b.Title))
 }
 
 // conflict charges a bead that conflicts with the base. One that conflicts only
@@ -89,6 +144,10 @@ func (s *stack) conflict(ctx context.Context, b *bead.Bead, conflict *merge.Conf
 			return err
 		}
 	}
+	return s.sendBackConflict(ctx, b, conflict)
+}
+
+func (s *stack) sendBackConflict(ctx context.Context, b *bead.Bead, conflict *merge.Conflict) error {
 	why := fmt.Sprintf("merge conflict with %s: %v", s.base, conflict)
 	s.log.Infof("%s goes back: %s", b.ID, why)
 	return s.store.Bounce(ctx, b, s.yard.Policy(), why, "The work was finished, but there was a "+why+".")
@@ -102,13 +161,40 @@ func (s *stack) commitAt(k int) repo.Commit {
 	return s.cars[k-1].Commit
 }
 
-// tracksFor lists the tracks whose tests must pass for the cars up to k to land.
-func (s *stack) tracksFor(k int) []config.Track {
-	var tracks []config.Track
-	for _, c := range s.cars[s.landed:k] {
-		tracks = append(tracks, s.yard.Config().TracksFor(c.bead.Track, c.Paths)...)
+// tracksFor lists the tracks whose tests a bead must pass: its own, those that it touches, and those that it owes.
+func tracksFor(c *config.Config, b *bead.Bead, paths []string) []config.Track {
+	tracks := c.TracksFor(b.Track, paths)
+	for _, name := range b.Flow.Owes {
+		if track, unknown := c.Track(name); unknown == nil {
+			tracks = append(tracks, track)
+		}
 	}
-	return distinctSuites(tracks)
+	return tracks
+}
+
+// needs lists the suites of each car.
+func (s *stack) needs() (needs [][]train.Suite) {
+	for _, c := range s.cars {
+		needs = append(needs, s.suitesOf(c))
+	}
+	return needs
+}
+
+// suitesOf names each suite of a car by the first track that runs it.
+func (s *stack) suitesOf(c car) (suites []train.Suite) {
+	for _, track := range distinctSuites(tracksFor(s.config, c.bead, c.Paths)) {
+		first := slices.IndexFunc(s.config.Tracks, func(t config.Track) bool { return suite.Digest(t) == suite.Digest(track) })
+		suites = append(suites, train.Suite(s.config.Tracks[first].Name))
+	}
+	return suites
+}
+
+func (s *stack) tracksOf(suites []train.Suite) []config.Track {
+	tracks := make([]config.Track, len(suites))
+	for i, name := range suites {
+		tracks[i], _ = s.config.Track(string(name)) // the names come from this config
+	}
+	return tracks
 }
 
 func beadsOf(cars []car) []*bead.Bead {
@@ -129,8 +215,7 @@ func message(b *bead.Bead) string {
 }
 
 // needsReview says why a change may not land without a person's approval, or "".
-func needsReview(y *yard.Yard, b *bead.Bead, paths []string) string {
-	c := y.Config()
+func needsReview(c *config.Config, b *bead.Bead, paths []string) string {
 	if b.Approved == b.Commit {
 		return ""
 	}

@@ -150,7 +150,7 @@ func (m *master) consult(ctx context.Context, about *bead.Bead, text string) (sa
 	switch {
 	case ctx.Err() != nil:
 		return "", told, ctx.Err()
-	case end.Trouble != nil && !told:
+	case end.Trouble != nil && !told && !end.Worked: // a run that has cost money is not repeated
 		return "", false, errLater
 	case end.Status != store.Completed:
 		return "The supervisor's run failed: " + end.Cause, told, nil

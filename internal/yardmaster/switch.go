@@ -106,20 +106,21 @@ func Rehearse(ctx context.Context, y *yard.Yard, id string) (r Rehearsal, err er
 	var candidate merge.Candidate
 	r.Base, err = withMerger(ctx, y, []string{b.Branch}, func(tip repo.Commit, git *merge.Merger) (err error) {
 		y.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
-		candidate, err = git.Merge(ctx, tip, repo.Commit(b.Commit), message(b))
+		work, err := workOn(ctx, y.Repo, git, tip, b)
+		if err != nil {
+			return err
+		}
+		candidate, err = git.Merge(ctx, tip, work, message(b))
 		return err
 	})
 	if err != nil {
 		return r, fmt.Errorf("%s would not land: %w", b.ID, err)
 	}
-	r.Files, r.Review = append(r.Files, candidate.Paths...), needsReview(y, b, candidate.Paths)
+	r.Files, r.Review = append(r.Files, candidate.Paths...), needsReview(y.Config(), b, candidate.Paths)
 	scratch := y.Repo.Scratch("dry-run-" + b.ID)
 	defer func() { err = errors.Join(err, scratch.Remove()) }()
-	if err := checkOut(ctx, scratch, candidate.Commit, true); err != nil {
-		return r, err
-	}
-	for _, track := range distinctSuites(y.Config().TracksFor(b.Track, candidate.Paths)) {
-		if err := suite.Run(ctx, suite.Place{Yard: y, Path: scratch.Path(), Record: scratch.Record()}, track); err != nil {
+	for _, track := range distinctSuites(tracksFor(y.Config(), b, candidate.Paths)) {
+		if err := suite.Run(ctx, y, scratch, candidate.Commit, track, suite.Options{Cold: true}); err != nil {
 			if failure, ok := errors.AsType[*suite.Failure](err); ok {
 				err = errors.New(failure.Evidence(4 << 10))
 			}

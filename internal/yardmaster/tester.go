@@ -16,33 +16,25 @@ import (
 	"railyard/internal/runner"
 	"railyard/internal/store"
 	"railyard/internal/suite"
+	"railyard/internal/train"
 	"railyard/internal/transcript"
-)
-
-// freshness says how much of earlier runs a test may rest on.
-type freshness int
-
-const (
-	warm  freshness = iota // an earlier pass of the tree stands, and build caches stay
-	again                  // run it whatever happened before
-	cold                   // and without the caches, so that no other candidate's files decide
+	"railyard/internal/yard"
 )
 
 // trial is a commit to test.
 type trial struct {
-	freshness
-	commit repo.Commit
-	tree   string
-	tracks []config.Track
-	beads  []*bead.Bead
+	freshness train.Freshness
+	commit    repo.Commit
+	tree      string
+	tracks    []config.Track
+	beads     []*bead.Bead // whose work the commit adds to the base
+	// waiting holds the beads for whose sake it runs. It is stopped if one of them leaves the queue.
+	waiting []*bead.Bead
 }
 
-// tester runs suites in the yardmaster's own warm checkout.
+// tester runs suites, each track's in a checkout of its own, so that no suite's files decide another's result.
 type tester struct {
 	*master
-	scratch *repo.Scratch
-	// suspect is the bead that was blamed last, if no suite has passed since.
-	suspect string
 	// failed holds the trees and suites that have failed in this train. Only their passing
 	// is a flake: after a longer time, someone may have mended the machine.
 	failed map[[2]string]bool
@@ -51,7 +43,7 @@ type tester struct {
 }
 
 func newTester(m *master) *tester {
-	return &tester{master: m, scratch: m.yard.Repo.Scratch("merge"), failed: map[[2]string]bool{}}
+	return &tester{master: m, failed: map[[2]string]bool{}}
 }
 
 func (t *tester) finish() { t.records.Wait() }
@@ -68,21 +60,14 @@ func distinctSuites(tracks []config.Track) []config.Track {
 
 // run returns the first suite that fails, or nil if all pass. Only exit statuses decide.
 func (t *tester) run(ctx context.Context, tr trial) (*suite.Failure, error) {
-	t.finish()
-	checkedOut := false
 	for _, track := range tr.tracks {
+		t.finish()
 		earlier, err := t.store.TestResults(ctx, tr.tree, suite.Digest(track))
 		if err != nil {
 			return nil, err
 		}
-		if tr.freshness == warm && slices.Contains(earlier, store.TestPassed) {
+		if tr.freshness == train.Remembered && slices.Contains(earlier, store.TestPassed) {
 			continue
-		}
-		if !checkedOut {
-			if err := checkOut(ctx, t.scratch, tr.commit, tr.freshness == cold || t.yard.Config().Merge.Clean); err != nil {
-				return nil, err
-			}
-			checkedOut = true
 		}
 		err = t.runSuite(ctx, tr, track)
 		tried := [2]string{tr.tree, suite.Digest(track)}
@@ -96,20 +81,47 @@ func (t *tester) run(ctx context.Context, tr trial) (*suite.Failure, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.suspect = ""
-	}
-	if checkedOut {
-		// Without this the next build is merely cold.
-		t.records.Go(func() { _ = t.scratch.Keep(ctx) })
 	}
 	return nil, nil
 }
 
-func checkOut(ctx context.Context, scratch *repo.Scratch, c repo.Commit, cold bool) error {
-	if err := proc.Sweep(scratch.Record()); err != nil {
-		return err
+const scratchPrefix = "merge"
+
+// scratchFor names a suite's checkout by its digest, so that a changed command starts without the caches of the old one.
+func (t *tester) scratchFor(track config.Track) *repo.Scratch {
+	return t.yard.Repo.Scratch(scratchPrefix + "-" + suite.Digest(track)[:8])
+}
+
+// removeUnused removes the checkouts of suites that the config no longer has.
+func (t *tester) removeUnused(c *config.Config) (err error) {
+	for _, scratch := range t.yard.Repo.Scratches(scratchPrefix) {
+		if !slices.ContainsFunc(c.Tracks, func(track config.Track) bool { return t.scratchFor(track).Path() == scratch.Path() }) {
+			err = errors.Join(err, proc.Sweep(scratch.Record()), scratch.Remove())
+		}
 	}
-	return scratch.Checkout(ctx, c, cold)
+	return err
+}
+
+// watch ends the context that it returns once a run's result is no longer wanted, so that a hung test holds nobody up.
+func (t *tester) watch(ctx context.Context, tr trial, track config.Track) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var seen int64
+	stopLooking := yard.Every(ctx, func() time.Duration { return poll }, func(ctx context.Context) {
+		if !slices.ContainsFunc(t.yard.Config().Tracks, func(now config.Track) bool { return suite.Digest(now) == suite.Digest(track) }) {
+			cancel(errConfigChanged)
+		}
+		seq := t.row.Load().Seq
+		if seq == seen {
+			return
+		}
+		switch err := t.store.StillQueued(ctx, tr.waiting); {
+		case err == nil:
+			seen = seq
+		case errors.Is(err, store.ErrQueueChanged):
+			cancel(err)
+		}
+	})
+	return ctx, func() { stopLooking(); cancel(nil) }
 }
 
 func (t *tester) runSuite(ctx context.Context, tr trial, track config.Track) error {
@@ -124,7 +136,14 @@ func (t *tester) runSuite(ctx context.Context, tr trial, track config.Track) err
 	output := transcript.New(t.yard, record.ID)
 	ended := make(chan error, 1)
 	t.records.Go(func() { t.keepRecord(ctx, record, output, ended) })
-	err := suite.Run(ctx, suite.Place{Yard: t.yard, Path: t.scratch.Path(), Record: t.scratch.Record(), Output: output}, track)
+	wanted, stopWatching := t.watch(ctx, tr, track)
+	defer stopWatching()
+	err := suite.Run(wanted, t.yard, t.scratchFor(track), tr.commit, track, suite.Options{
+		Cold: tr.freshness == train.Cold || t.yard.Config().Merge.Clean, Output: output, Passed: t.records.Go,
+	})
+	if err != nil && wanted.Err() != nil {
+		err = context.Cause(wanted)
+	}
 	ended <- err
 	return err
 }

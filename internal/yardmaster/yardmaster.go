@@ -59,6 +59,7 @@ func Run(ctx context.Context, y *yard.Yard, terminal io.Writer, leading func(sto
 		services.Go(func() { m.repeat(ctx, judging, m.judge) })
 		services.Go(func() { m.repeat(ctx, nil, newPatrol(m).round) })
 		services.Go(func() { m.repeat(ctx, nil, newChores(m).round) })
+		services.Go(func() { m.repeat(ctx, nil, m.backUp) })
 		services.Go(func() { notify.Serve(ctx, y, m.store, func() int64 { return m.row.Load().Seq }, m.log) })
 		services.Go(func() { m.followGitHub(ctx) })
 		return m.listen(ctx, bell, merging, judging)

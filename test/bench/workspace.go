@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"time"
+
+	"railyard/internal/repo"
 )
 
 // workspace measures the call with which an engine prepares a workspace, fetch included.
@@ -38,7 +40,7 @@ func (r *rig) timePrepare(ctx context.Context, id string, files int) (time.Durat
 	w := r.yard.Repo.Workspace(id)
 	took, err := timed(func() error {
 		defer w.Lock(ctx)()
-		_, err := w.Prepare(ctx, "main", "ry/bench/"+track+"/"+id)
+		_, err := w.Prepare(ctx, repo.Work{Base: "main", Branch: "ry/bench/" + track + "/" + id})
 		return err
 	})
 	if err != nil {

@@ -57,11 +57,11 @@ func newYard(t *testing.T) *rig.Yard {
 	return y
 }
 
-func TestChaos(t *testing.T) {
-	t.Parallel()
-	seed, beads, engines, rounds := uint64(1), 8, 3, 1
-	if os.Getenv("RY_CHAOS_FULL") == "1" {
-		seed, beads, engines, rounds = rand.Uint64N(1e9), 200, 8, 12
+// seeded returns a test's source of chance, and whether this is the long run of `make chaos`.
+func seeded(t *testing.T) (random *rand.Rand, full bool) {
+	seed, full := uint64(1), os.Getenv("RY_CHAOS_FULL") == "1"
+	if full {
+		seed = rand.Uint64N(1e9)
 	} else if testing.Short() {
 		t.Skip("takes half a minute")
 	}
@@ -71,7 +71,16 @@ func TestChaos(t *testing.T) {
 		require.NoError(t, err, "SEED is a whole number")
 	}
 	t.Logf("make chaos SEED=%d", seed)
-	random := rand.New(rand.NewPCG(seed, 0))
+	return rand.New(rand.NewPCG(seed, 0)), full
+}
+
+func TestChaos(t *testing.T) {
+	t.Parallel()
+	random, full := seeded(t)
+	beads, engines, rounds := 8, 3, 1
+	if full {
+		beads, engines, rounds = 200, 8, 12
+	}
 	y := newYard(t)
 	y.Write(filepath.Join(y.Shared, "backlog.yaml"), backlog(random, beads))
 	y.Ry("bead", "import", filepath.Join(y.Shared, "backlog.yaml"))

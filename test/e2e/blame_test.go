@@ -145,5 +145,5 @@ func TestMergeTestsKeepCachesButNoStrayFiles(t *testing.T) {
 		y.Try("switch", y.HandIn(name, "echo "+name+" > name"))
 	}
 	require.Len(t, y.Landings(), 3)
-	require.Equal(t, "one:\ntwo: cache/one\nbad: cache/one cache/two\nbad:\nthree:\n", y.Read(filepath.Join(y.Shared, "found")))
+	require.Equal(t, "one:\ntwo: cache/one\nbad: cache/one cache/two\ntwo:\nbad:\nthree:\n", y.Read(filepath.Join(y.Shared, "found")))
 }

@@ -43,8 +43,8 @@ func TestABatchIsBisectedAndOnlyTheCulpritGoesBack(t *testing.T) {
 	tips := strings.Fields(y.Git("-C", y.Repo, "log", "-g", "--format=%T", "main"))
 	require.Len(t, tips, 2)
 	require.Subset(t, passed, tips, "every tip was itself tested")
-	require.Len(t, slices.Compact(slices.Sorted(slices.Values(passed))), len(passed), "no tree passed twice")
-	require.Len(t, y.SharedLines("runs"), 6, "the batch, the base, two halvings, a confirmation and the rest")
+	require.Len(t, slices.Compact(slices.Sorted(slices.Values(passed))), len(passed)-1, "no tree passed twice but the base, before the blame")
+	require.Len(t, y.SharedLines("runs"), 7, "the batch, the base, two halvings, the base again, a confirmation and the rest")
 	require.NotNil(t, rig.JSON[ops.QueueView](y, "queue").EstimateSeconds)
 }
 

@@ -158,6 +158,16 @@ func (y *Yard) Spawn(args ...string) *Process {
 // Output is all that the process has printed so far.
 func (p *Process) Output() string { return p.yard.Read(p.output) }
 
+// Ended reports whether the process has ended.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Exit waits for the process to end, and returns its exit code.
 func (p *Process) Exit() int {
 	select {
