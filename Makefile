@@ -2,9 +2,9 @@ PREFIX  ?= /usr/local
 PKGS    ?= ./...
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-# Without this tag, Dolt needs ICU's headers.
+# Without this tag, Dolt needs ICU's headers. So ry-dolt's files carry it, and a plain `go build ./...` leaves them out.
 TAGS    := -tags gms_pure_go
-LDFLAGS  = -ldflags '-s -w -X railyard/internal/programs.version=$(VERSION)'
+LDFLAGS  = -ldflags '-s -w -X railyard/internal/sys/programs.version=$(VERSION)'
 PURE_GO := $(filter-out ./cmd/ry-dolt,$(wildcard ./cmd/*))
 
 LINTER         := .tools/bin/golangci-lint
@@ -33,7 +33,7 @@ docs:
 
 # Dolt needs cgo, so what links it cannot be checked for macOS from elsewhere.
 lint: $(LINTER) $(TSC)
-	$(TSC) --project internal/web
+	$(TSC) --project internal/ui/web
 	$(LINTER) run --allow-parallel-runners $(PKGS)
 	go vet $(TAGS) $(PKGS)
 	cd test/container && go vet . && ../../$(LINTER) run --allow-parallel-runners .
@@ -51,22 +51,22 @@ test:
 	scripts/install-kubernetes.sh
 	RACE="$(RACE)" TESTFLAGS="$(TESTFLAGS)" scripts/test.sh $(PKGS)
 
-# The test cache cannot see that a program in bin/ has changed, hence -count=1.
-test-quick: build
-	go test $(TAGS) -short -count=1 $(TESTFLAGS) $(PKGS)
+# The tests build the programs that they run.
+test-quick:
+	go test -short $(TESTFLAGS) $(PKGS)
 
-# ONLY=chain,burst picks benchmarks by name.
 # RY_TEST_DOLT_IMAGE=scratch builds the image around ry-dolt, where nothing can be pulled.
 test-container:
 	@if docker info >/dev/null 2>&1; then \
-		$(MAKE) build && scripts/install-agents.sh && \
+		scripts/install-agents.sh && \
 		go run -C test/container . go test $(TAGS) -count=1 -timeout 30m $(TESTFLAGS) ./internal/store ./test/e2e; \
 	else echo "skipped: no Docker engine answers; install and start one to run the tests against Dolt in a container"; fi
 
+# ONLY=chain,burst picks benchmarks by name.
 bench: build
-	@go run ./test/bench -only "$(ONLY)"
+	@RY_TEST_BIN=$${RY_TEST_BIN:-bin} go run ./test/bench -only "$(ONLY)"
 
-chaos: build
+chaos:
 	RY_CHAOS_SEED=$(SEED) RY_CHAOS_FULL=1 go test ./test/chaos -count=1 -v -timeout 30m
 
 # ry-dolt needs cgo, so it is built on the system that it is for.

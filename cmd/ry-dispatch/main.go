@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"railyard/internal/bead"
-	"railyard/internal/dispatch"
-	"railyard/internal/exit"
-	"railyard/internal/proc"
+	"railyard/internal/role/dispatch"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/proc"
+	"railyard/internal/ui/exit"
 	"railyard/internal/yard"
 )
 

@@ -1,3 +1,5 @@
+//go:build gms_pure_go
+
 // Command ry-dolt is a yard's embedded Dolt server. ry starts it when needed.
 package main
 
@@ -13,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/doltserver"
-	"railyard/internal/embedded"
-	"railyard/internal/programs"
+	"railyard/internal/store/doltserver"
+	"railyard/internal/store/embedded"
+	"railyard/internal/sys/programs"
 )
 
 func main() {
@@ -62,7 +64,8 @@ It aims to stay below 1 GB. For hundreds of engines, give it more with GOMEMLIMI
 			if opts.Dir == "" {
 				return errors.New("name the server's folder with --dir")
 			}
-			if opts.Idle, err = time.ParseDuration(idle); err != nil || opts.Idle < 0 {
+			opts.Idle, err = time.ParseDuration(idle)
+			if err != nil || opts.Idle < 0 {
 				return fmt.Errorf("%q is no idle time; give --idle or %s a value such as 60s", idle, embedded.EnvIdle)
 			}
 			opts.Password = os.Getenv(embedded.EnvPassword)

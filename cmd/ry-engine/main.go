@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/engine"
-	"railyard/internal/exit"
-	"railyard/internal/proc"
-	"railyard/internal/programs"
+	"railyard/internal/role/engine"
 	"railyard/internal/store"
+	"railyard/internal/sys/proc"
+	"railyard/internal/sys/programs"
+	"railyard/internal/ui/exit"
 	"railyard/internal/yard"
 )
 

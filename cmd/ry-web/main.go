@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/exit"
-	"railyard/internal/web"
+	"railyard/internal/ui/exit"
+	"railyard/internal/ui/web"
 	"railyard/internal/yard"
+	"railyard/internal/yard/statedir"
 )
 
 func main() {
@@ -23,8 +24,9 @@ func main() {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.AnyPort = !cmd.Flags().Changed("port")
-			o.Listening = func(d yard.Dashboard) {
-				if role.Emit(d); !role.JSON {
+			o.Listening = func(d statedir.Dashboard) {
+				role.Emit(d)
+				if !role.JSON {
 					fmt.Printf("Dashboard: %s\nWhoever has this link can run code as you. Ctrl-C stops serving.\n", d.Link())
 				}
 			}

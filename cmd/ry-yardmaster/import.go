@@ -9,26 +9,28 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/exit"
-	"railyard/internal/plain"
+	"railyard/internal/role/forgesync"
+	"railyard/internal/role/yardmaster"
 	"railyard/internal/store"
+	"railyard/internal/sys/safetext"
+	"railyard/internal/ui/exit"
 	"railyard/internal/yard"
-	"railyard/internal/yardmaster"
 )
 
 func importCommand(role *exit.Role) *cobra.Command {
-	var q yardmaster.IssueQuery
+	var q forgesync.IssueQuery
 	cmd := &cobra.Command{
 		Use:   "import [NUMBER…]",
 		Short: "Create beads from GitHub issues, or update them",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
 				q.Issues = args
-				imported, err := yardmaster.ImportIssues(ctx, y, q, os.Stderr)
+				imported, err := forgesync.ImportIssues(ctx, y, q, os.Stderr, func() { yardmaster.SettleIssues(ctx, y, role.Terminal()) })
 				if err != nil {
 					return err
 				}
-				if role.Emit(imported); role.JSON {
+				role.Emit(imported)
+				if role.JSON {
 					return nil
 				}
 				return listImported(os.Stdout, imported)
@@ -46,11 +48,11 @@ func listImported(out io.Writer, imported []store.Imported) error {
 		fmt.Fprintln(table, "No open issue matches.")
 	}
 	for _, b := range imported {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", b.ID, b.Effect, b.Status, plain.Line(b.Source), plain.Short(b.Title, 80))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", b.ID, b.Effect, b.Status, safetext.Line(b.Source), safetext.Short(b.Title, 80))
 	}
 	for _, b := range imported {
 		for _, note := range b.Notes {
-			fmt.Fprintf(table, "! %s: %s\n", b.ID, plain.Line(note))
+			fmt.Fprintf(table, "! %s: %s\n", b.ID, safetext.Line(note))
 		}
 	}
 	return table.Flush()

@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/exit"
-	"railyard/internal/plain"
-	"railyard/internal/proc"
+	"railyard/internal/role/mergequeue"
+	"railyard/internal/role/yardmaster"
 	"railyard/internal/store"
+	"railyard/internal/sys/proc"
+	"railyard/internal/sys/safetext"
+	"railyard/internal/ui/exit"
 	"railyard/internal/yard"
-	"railyard/internal/yardmaster"
 )
 
 func main() {
@@ -66,7 +67,7 @@ func switchCommand(role *exit.Role) *cobra.Command {
 }
 
 func rehearse(ctx context.Context, role *exit.Role, y *yard.Yard, id string) error {
-	r, err := yardmaster.Rehearse(ctx, y, id)
+	r, err := mergequeue.Rehearse(ctx, y, id)
 	if r.ID != "" {
 		role.Emit(r)
 	}
@@ -75,7 +76,7 @@ func rehearse(ctx context.Context, role *exit.Role, y *yard.Yard, id string) err
 	}
 	fmt.Fprintf(role.Terminal(), "%s merges with %s and passes its tests (%s). Nothing was landed.\n", r.ID, r.Base, strings.Join(r.Tested, ", "))
 	if r.Review != "" {
-		fmt.Fprintln(role.Terminal(), "It would wait for `ry approve`:", plain.Line(r.Review))
+		fmt.Fprintln(role.Terminal(), "It would wait for `ry approve`:", safetext.Line(r.Review))
 	}
 	return nil
 }
@@ -87,7 +88,7 @@ func revertCommand(role *exit.Role) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return role.With(cmd.Context(), func(ctx context.Context, y *yard.Yard) error {
-				r, err := yardmaster.Revert(ctx, y, args[0])
+				r, err := mergequeue.Revert(ctx, y, args[0])
 				if err != nil {
 					return err
 				}
@@ -100,7 +101,7 @@ func revertCommand(role *exit.Role) *cobra.Command {
 				if len(r.UnderWay) > 0 {
 					fmt.Fprintln(out, "These were begun on it, and still land unless you block them:", strings.Join(r.UnderWay, ", "))
 				}
-				if running, err := y.Running(ctx); err == nil && !running {
+				if running, err := y.Fleet().Running(ctx); err == nil && !running {
 					fmt.Fprintf(out, "The yard is not running; `ry switch %s` lands it now.\n", r.ID)
 				}
 				return nil

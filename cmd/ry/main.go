@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"railyard/internal/cli"
-	"railyard/internal/exit"
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
+	"railyard/internal/ui/cli"
+	"railyard/internal/ui/exit"
 )
 
 func main() {

@@ -1,6 +1,6 @@
 // Package agent runs a coding agent and turns its output into common events
-// and one outcome. A runtime is an entry in adapters and a dialect; processes,
-// line limits, stalls and stopping are shared.
+// and one outcome. A runtime is a Profile and a dialect, both in this package. Processes,
+// line limits, stalls and stopping are shared by all runtimes.
 package agent
 
 import (
@@ -12,18 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"railyard/internal/proc"
-)
-
-// Runtime names a kind of agent, as in the config.
-type Runtime string
-
-// The runtimes.
-const (
-	Claude  Runtime = "claude"
-	Codex   Runtime = "codex"
-	Gemini  Runtime = "gemini"
-	Command Runtime = "command"
+	"railyard/internal/sys/proc"
 )
 
 // Spec describes one run.
@@ -65,24 +54,6 @@ type Limits struct {
 	Silence, Tool time.Duration
 }
 
-// adapter is everything that differs between runtimes.
-type adapter struct {
-	capped, handsIn bool
-	keyVariables    []string
-	program         func(command string) string
-	// headless prepares a run that reports to p.
-	headless func(spec Spec, p *progress) (invocation, dialect)
-	// interactive prepares a conversation, whose system prompt is in promptFile.
-	interactive func(spec Spec, promptFile, request string) invocation
-}
-
-var adapters = map[Runtime]adapter{
-	Claude:  claudeAdapter,
-	Codex:   codexAdapter,
-	Gemini:  geminiAdapter,
-	Command: commandAdapter,
-}
-
 // invocation is how to start an agent's program.
 type invocation struct {
 	argv, env []string
@@ -116,37 +87,6 @@ type dialect interface {
 	interrupt() bool
 	// conclude judges a run that ended by itself.
 	conclude(exitCode int) verdict
-}
-
-func adapterFor(r Runtime) (adapter, error) {
-	a, ok := adapters[r]
-	if !ok {
-		return a, fmt.Errorf("agent runtime %q is not supported; set agent.runtime to %s, %s, %s or %s", r, Claude, Codex, Gemini, Command)
-	}
-	return a, nil
-}
-
-// Capped reports whether the runtime itself keeps to MaxUSD, within one model request.
-func Capped(r Runtime) bool { return adapters[r].capped }
-
-// HandsIn reports whether the runtime, when read-only, cannot be relied on to
-// feed `ry` a document. Its last message then carries the result.
-func HandsIn(r Runtime) bool { return adapters[r].handsIn }
-
-// KeyVariables lists the variables that switch billing to an API key. A command may call any of the others.
-func KeyVariables(r Runtime) []string {
-	if r == Command {
-		return slices.Concat(KeyVariables(Claude), KeyVariables(Codex), KeyVariables(Gemini))
-	}
-	return slices.Clone(adapters[r].keyVariables)
-}
-
-// Program names what must be installed for the runtime to run command.
-func Program(r Runtime, command string) string {
-	if a, ok := adapters[r]; ok {
-		return a.program(command)
-	}
-	return string(r)
 }
 
 // environment returns a copy of the spec's environment without the named variables.

@@ -9,8 +9,13 @@ import (
 	"time"
 )
 
-var claudeAdapter = adapter{
-	capped:       true,
+var claudeProfile = Profile{
+	Runtime: Claude, Title: "Claude Code", Package: "@anthropic-ai/claude-code", Cost: Capped,
+	Home: Home{
+		Folder: ".claude", Variable: "CLAUDE_CONFIG_DIR", Beside: ".claude.json",
+		Sessions: []string{"projects"}, Logins: []string{".credentials.json"},
+		Settings: []string{".claude.json", "settings.json", "CLAUDE.md", "rules", "agents", "commands", "skills", "plugins", "local"},
+	},
 	keyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"},
 	program:      claudeProgram,
 	headless:     claudeHeadless,

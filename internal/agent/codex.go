@@ -9,8 +9,13 @@ import (
 	"runtime"
 )
 
-var codexAdapter = adapter{
-	handsIn:      true,
+var codexProfile = Profile{
+	Runtime: Codex, Title: "Codex", Package: "@openai/codex", Cost: Tokens, HandsIn: true,
+	Home: Home{
+		Folder: ".codex", Variable: "CODEX_HOME",
+		Sessions: []string{"sessions"}, Logins: []string{"auth.json"},
+		Settings: []string{"config.toml", "AGENTS.md", "rules", "skills", "packages"},
+	},
 	keyVariables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 	program:      codexProgram,
 	headless:     codexHeadless,

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 const (
@@ -17,7 +17,8 @@ const (
 	exitNotExecutable = 126
 )
 
-var commandAdapter = adapter{
+var commandProfile = Profile{
+	Runtime: Command, Shell: true, Cost: Optional,
 	program: func(command string) string {
 		if program := firstWord(command); !strings.ContainsAny(program, "$~") {
 			return program

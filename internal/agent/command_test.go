@@ -143,16 +143,16 @@ func TestRuntimeFacts(t *testing.T) {
 		"aider --yes": "aider", `A="b c" exec './my agent' x`: "./my agent", "tool;other": "tool", "": "sh",
 		"cd x && tool": "sh", "PATH=/x tool": "sh", "$AGENT": "sh", "f() { :; }; f": "sh", "(tool)": "sh", "2>log tool": "sh",
 	} {
-		require.Equal(t, want, Program(Command, line), line)
+		require.Equal(t, want, Command.Profile().Program(line), line)
 	}
-	require.Equal(t, "claude", Program(Claude, ""))
-	require.Equal(t, "other", Program("other", ""))
-	require.Equal(t, "codex", Program(Codex, ""))
-	require.Equal(t, "gemini", Program(Gemini, ""))
-	require.True(t, HandsIn(Codex) && HandsIn(Gemini) && !HandsIn(Claude))
-	require.True(t, Capped(Claude))
-	require.False(t, Capped(Command))
-	require.Contains(t, KeyVariables(Claude), "ANTHROPIC_API_KEY")
+	require.Equal(t, "claude", Claude.Profile().Program(""))
+	require.Equal(t, "other", Runtime("other").Profile().Program("other"))
+	require.Equal(t, "codex", Codex.Profile().Program(""))
+	require.Equal(t, "gemini", Gemini.Profile().Program(""))
+	require.True(t, Codex.Profile().HandsIn && Gemini.Profile().HandsIn && !Claude.Profile().HandsIn)
+	require.Equal(t, Capped, Claude.Profile().Cost)
+	require.Equal(t, Optional, Command.Profile().Cost)
+	require.Contains(t, Claude.Profile().KeyVariables(), "ANTHROPIC_API_KEY")
 }
 
 func TestInteractiveCommandGetsPromptAndRequest(t *testing.T) {

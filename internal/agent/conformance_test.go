@@ -184,7 +184,7 @@ func TestAgentTellsWhatIsNotTheTasksFault(t *testing.T) {
 			"rate limit":      {limit, func(*Spec) {}, RateLimited, "429|Slow down"},
 			"refused key":     {step{Status: 401, Text: "401: who are you?"}, func(*Spec) {}, LoggedOut, "401"},
 			"unknown model":   {step{Status: 404, Text: "model: opsu"}, func(*Spec) {}, NoModel, "(?i)model"},
-			"no key":          {step{}, func(s *Spec) { s.Env = s.environment(KeyVariables(c.runtime)...) }, LoggedOut, "API_KEY|log"},
+			"no key":          {step{}, func(s *Spec) { s.Env = s.environment(c.runtime.Profile().KeyVariables()...) }, LoggedOut, "API_KEY|log"},
 			"unknown session": {step{}, func(s *Spec) { s.Resume = "31111111-1111-4111-8111-111111111111" }, SessionGone, "31111111|session"},
 		} {
 			t.Run(name, func(t *testing.T) {

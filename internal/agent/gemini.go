@@ -7,8 +7,13 @@ import (
 	"strings"
 )
 
-var geminiAdapter = adapter{
-	handsIn:      true,
+var geminiProfile = Profile{
+	Runtime: Gemini, Title: "Gemini CLI", Package: "@google/gemini-cli", Cost: Tokens, HandsIn: true,
+	Home: Home{
+		Folder: ".gemini", Variable: "GEMINI_CLI_HOME", VariableIsHome: true,
+		Sessions: []string{"tmp"}, Logins: []string{"oauth_creds.json"},
+		Settings: []string{"settings.json", "google_accounts.json", "GEMINI.md", ".env", "extensions", "policies", "skills"},
+	},
 	keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 	program:      geminiProgram,
 	headless:     geminiHeadless,
@@ -59,7 +64,8 @@ func geminiInvocation(spec Spec, approvalMode string) invocation {
 
 // geminiLiteral keeps the CLI from splitting words at each @ and reading the files that follow.
 func geminiLiteral(prompt string) string {
-	if prompt = notACommand(prompt); !strings.Contains(prompt, "@") {
+	prompt = notACommand(prompt)
+	if !strings.Contains(prompt, "@") {
 		return prompt
 	}
 	return "(Every at sign below has had a backslash put before it. Read it without.)\n\n" + strings.ReplaceAll(prompt, "@", `\@`)

@@ -107,7 +107,8 @@ func (g *gemini) aside(l line) []Event {
 		return g.printed(l)
 	}
 	events := g.retry(diagnose(geminiSymptoms, l.text, ProviderDown), l.text)
-	if g.attempts++; g.attempts >= geminiAttempts {
+	g.attempts++
+	if g.attempts >= geminiAttempts {
 		g.halt(g.trouble)
 	}
 	return events

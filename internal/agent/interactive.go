@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"syscall"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 // Interactive holds a conversation on this terminal, starting with request.
@@ -18,7 +18,7 @@ import (
 // The agent runs without a guard, whose own session would take the terminal
 // away from it. The terminal's hang-up ends it instead.
 func Interactive(ctx context.Context, spec Spec, request string) error {
-	a, err := adapterFor(spec.Runtime)
+	a, err := profileOf(spec.Runtime)
 	if err != nil {
 		return err
 	}

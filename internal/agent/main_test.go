@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 func TestMain(m *testing.M) {
@@ -85,7 +85,7 @@ func quoted(text string) string {
 // replay feeds output to a runtime's dialect, with no process.
 func replay(spec Spec, output ...string) *Run {
 	r := newRun(spec)
-	_, r.dialect = adapters[spec.Runtime].headless(spec, &r.progress)
+	_, r.dialect = spec.Runtime.Profile().headless(spec, &r.progress)
 	stdout := r.reader(false)
 	for _, text := range output {
 		fmt.Fprintln(stdout, text)

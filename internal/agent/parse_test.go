@@ -128,7 +128,8 @@ func FuzzStream(f *testing.F) {
 	f.Add(`{"type":"init","session_id":"*"}` + "\n" + `{"type":"message","role":"assistant","content":"a"}`)
 	f.Add(`{"type":"usage","cost_usd":-1}` + "\n\xff" + `{"type":"control_request"}`)
 	f.Fuzz(func(t *testing.T, output string) {
-		for runtime := range adapters {
+		for _, p := range Profiles() {
+			runtime := p.Runtime
 			check := func(e Event) { require.True(t, utf8.ValidString(e.Raw) && utf8.ValidString(e.Line())) }
 			o := replay(Spec{Runtime: runtime, OnEvent: check}, output).exit(1)
 			require.NotEmpty(t, o.Ending)

@@ -91,7 +91,8 @@ func (p *progress) failed(text string) {
 	if text != p.lastError {
 		p.lastError, p.repeats = text, 0
 	}
-	if p.repeats++; p.repeats >= repeatLimit {
+	p.repeats++
+	if p.repeats >= repeatLimit {
 		p.halt(because(Stalled, "the same error %d times running: %s", repeatLimit, text))
 	}
 }
@@ -105,7 +106,8 @@ func (p *progress) tick(d time.Duration) {
 	case p.excused > 0:
 		p.excused -= d
 	default:
-		if p.quiet += d; exceeds(p.quiet, p.limits.Silence) {
+		p.quiet += d
+		if exceeds(p.quiet, p.limits.Silence) {
 			p.halt(because(Stalled, "silent for more than %s with no tool call open (limits.silence)", p.limits.Silence))
 		}
 	}

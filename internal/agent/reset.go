@@ -91,7 +91,8 @@ func clock(hours, minutes, half string) (hour, minute int, ok bool) {
 		return hour, minute, minutes != "" && hour < 24 && minute < 60
 	}
 	ok = hour >= 1 && hour <= 12 && minute < 60
-	if hour %= 12; strings.EqualFold(half, "pm") {
+	hour %= 12
+	if strings.EqualFold(half, "pm") {
 		hour += 12
 	}
 	return hour, minute, ok

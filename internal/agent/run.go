@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 const (
@@ -42,7 +42,7 @@ type Run struct {
 // Start starts an agent, which runs until it ends, stalls or ctx ends. A
 // missing program is not an error here: Wait reports it.
 func Start(ctx context.Context, spec Spec) (*Run, error) {
-	a, err := adapterFor(spec.Runtime)
+	a, err := profileOf(spec.Runtime)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 // supervise runs the clocks until the agent exits or has to be stopped.

@@ -9,18 +9,19 @@ import (
 	"strings"
 	"time"
 
-	"railyard/internal/bead"
-	"railyard/internal/yamlfile"
+	"railyard/internal/agent"
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/rules/bead"
 )
 
 // Agent says which program does the work. On a track or role, what is left
 // empty is inherited; [Config.AgentFor] gives the result.
 type Agent struct {
-	Runtime Runtime  `json:"runtime,omitzero"`
-	Command string   `json:"command,omitzero"` // the program; for [Command], a line for sh -c
-	Model   string   `json:"model,omitzero"`
-	Env     []string `json:"env,omitzero"` // variables to let through
-	Billing Billing  `json:"billing,omitzero"`
+	Runtime agent.Runtime `json:"runtime,omitzero"`
+	Command string        `json:"command,omitzero"` // the program; for the command runtime, a line for sh -c
+	Model   string        `json:"model,omitzero"`
+	Env     []string      `json:"env,omitzero"` // variables to let through
+	Billing Billing       `json:"billing,omitzero"`
 	// Secrets maps variables to the names of their values in the vault.
 	Secrets map[string]string `json:"secrets,omitzero"`
 }
@@ -64,11 +65,11 @@ func (c *Config) WorkflowOf(track string) bead.Workflow {
 // AgentFor returns the yard's agent as overridden by the track, which may be "",
 // and then by the role.
 func (c *Config) AgentFor(role Role, track string) Agent {
-	agent := c.Agent
+	a := c.Agent
 	if i := c.trackIndex(track); i >= 0 {
-		agent = agent.with(c.Tracks[i].Agent)
+		a = a.with(c.Tracks[i].Agent)
 	}
-	return agent.with(c.Roles[role].Agent)
+	return a.with(c.Roles[role].Agent)
 }
 
 // Supervises reports whether the yardmaster may call an agent for judgment. A
@@ -77,7 +78,7 @@ func (c *Config) Supervises() bool {
 	if enabled := c.Roles[RoleSupervisor].Enabled; enabled != nil {
 		return *enabled
 	}
-	return c.AgentFor(RoleSupervisor, "").Runtime != Command
+	return !c.AgentFor(RoleSupervisor, "").Runtime.Profile().Shell
 }
 
 func (a Agent) with(over Agent) Agent {
@@ -93,7 +94,7 @@ func (a Agent) with(over Agent) Agent {
 	if over.Secrets != nil {
 		a.Secrets = over.Secrets
 	}
-	if a.Command == "" && a.Runtime != Command {
+	if a.Command == "" && !a.Runtime.Profile().Shell {
 		a.Command = string(a.Runtime)
 	}
 	return a
@@ -145,7 +146,7 @@ func (k *checker) agent(at yamlfile.Value, written, result Agent) {
 			k.fail(agentKey(at, "env").Index(i), "env entry %q must be a variable's name alone; list one name per entry and export the values before `ry start`", before)
 		}
 	}
-	if result.Runtime == Command && strings.TrimSpace(result.Command) == "" {
+	if result.Runtime.Profile().Shell && strings.TrimSpace(result.Command) == "" {
 		k.fail(agentKey(at, "runtime"), "runtime `command` has nothing to run; set `command:` to a shell line")
 	}
 	k.priced(at, result)
@@ -156,10 +157,10 @@ func (k *checker) agent(at yamlfile.Value, written, result Agent) {
 func (k *checker) priced(at yamlfile.Value, a Agent) {
 	_, priced := k.Prices[a.Model]
 	switch {
-	case priced, a.Runtime == Claude, k.Budget.BeadUSD == 0 && k.Budget.DayUSD == 0:
+	case priced, a.Runtime.Profile().Cost == agent.Capped, k.Budget.BeadUSD == 0 && k.Budget.DayUSD == 0:
 	case a.Model != "":
 		k.fail(agentKey(at, "model"), "model %q has no price, so the dollar budget cannot be kept; add it under `prices:`, or use budget.day_minutes instead", a.Model)
-	case a.Runtime != Command:
+	case !a.Runtime.Profile().Shell:
 		k.fail(agentKey(at, "runtime"), "%s reports no cost, so the dollar budget cannot be kept; set `model:` and add it under `prices:`, or use budget.day_minutes instead", a.Runtime)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
 )
 
 const maxOwner = 64

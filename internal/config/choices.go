@@ -1,19 +1,5 @@
 package config
 
-// Runtime is the kind of program that an agent is.
-type Runtime string
-
-// The runtimes. Command is any shell line; the others call a model.
-const (
-	Claude  Runtime = "claude"
-	Codex   Runtime = "codex"
-	Gemini  Runtime = "gemini"
-	Command Runtime = "command"
-)
-
-// Choices lists the values that a file may give.
-func (Runtime) Choices() []string { return names(Claude, Codex, Gemini, Command) }
-
 // Billing says which account pays for an agent's runs.
 type Billing string
 

@@ -11,36 +11,37 @@ import (
 	"slices"
 	"strings"
 
-	"railyard/internal/bead"
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
 // Config is a checked railyard.yaml with its defaults filled in.
 type Config struct {
-	Path         string              `json:"-"` // the file's absolute path
-	Owner        string              `json:"owner"`
-	Repo         string              `json:"repo"`        // a URL or an absolute path
-	BaseBranch   string              `json:"base_branch"` // "" for the repository's default
-	BranchPrefix string              `json:"branch_prefix"`
-	Dolt         *Dolt               `json:"dolt,omitzero"` // nil for a private embedded server
-	Agent        Agent               `json:"agent"`
-	Tracks       []Track             `json:"tracks"`
-	Heartbeat    Heartbeat           `json:"heartbeat"`
-	Limits       Limits              `json:"limits"`
-	Merge        Merge               `json:"merge"`
-	GitHub       GitHub              `json:"github"`
-	Budget       Budget              `json:"budget"`
-	Prices       map[string]Price    `json:"prices"` // by model name
-	Logs         Logs                `json:"logs"`
-	Backup       Backup              `json:"backup"`
-	Workflow     Workflow            `json:"workflow"`
-	Workspaces   Workspaces          `json:"workspaces"`
-	Roles        map[Role]RoleConfig `json:"roles"`
-	Notify       []Target            `json:"notify,omitzero"`
-	Sandbox      bool                `json:"sandbox"`
-	SandboxPaths SandboxPaths        `json:"sandbox_paths,omitzero"`
-	Orchestrator Orchestrator        `json:"orchestrator"`
-	Cluster      Cluster             `json:"kubernetes,omitzero"`
+	Path         string                  `json:"-"` // the file's absolute path
+	Owner        string                  `json:"owner"`
+	Repo         string                  `json:"repo"`        // a URL or an absolute path
+	BaseBranch   string                  `json:"base_branch"` // "" for the repository's default
+	BranchPrefix string                  `json:"branch_prefix"`
+	Dolt         *Dolt                   `json:"dolt,omitzero"` // nil for a private embedded server
+	Agent        Agent                   `json:"agent"`
+	Tracks       []Track                 `json:"tracks"`
+	Heartbeat    Heartbeat               `json:"heartbeat"`
+	Limits       Limits                  `json:"limits"`
+	Merge        Merge                   `json:"merge"`
+	GitHub       GitHub                  `json:"github"`
+	Budget       Budget                  `json:"budget"`
+	Prices       map[string]budget.Price `json:"prices"` // by model name
+	Logs         Logs                    `json:"logs"`
+	Backup       Backup                  `json:"backup"`
+	Workflow     Workflow                `json:"workflow"`
+	Workspaces   Workspaces              `json:"workspaces"`
+	Roles        map[Role]RoleConfig     `json:"roles"`
+	Notify       []Target                `json:"notify,omitzero"`
+	Sandbox      bool                    `json:"sandbox"`
+	SandboxPaths SandboxPaths            `json:"sandbox_paths,omitzero"`
+	Orchestrator Orchestrator            `json:"orchestrator"`
+	Cluster      Cluster                 `json:"kubernetes,omitzero"`
 }
 
 // Dolt is the address of the database server.
@@ -97,13 +98,6 @@ type Budget struct {
 	BeadUSD    float64 `json:"bead_usd"`
 	DayUSD     float64 `json:"day_usd"`
 	DayMinutes float64 `json:"day_minutes"`
-}
-
-// Price is what a model costs, in US dollars per million tokens.
-type Price struct {
-	Input  float64 `json:"input"`
-	Output float64 `json:"output"`
-	Cached float64 `json:"cached"`
 }
 
 // Logs bounds the stored output of agents.

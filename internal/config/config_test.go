@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/yamlfile"
+	"railyard/internal/agent"
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/rules/budget"
 )
 
 const (
@@ -55,7 +57,7 @@ func TestDefaults(t *testing.T) {
 	require.Equal(t, "ry/alice", c.BranchPrefix)
 	require.Equal(t, "railyard_alice", c.Database())
 	require.Nil(t, c.Dolt)
-	require.Equal(t, Agent{Runtime: Claude, Command: "claude", Env: []string{}, Billing: BillingAuto}, c.Agent)
+	require.Equal(t, Agent{Runtime: agent.Claude, Command: "claude", Env: []string{}, Billing: BillingAuto}, c.Agent)
 	require.Equal(t, []Track{{Name: "api", Language: "go", FilePatterns: []string{}, EngineSlots: 3, Dir: ".", Test: "go test ./..."}}, c.Tracks)
 	require.Equal(t, 14*24*time.Hour, c.Logs.Retention.Duration)
 	require.True(t, c.Supervises())
@@ -69,7 +71,7 @@ func TestWrittenValues(t *testing.T) {
 	require.Equal(t, &Dolt{Host: "127.0.0.1", Port: 3306, Database: "railyard_ann_lee", User: "ann"}, c.Dolt)
 	require.Equal(t, []string{"true", "npm test", NoTest}, []string{c.Tracks[0].Test, c.Tracks[1].Test, c.Tracks[2].Test})
 	require.Equal(t, "go: 1.20\nstyle:\n  - short", c.Tracks[0].Conventions.String())
-	require.Equal(t, Price{Input: 1, Output: 2, Cached: 1}, c.Prices["llama-3.1"])
+	require.Equal(t, budget.Price{Input: 1, Output: 2, Cached: 1}, c.Prices["llama-3.1"])
 	require.Equal(t, 36*time.Hour, c.Logs.Retention.Duration)
 	require.Equal(t, 7, c.Slots())
 	require.False(t, c.Supervises())
@@ -95,10 +97,10 @@ func TestShownConfigLoadsToTheSame(t *testing.T) {
 
 func TestAgentIsYardThenTrackThenRole(t *testing.T) {
 	c, token := parse(t, full), []string{"GH_TOKEN"}
-	require.Equal(t, Agent{Claude, "claude", "opus", token, BillingSubscription, nil}, c.AgentFor(RoleDispatch, ""))
-	require.Equal(t, Agent{Claude, "claude", "sonnet", token, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "api"))
-	require.Equal(t, Agent{Command, "./agent.sh", "", []string{}, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "web"))
-	require.Equal(t, Agent{Claude, "claude", "haiku", []string{}, BillingSubscription, nil}, c.AgentFor(RoleSupervisor, "web"))
+	require.Equal(t, Agent{agent.Claude, "claude", "opus", token, BillingSubscription, nil}, c.AgentFor(RoleDispatch, ""))
+	require.Equal(t, Agent{agent.Claude, "claude", "sonnet", token, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "api"))
+	require.Equal(t, Agent{agent.Command, "./agent.sh", "", []string{}, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "web"))
+	require.Equal(t, Agent{agent.Claude, "claude", "haiku", []string{}, BillingSubscription, nil}, c.AgentFor(RoleSupervisor, "web"))
 }
 
 func TestPathsChooseTracks(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
 )
 
 // FileName is the config's usual name.

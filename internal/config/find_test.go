@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
 )
 
 func TestFindTakesTheNamedOrNearestConfig(t *testing.T) {

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"railyard/internal/bead"
-	"railyard/internal/yamlfile"
+	"railyard/internal/agent"
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
 var fileLimits = yamlfile.Limits{MB: 1, Items: 1000}
@@ -43,7 +45,8 @@ func Parse(path string, data []byte) (*Config, error) {
 		return nil, root.Errorf("the file is empty; it needs owner, repo and tracks, or remove it and run `ry init`")
 	}
 	c := defaults()
-	if c.Path, err = filepath.Abs(path); err != nil {
+	c.Path, err = filepath.Abs(path)
+	if err != nil {
 		return nil, yamlfile.Unreadable(path, err)
 	}
 	if err := root.Decode(c); err != nil {
@@ -54,7 +57,8 @@ func Parse(path string, data []byte) (*Config, error) {
 		return nil, err
 	}
 	if !isURL(c.Repo) {
-		if c.Repo, err = absolute(c.Repo, c.Dir()); err != nil {
+		c.Repo, err = absolute(c.Repo, c.Dir())
+		if err != nil {
 			return nil, root.Key("repo").Errorf("cannot expand repo: %v; write the full path", err)
 		}
 	}
@@ -64,7 +68,7 @@ func Parse(path string, data []byte) (*Config, error) {
 // defaults holds what does not depend on other keys. The file is read over it.
 func defaults() *Config {
 	return &Config{
-		Agent:     Agent{Runtime: Claude, Env: []string{}, Billing: BillingAuto},
+		Agent:     Agent{Runtime: agent.Claude, Env: []string{}, Billing: BillingAuto},
 		Heartbeat: Heartbeat{Interval: Duration{10 * time.Second}, Stale: Duration{time.Minute}},
 		Limits: Limits{
 			Attempts:     3,
@@ -77,7 +81,7 @@ func defaults() *Config {
 		},
 		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true},
 		GitHub:       defaultGitHub,
-		Prices:       map[string]Price{},
+		Prices:       map[string]budget.Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},
 		Backup:       Backup{Every: Duration{time.Hour}, Keep: 24},
 		Workflow:     Workflow{Default: bead.Direct, Gates: []bead.Gate{}, MaxReview: 20},

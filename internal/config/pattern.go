@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
 )
 
 // matchAny reports whether a pattern matches file or a folder above it. Patterns

@@ -14,7 +14,8 @@ func (k *checker) sandboxPaths() {
 	expand := func(key string, paths []string) {
 		for i, path := range paths {
 			var err error
-			if paths[i], err = absolute(strings.TrimSpace(path), k.Dir()); err != nil || path == "" || strings.ContainsAny(path, "$*") {
+			paths[i], err = absolute(strings.TrimSpace(path), k.Dir())
+			if err != nil || path == "" || strings.ContainsAny(path, "$*") {
 				k.fail(k.root.Key("sandbox_paths").Key(key).Index(i), "cannot expand the path %.100q; write it in full or from ~/, without variables or patterns", path)
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"railyard/internal/vault"
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/vault"
+	"railyard/internal/config/yamlfile"
 )
 
 // SecretNames lists the secrets that the config refers to.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"railyard/internal/bead"
-	"railyard/internal/suggest"
-	"railyard/internal/yamlfile"
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/suggest"
 )
 
 // NoTest is the test command of a track whose work lands untested.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func TestLogsAreNumberedByTheirWriterAndExpire(t *testing.T) {

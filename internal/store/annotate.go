@@ -5,7 +5,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Annotate fills in the links and costs of beads from Queue, Settle or NextTriage, which leave them out.

@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // DropBase has a stopped yard land on its default base again, in place of an integration branch.
@@ -31,10 +32,10 @@ func (s *Store) Strand(ctx context.Context, landed []string, why string) ([]stri
 			return nil, err
 		}
 		for _, b := range slices.Concat(begun, dependents) {
-			if b.Status == bead.Draft || b.Status == bead.Blocked || b.Status.Finished() || b.Candidate != "" {
+			if !lifecycle.Allows(b, lifecycle.BaseChanged) {
 				continue
 			}
-			if err := t.move(b, bead.Blocked, why); err != nil {
+			if err := t.apply(b, lifecycle.Move{On: lifecycle.BaseChanged, Reason: why}); err != nil {
 				return nil, err
 			}
 			blocked = append(blocked, b.ID)

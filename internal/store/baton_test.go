@@ -9,7 +9,7 @@ import (
 )
 
 func (y rig) onAnotherHost() rig {
-	return y.reopen(func(o *Options) { o.Turnstile, o.Shared = "", true })
+	return y.reopen(func(o *Options) { o.HostLock, o.Shared = "", true })
 }
 
 func TestWritersOnManyHostsSeldomCollide(t *testing.T) {
@@ -25,13 +25,13 @@ func TestWritersOnManyHostsSeldomCollide(t *testing.T) {
 		})
 	}))
 	// Two may overlap where one baton gives way to the next.
-	changes := int64(time.Since(began)/batonLife) + 1
+	changes := int64(time.Since(began)/serverLockLife) + 1
 	require.LessOrEqual(t, tries.Load(), writers+2*changes)
 }
 
 func TestAHolderThatIsCutOffDoesNotKeepTheBaton(t *testing.T) {
 	y := newRig(t).onAnotherHost()
-	_, pass, err := y.takeBaton(ctx)
+	_, pass, err := y.takeServerLock(ctx)
 	require.NoError(t, err)
 	defer pass()
 	require.Len(t, y.tasks(1), 1)

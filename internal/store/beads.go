@@ -8,7 +8,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
 )
 
 // Filter selects beads. Zero fields select everything.
@@ -27,7 +28,8 @@ type Filter struct {
 // Bead reads one bead by its id or a unique prefix.
 func (s *Store) Bead(ctx context.Context, id string) (*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, b **Bead) (err error) {
-		if *b, err = newGraph(db).resolve(id); err != nil {
+		*b, err = newGraph(db).resolve(id)
+		if err != nil {
 			return err
 		}
 		return annotate(db, []*Bead{*b})
@@ -78,7 +80,7 @@ func (s *Store) ReadyBeads(ctx context.Context, tracks []string, limit int) ([]*
 			}
 			*beads = append(*beads, found...)
 		}
-		slices.SortFunc(*beads, func(a, b *Bead) int { return cmp.Or(a.Priority-b.Priority, cmp.Compare(a.Seq, b.Seq)) })
+		slices.SortFunc(*beads, claim.Order)
 		if limit > 0 && len(*beads) > limit {
 			*beads = (*beads)[:limit]
 		}
@@ -96,7 +98,8 @@ func (s *Store) Waits(ctx context.Context, id string) (*Bead, []bead.Wait, error
 	var b *Bead
 	waits, err := snapshot(ctx, s, func(db *gorm.DB, waits *[]bead.Wait) (err error) {
 		g := newGraph(db)
-		if b, err = g.resolve(id); err != nil {
+		b, err = g.resolve(id)
+		if err != nil {
 			return err
 		}
 		if err := g.surround([]string{b.ID}); err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func TestTextIsStoredWhole(t *testing.T) {
@@ -118,8 +118,8 @@ func TestChangedBeadsComeBackWithTheirLinks(t *testing.T) {
 	e := y.engine()
 	for i, b := range []*Bead{
 		waiting, must(y.Family(ctx, id))[0], must(y.Publish(ctx, id))[0], y.set(id, bead.Blocked).Bead,
-		must(y.Retry(ctx, "", id))[0], must(y.Note(ctx, id, "hello"))[0], e.offer(terms).Claim.Bead,
-		e.offer(terms).Claim.Bead, must(e.Complete(ctx, e.start(), "did it")),
+		must(y.Retry(ctx, "", id))[0], must(y.Note(ctx, id, "hello"))[0], e.offer(request).Claim.Bead,
+		e.offer(request).Claim.Bead, must(e.Complete(ctx, e.start(), "did it")),
 	} {
 		require.Contains(t, string(must(json.Marshal(b))), `"blocked_by":["`+blocker+`"],"relates_to":[]`, "result %d", i)
 	}
@@ -168,7 +168,7 @@ func TestMovesByHandFollowTheTable(t *testing.T) {
 	require.ErrorContains(t, errOf(y.Retry(ctx, "", id)), "only a blocked bead")
 	require.ErrorContains(t, errOf(y.Reassign(ctx, id, "")), "nobody holds it")
 	y.finish(id, "")
-	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", Work{})), "already done")
+	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(id), "", bead.Work{})), "already done")
 }
 
 func TestEditsAreCheckedAndRecorded(t *testing.T) {

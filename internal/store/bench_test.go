@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // backlog describes n beads with two blockers each, but for every tenth.
@@ -59,7 +59,7 @@ func BenchmarkCommands(b *testing.B) {
 			must(y.Alerts(ctx))
 			must(y.MessageDepth(ctx))
 		}},
-		{"outlook", func(y rig) { must(y.Outlook(ctx, nil, 0)) }},
+		{"outlook", func(y rig) { must(y.Outlook(ctx, nil, always(request))) }},
 	}
 	for _, done := range []int{0, 90_000} {
 		b.Run(fmt.Sprint("done=", done), func(b *testing.B) {
@@ -79,9 +79,9 @@ func BenchmarkCommands(b *testing.B) {
 			}
 			b.Run("claim", func(b *testing.B) {
 				for b.Loop() {
-					r := e.offer(terms).Claim.Run
+					r := e.offer(request).Claim.Run
 					b.StopTimer()
-					e.settle(r, Result{Status: Interrupted})
+					e.settle(r, Result{Status: bead.RunInterrupted})
 					b.StartTimer()
 				}
 			})

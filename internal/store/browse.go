@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Search selects the newest few of any number of beads. Zero fields but Limit select everything.
@@ -96,7 +96,8 @@ func (s *Store) Lineage(ctx context.Context, runs []Run) (map[string]*Bead, erro
 			}
 			clear(wanted)
 			for _, b := range beads {
-				if (*found)[b.ID] = b; b.Parent != "" {
+				(*found)[b.ID] = b
+				if b.Parent != "" {
 					wanted[b.Parent] = true
 				}
 			}

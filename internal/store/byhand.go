@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // each applies a change to several beads, all or none.
@@ -32,53 +33,12 @@ func (s *Store) each(ctx context.Context, ids []string, change func(*tx, *Bead) 
 
 // Retry reopens blocked beads with fresh attempts, and a note for their next run.
 func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]*Bead, error) {
-	return s.each(ctx, ids, func(t *tx, b *Bead) error {
-		if b.Status != bead.Blocked {
-			return fmt.Errorf("%s is %s; only a blocked bead can be retried", b.ID, b.Status)
-		}
-		return t.retry(b, note)
-	})
-}
-
-func (t *tx) retry(b *Bead, note string) error {
-	b.Attempts, b.Cycles, b.NotBefore = 0, 0, nil
-	b.Flow.Returns, b.Flow.Forgiven = bead.Returns{}, b.Iterations
-	b.Flow.Cutoffs, b.Flow.Unusable = 0, 0
-	// The supervisor retries a bead once; a person's retry earns it another look.
-	if b.Triage = ""; t.actor != Human {
-		b.Triage = bead.TriageDone
-	}
-	if note != "" {
-		if err := t.note(b, BeadProgress{Note: note}); err != nil {
-			return err
-		}
-	}
-	return t.move(b, bead.Open, "")
+	return s.each(ctx, ids, func(t *tx, b *Bead) error { return t.apply(b, lifecycle.Retry{Note: note}) })
 }
 
 // Reassign takes a bead from whoever holds it and reopens it. Nothing is charged.
 func (s *Store) Reassign(ctx context.Context, id, reason string) ([]*Bead, error) {
-	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
-		if err := checkNotLanding(b); err != nil {
-			return err
-		}
-		if !b.Status.Taken() {
-			return fmt.Errorf("%s is %s, so nobody holds it; only a claimed or in_progress bead can be reassigned", b.ID, b.Status)
-		}
-		b.Completed = false
-		return t.giveBack(b, fmt.Sprintf("%s took it from %s%s", t.actor, b.Assignee, after(": ", reason)))
-	})
-}
-
-// giveBack reopens a held bead, and tells its next run and everyone else why.
-func (t *tx) giveBack(b *Bead, why string) error {
-	if err := t.note(b, BeadProgress{Note: "Reassigned: " + why + "."}); err != nil {
-		return err
-	}
-	if _, err := t.send(Message{To: Broadcast, Subject: "reassigned", Body: b.ID + " is open again: " + why, Bead: b.ID, Priority: bead.DefaultPriority}); err != nil {
-		return err
-	}
-	return t.move(b, bead.Open, "")
+	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error { return t.apply(b, lifecycle.Reassign{Reason: reason}) })
 }
 
 // Publish opens these drafts and the drafts below them, or every draft if none is named.
@@ -93,7 +53,7 @@ func (s *Store) Publish(ctx context.Context, ids ...string) ([]*Bead, error) {
 			if b.Status != bead.Draft {
 				continue
 			}
-			if err := t.move(b, bead.Open, ""); err != nil {
+			if err := t.apply(b, lifecycle.Move{On: lifecycle.Published}); err != nil {
 				return nil, err
 			}
 			published = append(published, b)
@@ -112,7 +72,8 @@ func (t *tx) drafts(ids []string) ([]*Bead, error) {
 	roots := make([]*Bead, len(ids))
 	for i, id := range ids {
 		var err error
-		if roots[i], err = t.resolve(id); err != nil {
+		roots[i], err = t.resolve(id)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +83,19 @@ func (t *tx) drafts(ids []string) ([]*Bead, error) {
 
 // Finish ends a bead that no engine holds. With a commit it joins the merge
 // queue; without, it is done. seen is the bead as it was when that commit was looked for.
-func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work Work) ([]*Bead, error) {
+func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work bead.Work) ([]*Bead, error) {
+	return s.finish(ctx, seen, summary, func(t *tx, b *Bead) error { return t.apply(b, lifecycle.HandIn{Work: work}) })
+}
+
+// FinishMerged is Finish for a bead whose work a person has merged into the base.
+func (s *Store) FinishMerged(ctx context.Context, seen *Bead, summary string, work bead.Work) ([]*Bead, error) {
+	return s.finish(ctx, seen, summary, func(t *tx, b *Bead) error {
+		b.Flow.Onto = work.Base
+		return t.land([]*Bead{b}, []string{work.Commit})
+	})
+}
+
+func (s *Store) finish(ctx context.Context, seen *Bead, summary string, end func(*tx, *Bead) error) ([]*Bead, error) {
 	return s.each(ctx, []string{seen.ID}, func(t *tx, b *Bead) error {
 		if err := cmp.Or(CheckFinishable(b), bead.CheckText("summary", summary)); err != nil {
 			return err
@@ -131,8 +104,7 @@ func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work Wor
 			return fmt.Errorf("an engine worked on %s meanwhile; look at it and try again", b.ID)
 		}
 		b.Summary = cmp.Or(summary, b.Summary)
-		work.recordOn(b)
-		return t.handIn(b, b.Commit)
+		return end(t, b)
 	})
 }
 
@@ -147,18 +119,6 @@ func CheckFinishable(b *Bead) error {
 		return fmt.Errorf("%s has %d unfinished children; finish or cancel them first", b.ID, b.OpenChildren)
 	}
 	return nil
-}
-
-// handIn queues finished work for merging, or closes a bead that has none to land.
-func (t *tx) handIn(b *Bead, commit string) error {
-	b.Commit, b.Completed, b.Evidence, b.Session = commit, false, "", ""
-	switch {
-	case commit != "":
-		return t.move(b, bead.Merging, "")
-	case b.Reverts != "":
-		return t.stallRevert(b)
-	}
-	return t.move(b, bead.Done, "")
 }
 
 func heldError(b *Bead) error {

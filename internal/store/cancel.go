@@ -3,7 +3,8 @@ package store
 import (
 	"slices"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // cancel drops a bead with all below it, and with Cascade all that wait for those.
@@ -29,7 +30,7 @@ func (t *tx) cancel(result *Edited, e Edit) error {
 		}
 		doomed = slices.DeleteFunc(dependents, func(b *Bead) bool { return b.Status.Finished() })
 	}
-	err := t.ripple()
+	err := t.propagate()
 	result.Cancelled = slices.DeleteFunc(t.became(isCancelled), func(id string) bool { return id == result.ID })
 	result.Freed = t.became(func(b *Bead) bool { return b.Ready })
 	return err
@@ -50,10 +51,7 @@ func (t *tx) drop(named *Bead, doomed []*Bead, reason string) error {
 		if b != named {
 			why = "cancelled with " + named.ID
 		}
-		if err := checkNotLanding(b); err != nil {
-			return err
-		}
-		if err := t.move(b, bead.Cancelled, why); err != nil {
+		if err := t.apply(b, lifecycle.Move{On: lifecycle.CancelledByHand, Reason: why}); err != nil {
 			return err
 		}
 	}

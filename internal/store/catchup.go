@@ -1,12 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Landing is a commit on the base, with the bead that it landed and those that it reverts.
@@ -27,7 +27,10 @@ func (s *Store) CatchUp(ctx context.Context, landings []Landing) error {
 		if err := t.db.Exec("UPDATE engines SET live = false, bead = '', run = '' WHERE live = 1").Error; err != nil {
 			return err
 		}
-		return cmp.Or(t.replayUnknown(landings), t.freeHeld())
+		if err := t.replayUnknown(landings); err != nil {
+			return err
+		}
+		return t.freeHeld()
 	})
 }
 
@@ -54,10 +57,13 @@ func (t *tx) replay(l Landing) error {
 	switch {
 	case errors.Is(err, ErrNotFound) && len(l.Reverts) > 0:
 		overtaken, err := t.revertsOf(l.Reverts)
-		for _, r := range overtaken {
-			err = cmp.Or(err, t.move(r, bead.Cancelled, l.Bead+" has landed in its place"))
+		if err != nil {
+			return err
 		}
-		if err := cmp.Or(err, t.reopenReverted(l.Reverts, l.Bead)); err != nil {
+		if err := t.applyAll(overtaken, lifecycle.Move{On: lifecycle.Overtaken, Reason: l.Bead + " has landed in its place"}); err != nil {
+			return err
+		}
+		if err := t.reopenReverted(l.Reverts, l.Bead); err != nil {
 			return err
 		}
 		// The job marks it as known, for the next restore.
@@ -70,13 +76,11 @@ func (t *tx) replay(l Landing) error {
 
 func (t *tx) freeHeld() error {
 	taken, err := t.find(t.db.Where("status IN ?", []bead.Status{bead.Claimed, bead.InProgress}))
-	for _, b := range taken {
-		if b.Token != "" {
-			b.Flow.Forgiven++
-			err = cmp.Or(err, t.giveBack(b, "the yard was restored from a backup"))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	inRun := slices.DeleteFunc(taken, func(b *Bead) bool { return b.Token == "" })
+	return t.applyAll(inRun, lifecycle.EngineLost{Why: "the yard was restored from a backup"})
 }
 
 // Missing is a done bead whose landing the repository lacks.
@@ -95,27 +99,10 @@ func (s *Store) ReopenMissing(ctx context.Context, missing []Missing) error {
 			if err != nil {
 				return err
 			}
-			if err := t.reopenMissing(b, m); err != nil {
+			if err := t.apply(b, lifecycle.LandingMissing{To: m.Status, Why: m.Why}); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-func (t *tx) reopenMissing(b *Bead, m Missing) error {
-	// The old landing is what lands now, as it includes the ways in which conflicts were resolved.
-	b.Commit, b.MergeCommit, b.Flow.Base, b.Flow.Onto = b.MergeCommit, "", "", ""
-	switch m.Status {
-	case bead.Merging:
-		b.Approved = b.Commit
-		return t.move(b, bead.Merging, m.Why)
-	case bead.Review:
-		return t.awaitApproval(b, bead.GateMerge, m.Why)
-	}
-	b.Commit = ""
-	if err := t.move(b, bead.Blocked, m.Why); err != nil {
-		return err
-	}
-	return t.escalate(b, "A retry has the work done again. If you have its commits elsewhere, push them and `ry complete` it.")
 }

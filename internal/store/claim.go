@@ -3,15 +3,16 @@ package store
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"errors"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
+	"railyard/internal/rules/claim"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Claim is an engine's hold on a bead for one run.
@@ -43,7 +44,7 @@ func (s *Store) nothingToClaim(ctx context.Context, track string) (bool, error) 
 }
 
 // Claim gives this store's engine the first claimable bead of its track.
-func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, error) {
+func (s *Store) Claim(ctx context.Context, track string, request claim.RunRequest) (Offer, error) {
 	if nothing, err := s.nothingToClaim(ctx, track); nothing || err != nil {
 		return Offer{}, err
 	}
@@ -55,116 +56,102 @@ func (s *Store) Claim(ctx context.Context, track string, terms Terms) (Offer, er
 		case !e.Live:
 			return Offer{}, ErrDead
 		case e.Run != "":
-			return t.reclaim(e, terms.Budget)
+			return t.reclaim(e, request.Budget)
 		case e.Wanted != WantWork || e.Track != track:
 			return Offer{}, nil
 		case e.Managed && t.yard.DrainAt != nil && t.now.After(*t.yard.DrainAt): // even if no keeper is there to drain it
 			return Offer{}, nil
 		}
-		full, err := reviewIsFull(t.db, terms.MaxReview)
-		if err != nil {
-			return Offer{}, err
-		}
-		places, err := t.placesFor(e)
-		if err != nil {
-			return Offer{}, err
-		}
-		for {
-			// Dolt ignores the locking clause: write is what keeps two engines apart.
-			next, err := t.find(affordable(begunIf(full, places.narrow(inClaimOrder(t.db, track))), terms.Budget.BeadUSD).
-				Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
-				Where("not_before IS NULL OR not_before <= ?", t.now).
-				Where("id NOT IN ?", append(slices.Collect(maps.Keys(t.Beads)), "")).Limit(1))
-			if err != nil {
-				return Offer{}, err
-			}
-			if len(next) == 0 {
-				return t.nothingYet(track)
-			}
-			left, ok, err := t.beadLeft(next[0], terms.Budget.BeadUSD)
-			if err != nil {
-				return Offer{}, err
-			}
-			if ok {
-				offer, err := t.claim(e, next[0], terms, left)
-				return offer, cmp.Or(err, t.takePlace(places, offer))
-			}
-		}
+		return t.claimNext(e, request)
 	})
 }
 
-func (t *tx) claim(e *Engine, b *Bead, terms Terms, beadLeft float64) (Offer, error) {
-	if b.Claims == 0 && b.Flow.Inherited && terms.Workflow != "" {
-		b.Workflow = terms.Workflow
-		b.Phase = workflow.First(b)
-	}
-	if cast, ok := terms.Casts[b.Phase]; ok {
-		terms.Cast = cast
-	}
-	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: b.Phase, Iteration: b.Iterations + 1}
-	closed, err := t.admit(r, terms, beadLeft)
+func (t *tx) claimNext(e *Engine, request claim.RunRequest) (Offer, error) {
+	c, err := t.conditions(e.Track, request)
 	if err != nil {
 		return Offer{}, err
 	}
-	if closed != nil {
-		return Offer{Pending: true, RetryIn: closed.RetryAt}, nil
+	if !e.Managed {
+		c.Quota = claim.Quota{} // otherwise the quota of a killed `ry work` would bind an engine that was started by hand
+	}
+	for b, err := range t.eligible(c, claim.Now) {
+		if err != nil {
+			return Offer{}, err
+		}
+		left, err := t.beadLeft(b, c.Budget)
+		if err != nil {
+			return Offer{}, err
+		}
+		if left > 0 {
+			return t.claim(e, b, c, left)
+		}
+	}
+	return t.nothingYet(c)
+}
+
+func (t *tx) claim(e *Engine, b *Bead, c claim.Conditions, beadLeft float64) (Offer, error) {
+	flow, phase := c.Start(*b)
+	r := &Run{Bead: b.ID, Engine: e.ID, Track: b.Track, Phase: phase, Iteration: b.Iterations + 1}
+	refusal, err := t.admit(r, c, beadLeft)
+	if err != nil {
+		return Offer{}, err
+	}
+	if refusal != nil {
+		return Offer{Pending: true, RetryIn: refusal.RetryIn}, nil
 	}
 	if err := annotate(t.db, []*Bead{b}); err != nil {
 		return Offer{}, err
 	}
-	b.Claims++
-	b.Completed = b.Completed && !b.Split
-	b.Token, b.Assignee, b.NotBefore, b.Split = r.ID, e.ID, nil, false
-	if err := t.move(b, bead.Claimed, ""); err != nil {
+	if err := t.apply(b, lifecycle.Claim{Run: r.ID, Engine: e.ID, Workflow: flow, Phase: phase}); err != nil {
+		return Offer{}, err
+	}
+	if err := t.takePlace(c.Quota, b); err != nil {
 		return Offer{}, err
 	}
 	return Offer{Claim: &Claim{b, r}}, edit(t, e, func() { e.Bead, e.Run = b.ID, r.ID })
 }
 
-func reviewIsFull(db *gorm.DB, most int) (bool, error) {
-	if most == 0 {
-		return false, nil
-	}
-	var counts Counts
-	err := readCounts(db, &counts)
-	return counts.Total(bead.Review) >= most, err
-}
-
-// begunIf narrows a query to beads that have been worked on, if only those may go on.
-func begunIf(only bool, query *gorm.DB) *gorm.DB {
-	if only {
-		return query.Where("claims > 0")
-	}
-	return query
-}
-
-// reclaim hands an engine the claim whose answer it never heard.
-func (t *tx) reclaim(e *Engine, budget Budget) (Offer, error) {
+// reclaim hands an engine the claim whose answer it never heard. If the bead has been taken away meanwhile, it ends that run.
+func (t *tx) reclaim(e *Engine, limits budget.Limits) (Offer, error) {
 	r, err := byID[Run](t.db, "run", e.Run)
 	if err != nil {
 		return Offer{}, err
 	}
-	r.Budget = budget
-	if r.Probing, err = exists(t.db.Model(&Alert{}).Where("probe = ?", r.ID)); err != nil {
+	b, err := t.held(r)
+	if errors.Is(err, ErrClaimLost) {
+		if err := t.endRun(r.ID, Result{Status: bead.RunInterrupted, Cause: ErrClaimLost.Error()}); err != nil {
+			return Offer{}, err
+		}
+		return Offer{Pending: true, RetryIn: time.Millisecond}, edit(t, e, func() { e.Bead, e.Run = "", "" })
+	}
+	if err != nil {
 		return Offer{}, err
 	}
-	b, err := t.bead(e.Bead)
+	r.Budget = limits
+	r.Probing, err = exists(t.db.Model(&alert.Alert{}).Where("probe = ?", r.ID))
 	if err != nil {
 		return Offer{}, err
 	}
 	return Offer{Claim: &Claim{b, r}}, annotate(t.db, []*Bead{b})
 }
 
-func (t *tx) nothingYet(track string) (Offer, error) {
+// nothingYet tells an engine whether there is ready work, and when the first back-off or hold ends.
+func (t *tx) nothingYet(c claim.Conditions) (Offer, error) {
 	var waiting []*Bead
-	if err := t.db.Select("not_before").Where("ready = 1 AND track = ?", track).Find(&waiting).Error; err != nil {
+	if err := t.db.Distinct("not_before").Where("ready = 1 AND track = ?", c.Track).Find(&waiting).Error; err != nil {
 		return Offer{}, err
 	}
 	offer := Offer{Pending: len(waiting) > 0}
-	for _, b := range waiting {
-		if b.NotBefore != nil && b.NotBefore.After(t.now) && (offer.RetryIn == 0 || b.NotBefore.Sub(t.now) < offer.RetryIn) {
-			offer.RetryIn = b.NotBefore.Sub(t.now)
+	wakeAt := func(end *time.Time) {
+		if end != nil && end.After(t.now) && offer.Pending {
+			offer.RetryIn = min(cmp.Or(offer.RetryIn, end.Sub(t.now)), end.Sub(t.now))
 		}
+	}
+	for _, b := range waiting {
+		wakeAt(b.NotBefore)
+	}
+	for _, a := range c.Alerts {
+		wakeAt(a.RetryAt)
 	}
 	return offer, nil
 }
@@ -189,19 +176,16 @@ func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message, base st
 			return err
 		}
 		if r.Probing {
-			if err := t.clearWhere(func(a Alert) bool { return a.Probe == r.ID && (a.Scope == TrackScope(r.Track) || a.Scope == RepoScope) }); err != nil {
+			if err := t.clearWhere(func(a alert.Alert) bool {
+				return a.Probe == r.ID && (a.Scope == alert.TrackScope(r.Track) || a.Scope == alert.RepoScope)
+			}); err != nil {
 				return err
 			}
 		}
 		if err := t.db.Model(&Run{ID: r.ID}).Update("launched", true).Error; err != nil {
 			return err
 		}
-		b.Completed, b.Iterations, b.Flow.Unusable = false, r.Iteration, 0
-		if r.Phase == bead.Implement {
-			b.Flow.Base = base
-		}
-		b.Flow.Stepped, b.Flow.Next, b.Flow.NextWhy = false, "", ""
-		return t.move(b, bead.InProgress, "")
+		return t.apply(b, lifecycle.Launch{Iteration: r.Iteration, Base: base})
 	})
 }
 

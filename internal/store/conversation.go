@@ -8,8 +8,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
+	"railyard/internal/rules/workflow"
 )
 
 // A bead's conversation is the thread of messages that has the bead's id. These are their subjects.
@@ -66,12 +67,7 @@ func (t *tx) answered(m Message) error {
 	if err != nil || b.Flow.Next != bead.AskUser || !m.Reaches(b.Phase) {
 		return err
 	}
-	b.Flow.Next, b.Flow.NextWhy = "", ""
-	err = t.db.Model(&Message{}).Where("thread = ? AND subject = ?", b.ID, Question).Update("acknowledged", true).Error
-	if err != nil || b.Gate != bead.GateQuestion {
-		return err
-	}
-	return t.move(b, bead.Open, "")
+	return t.apply(b, lifecycle.Answer{})
 }
 
 // Conversation lists what has been said on a bead, oldest first.
@@ -95,7 +91,8 @@ type Continuation struct {
 // Continue has a bead's last session resumed with a follow-up, through the normal claim.
 func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Continuation, error) {
 	return write(ctx, s, func(t *tx) (c Continuation, err error) {
-		if c.Bead, err = t.resolve(id); err != nil {
+		c.Bead, err = t.resolve(id)
+		if err != nil {
 			return c, err
 		}
 		if err := checkContinuable(c.Bead); err != nil {
@@ -128,15 +125,14 @@ func checkContinuable(b *Bead) error {
 	case b.Status == bead.Cancelled || b.Container || b.Claims == 0:
 		return fmt.Errorf("%s is %s and has no work to continue; `ry say` adds to an open bead, and `ry bead create` makes a new one", b.ID, b.Status)
 	}
-	return checkNotLanding(b)
+	return lifecycle.CheckNotPushing(b)
 }
 
 func (t *tx) reopenWith(b *Bead, phase bead.Phase, text string) error {
 	if _, err := t.say(b, FollowUp, text); err != nil {
 		return err
 	}
-	t.enter(b, phase)
-	return t.retry(b, "")
+	return t.apply(b, lifecycle.Continue{Phase: phase})
 }
 
 func (t *tx) followUp(n Naming, done *Bead, text string) (*Bead, error) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"railyard/internal/bead"
-	"railyard/internal/suggest"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/suggest"
 )
 
 // Create stores all of the beads or none, and returns them in the order given.
@@ -74,7 +74,8 @@ func (c *creation) describe(b *Bead, spec bead.Spec) error {
 	b.BlockedBy, b.RelatesTo = []string{}, []string{}
 	b.CreatedBy, b.CreatedAt = c.actor, c.now
 	// Work in progress does not travel with an export, so such a bead starts again.
-	switch b.Status = spec.Status; b.Status {
+	b.Status = spec.Status
+	switch b.Status {
 	case bead.Draft:
 	case bead.Blocked:
 		b.Reason = cmp.Or(spec.Reason, "imported as blocked")
@@ -156,7 +157,8 @@ func (c *creation) place(b *Bead, _ bead.Spec) (err error) {
 // checkAncestors loads a bead's ancestors, and bounds their number.
 func (t *tx) checkAncestors(b *Bead) (err error) {
 	for up, depth := b, 0; up.Parent != ""; depth++ {
-		if up, err = t.bead(up.Parent); err != nil {
+		up, err = t.bead(up.Parent)
+		if err != nil {
 			return err
 		}
 		if up == b {

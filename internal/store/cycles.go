@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // nearLevels is how far a search goes level by level. Beyond it, reading all unfinished beads at once is quicker.

@@ -9,7 +9,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // BeadDep says that Bead waits for BlockedBy, or merely relates to it.
@@ -50,6 +51,9 @@ func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepTyp
 			if blocks, err := exists(t.db.Model(&BeadDep{}).Where(&BeadDep{b.ID, other.ID, bead.Blocks})); blocks || err != nil {
 				return orError(err, "%s is blocked by %s; `ry bead dep remove %[1]s --blocked-by %[2]s` first, if it should no longer wait", b.ID, other.ID)
 			}
+		}
+		if err := lifecycle.CheckNotPushing(b); err != nil && kind == bead.Blocks {
+			return err
 		}
 		t.log(DepChanged, b.ID, "added: %s %s", kind, other.ID)
 		dep := BeadDep{b.ID, other.ID, kind}

@@ -7,8 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/workflow"
 )
 
 // maxVersions bounds the documents of one kind on one bead, so that no loop can fill the database.
@@ -47,7 +47,8 @@ func (t *tx) putDocument(b *Bead, kind workflow.Kind, body string) (Document, er
 		d.Author, d.Run = workflow.RoleOf(b.Phase), b.Token
 		b.Flow.Documented = b.Flow.Documented || kind == workflow.DocumentOf(b.Phase)
 	}
-	if d.Version, err = latestVersion(t.db, b.ID, kind); err != nil || d.Version == maxVersions {
+	d.Version, err = latestVersion(t.db, b.ID, kind)
+	if err != nil || d.Version == maxVersions {
 		return d, orError(err, "%s has %d versions of its %s, which is the limit", b.ID, maxVersions, kind)
 	}
 	d.Version++

@@ -18,14 +18,16 @@ type Duty struct {
 func (s *Store) Duty(ctx context.Context) (Duty, error) {
 	return read(ctx, s, func(db *gorm.DB, d *Duty) (err error) {
 		// The yard comes first, so that its Seq is never newer than the rest.
-		if d.Yard, err = readYard(db); err != nil {
+		d.Yard, err = readYard(db)
+		if err != nil {
 			return err
 		}
 		e, err := byID[Engine](db, "engine", s.actor)
 		if err != nil {
 			return err
 		}
-		if d.Engine = *e; !e.Live {
+		d.Engine = *e
+		if !e.Live {
 			return ErrDead
 		}
 		if e.Bead != "" {

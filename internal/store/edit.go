@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Edit is a person's change to a bead. Nil fields stay as they are.
@@ -21,7 +22,7 @@ type Edit struct {
 	Reason                                      string
 	Cascade                                     bool // with Cancelled: cancel dependents too
 	// Work goes with a restart from qa: the commit that holds all of the bead's unlanded work.
-	Work *Work `json:"-"`
+	Work *bead.Work `json:"-"`
 }
 
 // Edited is a bead after a change, with what a cancellation did to others.
@@ -44,12 +45,7 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		}
 		if e.Phase != "" {
 			t.log(BeadEdited, b.ID, "restart from %s", e.Phase)
-			if err := t.restart(b, e.Phase, e.Work); err != nil {
-				return result, err
-			}
-		}
-		if e.Status == bead.Blocked && b.Token == t.actor {
-			if err := t.askForHelp(b, e.Reason); err != nil {
+			if err := t.apply(b, lifecycle.Restart{Phase: e.Phase, Work: e.Work}); err != nil {
 				return result, err
 			}
 		}
@@ -66,13 +62,6 @@ func (s *Store) Update(ctx context.Context, n Naming, id string, e Edit) (Edited
 		}
 		return result, annotate(t.db, []*Bead{b})
 	})
-}
-
-// askForHelp tells a person that a run blocks its own bead. It cannot come after the move, which ends the run.
-func (t *tx) askForHelp(b *Bead, question string) error {
-	body := fmt.Sprintf("The agent of %s (%s) needs help: %s\n\n`ry bead retry %[1]s --note \"…\"` answers it.", b.ID, b.Title, clip(question, 8<<10))
-	_, err := t.send(Message{From: b.ID, To: Human, Subject: "blocked: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
-	return err
 }
 
 func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
@@ -110,7 +99,10 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 	}
 	if e.Workflow != nil {
 		changed = append(changed, fmt.Sprintf("workflow %s → %s", b.Workflow, *e.Workflow))
-		if err := t.setWorkflow(b, *e.Workflow); err != nil {
+		if b.Token != "" {
+			return heldError(b)
+		}
+		if err := t.apply(b, lifecycle.SetWorkflow{To: *e.Workflow}); err != nil {
 			return err
 		}
 	}
@@ -119,10 +111,12 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 			return fmt.Errorf("%s is held by %s; `ry bead reassign %[1]s` before changing its track", b.ID, b.Assignee)
 		}
 		was := b.Track
-		if b.Track, err = n.track(*e.Track); err != nil {
+		b.Track, err = n.track(*e.Track)
+		if err != nil {
 			return err
 		}
-		if changed = append(changed, "track "+was+" → "+b.Track); b.Claims == 0 {
+		changed = append(changed, "track "+was+" → "+b.Track)
+		if b.Claims == 0 {
 			b.Branch = bead.Branch(n.BranchPrefix, b.Track, b.ID)
 		}
 	}
@@ -137,29 +131,14 @@ func (t *tx) rewrite(b *Bead, n Naming, e Edit) (err error) {
 
 func (t *tx) moveByHand(result *Edited, e Edit) error {
 	b := result.Bead
-	if err := cmp.Or(b.CheckMove(e.Status), checkNotLanding(b), t.surround([]string{b.ID})); err != nil {
+	if err := lifecycle.CheckByHand(b, e.Status); err != nil {
 		return err
 	}
-	switch e.Status {
-	case bead.Cancelled:
+	if e.Status == bead.Cancelled {
 		return t.cancel(result, e)
-	case bead.Blocked:
-		snoozed := t.HasBlockers(b) && b.Status != bead.Draft
-		err := t.move(b, bead.Blocked, cmp.Or(e.Reason, "blocked by "+t.actor))
-		b.Snoozed, b.Completed = snoozed, false
-		return err
-	case bead.Open:
-		return t.retry(b, "")
-	case bead.Ready, bead.Claimed:
-		if !t.Ready(b) {
-			return fmt.Errorf("%s cannot be %s while it waits for a blocker or has children; `ry why %[1]s` explains", b.ID, e.Status)
-		}
-		if e.Status == bead.Claimed {
-			b.Claims++
-			b.Assignee = cmp.Or(b.Assignee, t.actor)
-		}
-	case bead.Done:
-		return fmt.Errorf("%s is finished with `ry complete`", b.ID)
 	}
-	return t.move(b, e.Status, e.Reason)
+	if err := t.surround([]string{b.ID}); err != nil {
+		return err
+	}
+	return t.apply(b, lifecycle.ByHand{To: e.Status, Reason: e.Reason, HasBlockers: t.HasBlockers(b), Claimable: t.Ready(b)})
 }

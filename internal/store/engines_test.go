@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func (y rig) seed() {
@@ -35,9 +35,9 @@ func TestAnEnginesStatusFollowsItsOrdersAndHeartbeat(t *testing.T) {
 	y.task()
 	y.ok(y.Pause(ctx, true))
 	require.Equal(t, Paused, e.status())
-	require.Equal(t, Offer{Pending: true}, e.offer(terms))
+	require.Equal(t, Offer{Pending: true}, e.offer(request))
 	require.Equal(t, []string{e.actor}, must(y.Tell(ctx, WantPause, e.actor[4:9])))
-	require.Equal(t, Offer{}, e.offer(terms))
+	require.Equal(t, Offer{}, e.offer(request))
 	y.ok(y.Pause(ctx, false))
 	e.start()
 	require.Equal(t, Working, e.status())

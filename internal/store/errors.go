@@ -1,12 +1,14 @@
 package store
 
 import (
+	"context"
 	"crypto/tls"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -66,4 +68,19 @@ func explain(err error) error {
 func hasCode(err error, code uint16) bool {
 	var e *mysql.MySQLError
 	return errors.As(err, &e) && e.Number == code
+}
+
+// RetryWhileUnavailable repeats a step for as long as it fails because the database is away.
+func RetryWhileUnavailable(ctx context.Context, step func() error) error {
+	for {
+		err := step()
+		if !IsUnavailable(err) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func TestAContainerHoldsBackItsDescendantsAndClosesAfterThem(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAContainerHoldsBackItsDescendantsAndClosesAfterThem(t *testing.T) {
 	y.set(epic, bead.Blocked)
 	y.is(bead.Open, a, b)
 	y.set(epic, bead.Open)
-	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(epic), "", Work{})), "unfinished children")
+	require.ErrorContains(t, errOf(y.Finish(ctx, y.get(epic), "", bead.Work{})), "unfinished children")
 
 	y.finish(a, "")
 	require.Equal(t, []string{after}, y.set(b, bead.Cancelled).Freed)
@@ -72,7 +72,7 @@ func TestASplitBeadRunsAgainEvenIfItsEngineDiedAfterComplete(t *testing.T) {
 	must(e.Complete(ctx, r, "split"))
 	y.ok(y.Retire(ctx, e.actor, "died"))
 	y.finish(child, "")
-	require.False(t, y.engine().offer(terms).Claim.Bead.Completed)
+	require.False(t, y.engine().offer(request).Claim.Bead.Completed)
 }
 
 func TestABeadBlockedBehindBlockersReopensAfterTheLast(t *testing.T) {
@@ -152,7 +152,7 @@ func TestALongCycleIsRefused(t *testing.T) {
 func TestOutlookTellsWhetherWorkCanMove(t *testing.T) {
 	y := newRig(t)
 	look := func(ids ...string) []any {
-		o := must(y.Outlook(ctx, ids, 0))
+		o := must(y.Outlook(ctx, ids, always(request)))
 		return []any{o.Unfinished, o.Busy, len(o.Claimable)}
 	}
 	epic := y.epic()

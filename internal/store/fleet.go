@@ -29,7 +29,8 @@ func (f Fleet) Serves(track string) bool {
 // Fleet reads what a keeper needs.
 func (s *Store) Fleet(ctx context.Context) (Fleet, error) {
 	return snapshot(ctx, s, func(db *gorm.DB, f *Fleet) (err error) {
-		if f.Yard, err = readYard(db); err != nil {
+		f.Yard, err = readYard(db)
+		if err != nil {
 			return err
 		}
 		if err := readWanted(db, &f.Wanted); err != nil {

@@ -7,28 +7,31 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
+	"railyard/internal/rules/claim"
 )
 
-func within(b Budget) Terms {
-	limited := terms
+func within(b budget.Limits) claim.RunRequest {
+	limited := request
 	limited.Budget = b
 	return limited
 }
 
-func troubled(scope Scope, kind AlertKind) Result {
-	return Result{Status: Interrupted, Trouble: &Trouble{Scope: scope, Kind: kind, Message: "trouble", ResetAt: time.Now().Add(time.Hour).Truncate(time.Second)}}
+func troubled(scope alert.Scope, kind alert.Kind) Result {
+	return Result{Status: bead.RunInterrupted, Trouble: &alert.Trouble{Scope: scope, Kind: kind, Message: "trouble", ResetAt: time.Now().Add(time.Hour).Truncate(time.Second)}}
 }
 
 func TestAnAlertSendsOneMessageHoweverOftenItIsRaised(t *testing.T) {
 	y := newRig(t)
 	for _, message := range []string{"1 MB left", "1 MB left", "0 MB left"} {
-		y.ok(y.Raise(ctx, DiskScope, DiskFull, message))
+		y.ok(y.Raise(ctx, alert.DiskScope, alert.DiskFull, message))
 	}
 	require.Equal(t, []string{"alert: disk_full"}, y.subjects(Human))
 	require.True(t, must(y.Alerts(ctx))[0].NeedsPerson())
-	require.Equal(t, &Closed{Why: "0 MB left"}, errOf(y.Begin(ctx, bead.Dispatch, "", terms)))
-	y.ok(y.Clear(ctx, DiskScope, BaseScope))
+	require.Equal(t, &NotAdmitted{Why: "0 MB left"}, errOf(y.Begin(ctx, bead.Dispatch, "", request)))
+	y.ok(y.Clear(ctx, alert.DiskScope, alert.BaseScope))
 	require.Empty(t, must(y.Alerts(ctx)))
 
 	y.ok(y.Flaked(ctx, "TestX"))
@@ -42,19 +45,19 @@ func TestARateLimitHoldsAllUntilOneProbeIsAnswered(t *testing.T) {
 	y.task()
 	y.task()
 	a, b := y.engine(), y.engine()
-	limited := troubled(RuntimeScope("claude"), RateLimit)
+	limited := troubled(alert.RuntimeScope("claude"), alert.RateLimit)
 	first, second := a.start(), b.start()
 	a.settle(first, limited)
 	require.Zero(t, b.settle(second, limited).Attempts)
 	alert := must(y.Alerts(ctx))[0]
 	require.Equal(t, []any{1, false}, []any{alert.Strikes, alert.NeedsPerson()})
-	require.InDelta(t, time.Hour, a.offer(terms).RetryIn, float64(time.Minute))
-	must(y.Begin(ctx, bead.Dispatch, "", Terms{Cast: Cast{Runtime: "codex"}}))
+	require.InDelta(t, time.Hour, a.offer(request).RetryIn, float64(time.Minute))
+	must(y.Begin(ctx, bead.Dispatch, "", claim.RunRequest{AgentSpec: claim.AgentSpec{Runtime: "codex"}}))
 
 	y.skipWaits()
 	probe := a.start()
-	require.True(t, a.offer(terms).Claim.Run.Probing, "also when the claim is handed out again")
-	require.Equal(t, Offer{Pending: true}, b.offer(terms))
+	require.True(t, a.offer(request).Claim.Run.Probing, "also when the claim is handed out again")
+	require.Equal(t, Offer{Pending: true}, b.offer(request))
 	a.settle(probe, limited)
 	require.Equal(t, 2, must(y.Alerts(ctx))[0].Strikes)
 
@@ -69,9 +72,9 @@ func TestARateLimitHoldsAllUntilOneProbeIsAnswered(t *testing.T) {
 func TestFailingSetupHoldsItsTrackAndChargesNobody(t *testing.T) {
 	y := newRig(t)
 	id, e := y.task(), y.engine()
-	for range Strikes {
+	for range alert.Strikes {
 		y.skipWaits()
-		e.settle(e.offer(terms).Claim.Run, troubled(TrackScope("api"), SetupFailed))
+		e.settle(e.offer(request).Claim.Run, troubled(alert.TrackScope("api"), alert.SetupFailed))
 	}
 	require.True(t, must(y.Alerts(ctx))[0].NeedsPerson())
 	require.Zero(t, y.get(id).Attempts)
@@ -84,26 +87,26 @@ func TestFailingSetupHoldsItsTrackAndChargesNobody(t *testing.T) {
 func TestABeadOutOfBudgetIsPassedOverUntilTheLimitRises(t *testing.T) {
 	y := newRig(t)
 	costly, cheap, e := y.task(), y.task(), y.engine()
-	limit := within(Budget{BeadUSD: 2})
-	e.settle(e.offer(limit).Claim.Run, Result{Status: Interrupted, CostUSD: new(1.5)})
+	limit := within(budget.Limits{BeadUSD: 2})
+	e.settle(e.offer(limit).Claim.Run, Result{Status: bead.RunInterrupted, CostUSD: new(1.5)})
 	r := e.offer(limit).Claim.Run
 	require.Equal(t, 0.5, r.ChargedUSD)
-	e.settle(r, Result{Status: Interrupted, Unbilled: true, OutputTokens: 1e6})
+	e.settle(r, Result{Status: bead.RunInterrupted, Unbilled: true, OutputTokens: 1e6})
 	require.Equal(t, cheap, e.deliverWork(e.offer(limit).Claim.Run).ID)
 	require.Equal(t, Offer{Pending: true}, e.offer(limit))
 	require.ErrorContains(t, errOf(y.Begin(ctx, bead.Supervise, costly, limit)), "spent its budget")
-	require.Empty(t, must(y.Outlook(ctx, nil, 2)).Claimable)
+	require.Empty(t, must(y.Outlook(ctx, nil, always(limit))).Claimable)
 	require.Equal(t, []string{"alert: budget"}, y.subjects(Human))
 
-	require.Equal(t, costly, e.offer(within(Budget{BeadUSD: 3})).Claim.Bead.ID)
+	require.Equal(t, costly, e.offer(within(budget.Limits{BeadUSD: 3})).Claim.Bead.ID)
 	require.Empty(t, must(y.Alerts(ctx)))
 }
 
 func TestASpentDayEndsAtMidnight(t *testing.T) {
 	y := newRig(t)
 	y.task()
-	e, limit := y.engine(), within(Budget{DayUSD: 2})
-	e.settle(e.offer(limit).Claim.Run, Result{Status: Interrupted, CostUSD: new(2.0)})
+	e, limit := y.engine(), within(budget.Limits{DayUSD: 2})
+	e.settle(e.offer(limit).Claim.Run, Result{Status: bead.RunInterrupted, CostUSD: new(2.0)})
 	require.Nil(t, e.offer(limit).Claim)
 	require.Contains(t, must(y.Alerts(ctx))[0].Message, "budget.day_usd")
 	limit.Day = "2026-01-03"
@@ -115,17 +118,17 @@ func TestMinutesAreReservedASliceAtATime(t *testing.T) {
 	y := newRig(t)
 	y.task()
 	y.task()
-	e, limit := y.engine(), within(Budget{DayMinutes: 1.5})
+	e, limit := y.engine(), within(budget.Limits{DayMinutes: 1.5})
 	r := e.offer(limit).Claim.Run
 	require.Equal(t, 0.5, r.SpareMinutes)
-	require.Equal(t, Grant{Minutes: 0.5}, must(e.Extend(ctx, r.ID, 1, limit.Budget)))
-	require.Equal(t, Grant{Minutes: 0.25}, must(e.Extend(ctx, r.ID, 1, Budget{DayMinutes: 1.25})), "a lower limit shortens the slice")
+	require.Equal(t, budget.Grant{Minutes: 0.5}, must(e.Extend(ctx, r.ID, 1, limit.Budget)))
+	require.Equal(t, budget.Grant{Minutes: 0.25}, must(e.Extend(ctx, r.ID, 1, budget.Limits{DayMinutes: 1.25})), "a lower limit shortens the slice")
 	require.Zero(t, must(e.Extend(ctx, r.ID, 1.5, limit.Budget)))
 	require.Equal(t, Offer{Pending: true, RetryIn: time.Second}, y.engine().offer(limit))
-	e.settle(r, Result{Status: Interrupted, Minutes: 1.5})
-	require.Zero(t, must(e.Extend(ctx, r.ID, 1.5, Budget{DayMinutes: 9})), "the run has ended")
-	spend := must(y.Spend(ctx, terms.Day))
-	require.Equal(t, Spend{Minutes: 1.5}, spend)
+	e.settle(r, Result{Status: bead.RunInterrupted, Minutes: 1.5})
+	require.Zero(t, must(e.Extend(ctx, r.ID, 1.5, budget.Limits{DayMinutes: 9})), "the run has ended")
+	spend := must(y.Spend(ctx, request.Day))
+	require.Equal(t, budget.Spend{Minutes: 1.5}, spend)
 	require.Contains(t, spend.Exhausted(limit.Budget), "budget.day_minutes")
 }
 
@@ -133,34 +136,34 @@ func TestARunIsToppedUpWhileMoneyIsFree(t *testing.T) {
 	y := newRig(t)
 	y.task()
 	y.task()
-	a, b, limit := y.engine(), y.engine(), within(Budget{DayUSD: 10})
+	a, b, limit := y.engine(), y.engine(), within(budget.Limits{DayUSD: 10})
 	y.engine()
 	first, second := a.offer(limit).Claim.Run, b.offer(limit).Claim.Run
 	require.Equal(t, []float64{2.5, 2.5}, []float64{first.ChargedUSD, second.ChargedUSD})
-	require.Equal(t, Cap{USD: 5.5}, must(a.TopUp(ctx, first.ID, 3, limit.Budget)))
-	require.Equal(t, Cap{USD: 7.5}, must(a.TopUp(ctx, first.ID, 6, limit.Budget)), "the other's reservation stays")
-	require.Equal(t, Cap{USD: 8, Wait: true}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)), "the other may leave some")
+	require.Equal(t, budget.Cap{USD: 5.5}, must(a.TopUp(ctx, first.ID, 3, limit.Budget)))
+	require.Equal(t, budget.Cap{USD: 7.5}, must(a.TopUp(ctx, first.ID, 6, limit.Budget)), "the other's reservation stays")
+	require.Equal(t, budget.Cap{USD: 8, Wait: true}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)), "the other may leave some")
 	y.ok(b.Meter(ctx, second.ID, Result{CostUSD: new(2.0)}))
-	require.Equal(t, Cap{USD: 8}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)))
-	require.Equal(t, Cap{USD: 2.25}, must(b.TopUp(ctx, second.ID, 2, Budget{BeadUSD: 2.25})), "a lower limit lowers the cap")
-	require.Equal(t, Cap{USD: 2}, must(b.TopUp(ctx, second.ID, 2, Budget{BeadUSD: 1})))
-	require.Equal(t, Cap{USD: math.Inf(1)}, must(b.TopUp(ctx, second.ID, 2, Budget{})))
+	require.Equal(t, budget.Cap{USD: 8}, must(a.TopUp(ctx, first.ID, 8, limit.Budget)))
+	require.Equal(t, budget.Cap{USD: 2.25}, must(b.TopUp(ctx, second.ID, 2, budget.Limits{BeadUSD: 2.25})), "a lower limit lowers the cap")
+	require.Equal(t, budget.Cap{USD: 2}, must(b.TopUp(ctx, second.ID, 2, budget.Limits{BeadUSD: 1})))
+	require.Equal(t, budget.Cap{USD: math.Inf(1)}, must(b.TopUp(ctx, second.ID, 2, budget.Limits{})))
 }
 
 func TestBusyEnginesLeaveMoneyForLaterOnesAndThePlanner(t *testing.T) {
 	y := newRig(t)
 	y.task()
 	y.task()
-	require.Equal(t, 4.0, y.engine().offer(within(Budget{DayUSD: 8})).Claim.Run.ChargedUSD)
-	require.Equal(t, 2.0, must(y.Begin(ctx, bead.Dispatch, "", within(Budget{DayUSD: 6}))).ChargedUSD)
-	require.Equal(t, 5.0, y.engine().offer(within(Budget{DayUSD: 200})).Claim.Run.ChargedUSD)
+	require.Equal(t, 4.0, y.engine().offer(within(budget.Limits{DayUSD: 8})).Claim.Run.ChargedUSD)
+	require.Equal(t, 2.0, must(y.Begin(ctx, bead.Dispatch, "", within(budget.Limits{DayUSD: 6}))).ChargedUSD)
+	require.Equal(t, 5.0, y.engine().offer(within(budget.Limits{DayUSD: 200})).Claim.Run.ChargedUSD)
 }
 
 func TestAKilledRunCountsByItsTokens(t *testing.T) {
 	y := newRig(t)
 	y.task()
 	e := y.engine()
-	r := e.offer(within(Budget{BeadUSD: 9})).Claim.Run
+	r := e.offer(within(budget.Limits{BeadUSD: 9})).Claim.Run
 	y.ok(e.Meter(ctx, r.ID, Result{CostUSD: new(0.0)})) // before the model's first answer
 	y.ok(e.Meter(ctx, r.ID, Result{InputTokens: 100_000}))
 	y.ok(y.Retire(ctx, e.actor, "died"))
@@ -170,7 +173,7 @@ func TestAKilledRunCountsByItsTokens(t *testing.T) {
 
 func TestRunsThatCannotBeCappedReserveWhatTheDearestCost(t *testing.T) {
 	y := newRig(t)
-	limit := within(Budget{DayUSD: 11})
+	limit := within(budget.Limits{DayUSD: 11})
 	limit.Uncapped = true
 	var engines []rig
 	for range 6 {
@@ -179,7 +182,7 @@ func TestRunsThatCannotBeCappedReserveWhatTheDearestCost(t *testing.T) {
 	}
 	scout := engines[0].offer(limit).Claim.Run
 	require.Nil(t, engines[1].offer(limit).Claim, "nobody knows yet what a run costs")
-	engines[0].settle(scout, Result{Status: Unfinished, CostUSD: new(3.0)})
+	engines[0].settle(scout, Result{Status: bead.RunUnfinished, CostUSD: new(3.0)})
 	var caps []float64
 	for _, e := range engines {
 		if claim := e.offer(limit).Claim; claim != nil {
@@ -195,12 +198,12 @@ func TestBeadsThatMetAHoldProbeItLast(t *testing.T) {
 	for _, id := range ids {
 		r := e.start()
 		require.Equal(t, id, r.Bead)
-		e.settle(r, Result{Status: Interrupted, Trouble: &Trouble{Scope: RuntimeScope("claude"), Kind: ProviderDown, ResetAt: time.Now().Add(time.Hour)}})
+		e.settle(r, Result{Status: bead.RunInterrupted, Trouble: &alert.Trouble{Scope: alert.RuntimeScope("claude"), Kind: alert.ProviderDown, ResetAt: time.Now().Add(time.Hour)}})
 		y.exec("UPDATE alerts SET retry_at = '2000-01-01'")
 	}
-	require.Nil(t, e.offer(terms).Claim)
+	require.Nil(t, e.offer(request).Claim)
 	y.ok(y.Start(ctx, Start{}))
-	require.Nil(t, e.offer(terms).Claim, "a provider's pause outlasts a restart")
+	require.Nil(t, e.offer(request).Claim, "a provider's pause outlasts a restart")
 	y.ok(y.Pause(ctx, false))
 	require.Equal(t, ids[0], e.start().Bead, "`ry resume` tries at once")
 }
@@ -210,6 +213,6 @@ func TestNothingIsClaimedAfterTheTimeToDrain(t *testing.T) {
 	y.task()
 	y.ok(y.Start(ctx, Start{DrainAt: new(time.Now().Add(-time.Hour))}))
 	managed := rig{must(y.Register(ctx, Engine{ID: NewID("eng"), Track: "api", Managed: true})), t}
-	require.Nil(t, managed.offer(terms).Claim)
-	require.NotNil(t, y.engine().offer(terms).Claim, "an engine started by hand is its starter's to stop")
+	require.Nil(t, managed.offer(request).Claim)
+	require.NotNil(t, y.engine().offer(request).Claim, "an engine started by hand is its starter's to stop")
 }

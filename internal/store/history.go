@@ -8,7 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // EventKind is a kind of change.

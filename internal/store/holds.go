@@ -4,44 +4,24 @@ import (
 	"context"
 	"time"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
-// Trouble is a failure that is not the task's fault.
-type Trouble struct {
-	Scope   Scope
-	Kind    AlertKind
-	Message string
-	ResetAt time.Time // zero if the provider named none
-}
-
-// hold starts or prolongs a hold. Runs that were already under way when it began add no strike.
-func (t *tx) hold(tr Trouble, run string) (Alert, error) {
+// hold starts or prolongs a hold.
+func (t *tx) hold(trouble alert.Trouble, run string) (alert.Alert, error) {
 	standing, err := t.alerts()
 	if err != nil {
-		return Alert{}, err
+		return alert.Alert{}, err
 	}
-	a, held := standing[tr.Scope]
-	if held && a.Probe != run && a.RetryAt != nil && !tr.ResetAt.After(*a.RetryAt) {
-		return a, nil
-	}
-	strikes := a.Strikes + 1
-	longest := longestWait
-	if tr.Scope == RepoScope {
-		longest = OutageWait
-	}
-	retry := t.now.Add(bead.Backoff(strikes, firstWait[tr.Kind], longest))
-	if tr.ResetAt.After(t.now) {
-		retry = tr.ResetAt
-	}
-	a = Alert{Scope: tr.Scope, Kind: tr.Kind, Message: tr.Message, RetryAt: &retry, Strikes: strikes}
-	err = t.raise(a)
-	return standing[tr.Scope], err
+	err = t.raise(standing[trouble.Scope].After(trouble, run, t.now))
+	return standing[trouble.Scope], err
 }
 
 // deferTroubled lets other beads probe a hold before this one and those that have
 // met it already, since the fault may lie with a bead and not with all.
-func (t *tx) deferTroubled(b *Bead, hold Alert) error {
+func (t *tx) deferTroubled(b *Bead, hold alert.Alert) error {
 	troubled, err := t.find(t.db.Where("ready = 1 AND not_before BETWEEN ? AND ?", hold.Since, hold.RetryAt))
 	for _, b := range append(troubled, b) {
 		b.NotBefore = new(hold.RetryAt.Add(200 * time.Millisecond))
@@ -50,10 +30,10 @@ func (t *tx) deferTroubled(b *Bead, hold Alert) error {
 }
 
 // retryGivenUp has everything that waits for a person tried again now, since one has acted, and also the holds of these kinds.
-func (t *tx) retryGivenUp(also ...AlertKind) error {
+func (t *tx) retryGivenUp(also ...alert.Kind) error {
 	t.change.AllEngines = true
 	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
-		t.now, append(also, LoggedOut, NoProgram, NoModel, SetupFailed, GitFailed, AgentRefuses))
+		t.now, append(also, alert.LoggedOut, alert.NoProgram, alert.NoModel, alert.SetupFailed, alert.GitFailed, alert.AgentRefuses))
 	if holds.Error != nil {
 		return holds.Error
 	}
@@ -67,24 +47,16 @@ func (t *tx) retryGivenUp(also ...AlertKind) error {
 			b.NotBefore = nil
 		}
 	}
-	if err := t.clearWhere(func(a Alert) bool { return a.Scope == CrashScope }); err != nil {
+	if err := t.clearWhere(func(a alert.Alert) bool { return a.Scope == alert.CrashScope }); err != nil {
 		return err
 	}
 	held, err := t.find(t.db.Where("status = ? AND held", bead.Merging))
-	for _, b := range held {
-		b.Held, t.change.Yardmaster = false, true
+	if err != nil {
+		return err
 	}
-	return err
+	t.change.Yardmaster = t.change.Yardmaster || len(held) > 0
+	return t.applyAll(held, lifecycle.Move{On: lifecycle.Released})
 }
-
-// firstWait is how long a hold lasts at first; it doubles with each strike.
-var firstWait = map[AlertKind]time.Duration{
-	RateLimit: 5 * time.Second, ProviderDown: 2 * time.Second,
-	LoggedOut: 15 * time.Second, NoProgram: 5 * time.Second, NoModel: 15 * time.Second,
-	SetupFailed: 500 * time.Millisecond, GitFailed: 500 * time.Millisecond, AgentRefuses: 2 * time.Second,
-}
-
-const longestWait = 5 * time.Minute
 
 // endProbe holds runs after trouble, and otherwise lets the holds that this run probed go.
 func (t *tx) endProbe(r *Run, result Result) error {
@@ -97,8 +69,8 @@ func (t *tx) endProbe(r *Run, result Result) error {
 	if err != nil {
 		return err
 	}
-	if result.Status != Interrupted && result.Status != Lost {
-		return t.clearWhere(func(a Alert) bool { return a.Probe == r.ID })
+	if result.Status != bead.RunInterrupted && result.Status != bead.RunLost {
+		return t.clearWhere(func(a alert.Alert) bool { return a.Probe == r.ID })
 	}
 	for _, a := range standing {
 		if a.Probe == r.ID {
@@ -114,6 +86,6 @@ func (t *tx) endProbe(r *Run, result Result) error {
 // Answered says that a probing run's model has answered, so that the rest may go.
 func (s *Store) Answered(ctx context.Context, runID string) error {
 	return s.do(ctx, func(t *tx) error {
-		return t.clearWhere(func(a Alert) bool { return a.Probe == runID })
+		return t.clearWhere(func(a alert.Alert) bool { return a.Probe == runID })
 	})
 }

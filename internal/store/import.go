@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"railyard/internal/bead"
-	"railyard/internal/source"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/source"
 )
 
 // Effect is what an import did to a bead.
@@ -98,7 +98,8 @@ func (m *importing) recognise() error {
 				e.item.Track = cmp.Or(e.item.Track, track)
 			}
 		}
-		if m.entries = append(m.entries, e); e.item.Key != "" {
+		m.entries = append(m.entries, e)
+		if e.item.Key != "" {
 			m.byKey[e.item.Key] = e
 		}
 	}
@@ -174,7 +175,8 @@ func (m *importing) createNew() (err error) {
 			stored[key] = e.Bead
 		}
 	}
-	if m.creation, err = m.createAmong(m.naming, specs, stored); err != nil {
+	m.creation, err = m.createAmong(m.naming, specs, stored)
+	if err != nil {
 		return err
 	}
 	for i, e := range fresh {
@@ -206,7 +208,8 @@ func (m *importing) linked(e *entry) bead.Spec {
 		if !dangles(spec.Parent) && !full {
 			break
 		}
-		if spec.Parent = ""; up != nil {
+		spec.Parent = ""
+		if up != nil {
 			spec.Parent = up.item.Parent
 		}
 	}
@@ -216,7 +219,8 @@ func (m *importing) linked(e *entry) bead.Spec {
 // trackAbove is the track of the nearest item above that names one.
 func (m *importing) trackAbove(e *entry) (track string) {
 	for depth := 0; e != nil && track == "" && depth <= bead.MaxDepth; depth++ {
-		if track = e.item.Track; e.Bead != nil {
+		track = e.item.Track
+		if e.Bead != nil {
 			track = e.Track
 		}
 		e = m.byKey[e.item.Parent]
@@ -243,7 +247,8 @@ func (m *importing) remember() error {
 		} else if origin == source.GitHub && !e.item.Skip {
 			row.Owed = CloseIssue
 		}
-		if delete(m.sources, e.ID); old == nil {
+		delete(m.sources, e.ID)
+		if old == nil {
 			fresh = append(fresh, row)
 		} else if !reflect.DeepEqual(row, old) || e.Source != m.stored[e.ID].Source {
 			changed = append(changed, row)

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	files "railyard/internal/backlog"
-	"railyard/internal/bead"
-	"railyard/internal/source"
+	files "railyard/internal/intake/backlog"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/source"
 )
 
 func (y rig) tryImport(name, text string) ([]Imported, error) {
@@ -42,7 +42,7 @@ func (y rig) byHand(id string, statuses ...bead.Status) {
 		b, err := y.Bead(ctx, id)
 		require.NoError(y.t, err)
 		if status == bead.Done {
-			_, err = y.Finish(ctx, b, "did it", Work{})
+			_, err = y.Finish(ctx, b, "did it", bead.Work{})
 		} else {
 			_, err = y.Update(ctx, naming, id, Edit{Status: status})
 		}

@@ -29,7 +29,10 @@ func (s *Store) Inbox(ctx context.Context, reader string, all bool) ([]Message, 
 			*inbox, err = unread(db, reader, born, "")
 		}
 		slices.SortStableFunc(*inbox, func(a, b Message) int { return cmp.Or(a.Priority-b.Priority, cmp.Compare(a.Seq, b.Seq)) })
-		return cmp.Or(err, addReceipts(db, *inbox))
+		if err != nil {
+			return err
+		}
+		return addReceipts(db, *inbox)
 	})
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Lead makes a process the yardmaster in place of the one named (none, if
@@ -43,4 +43,13 @@ func (s *Store) Resign(ctx context.Context) error {
 		t.log(YardChanged, "", "yardmaster stopped")
 		return nil
 	})
+}
+
+// CheckLease returns ErrDeposed unless this store's yardmaster still holds the lease.
+func (s *Store) CheckLease(ctx context.Context) error {
+	row, err := s.Yard(ctx)
+	if err == nil && row.MasterID != s.lease {
+		return ErrDeposed
+	}
+	return err
 }

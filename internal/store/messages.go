@@ -10,8 +10,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/suggest"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/suggest"
 )
 
 // The addresses beside those of engines and beads.
@@ -61,13 +61,15 @@ func (s *Store) Send(ctx context.Context, m Message) (Message, error) {
 }
 
 func (t *tx) addressMessage(m *Message) (err error) {
-	if m.From, err = t.address(cmp.Or(m.From, t.actor)); err != nil {
+	m.From, err = t.address(cmp.Or(m.From, t.actor))
+	if err != nil {
 		return fmt.Errorf("sender: %w", err)
 	}
 	if m.Thread != "" {
 		return t.addressReply(m)
 	}
-	if m.To, err = t.address(m.To); err != nil {
+	m.To, err = t.address(m.To)
+	if err != nil {
 		return err
 	}
 	if strings.HasPrefix(m.To, "eng-") {
@@ -90,7 +92,8 @@ func (t *tx) addressReply(m *Message) error {
 	if err != nil {
 		return err
 	}
-	if m.To = first.From; m.To == m.From {
+	m.To = first.From
+	if m.To == m.From {
 		m.To = first.To
 	}
 	m.Subject = clip("Re: "+strings.TrimPrefix(first.Subject, "Re: "), bead.MaxTitle)

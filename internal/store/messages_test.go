@@ -70,7 +70,7 @@ func TestAMessageToABeadReachesWhoeverWorksOnItNext(t *testing.T) {
 	id, e := y.task(), y.engine()
 	must(y.Send(ctx, Message{To: id, Subject: "guidance"}))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
-	r := e.offer(terms).Claim.Run
+	r := e.offer(request).Claim.Run
 	y.ok(e.Launch(ctx, r, must(e.Duty(ctx)).Unread, ""))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
 	require.Equal(t, []string{e.actor}, must(y.Inbox(ctx, id, true))[0].ReadBy)

@@ -1,13 +1,10 @@
 package store
 
-import "context"
+import (
+	"context"
 
-// Dollars per million tokens for a run that ended before it could state its
-// cost. They are meant to be above any model's, so that a budget errs on the safe side.
-const (
-	dearestInput  = 20.0
-	dearestOutput = 75.0
-	dearestCached = 1.5
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
 // Meter stores what a run has used so far, so that this counts even if its owner dies.
@@ -19,7 +16,7 @@ func (s *Store) Meter(ctx context.Context, runID string, used Result) error {
 	if used.Model != "" {
 		columns = append(columns, "model")
 	}
-	return explain(s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND status = ?", runID, Running).Select(columns).Updates(Run{Result: used}).Error)
+	return explain(s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND status = ?", runID, bead.RunRunning).Select(columns).Updates(Run{Result: used}).Error)
 }
 
 // charge is what an ended run counts for against budgets.
@@ -28,7 +25,7 @@ func (r Result) charge(reserved float64) float64 {
 	case r.CostUSD != nil:
 		return *r.CostUSD
 	case r.Unbilled:
-		return min(reserved, (float64(r.InputTokens)*dearestInput+float64(r.OutputTokens)*dearestOutput+float64(r.CachedTokens)*dearestCached)/1e6)
+		return min(reserved, budget.Dearest.Of(r.InputTokens, r.OutputTokens, r.CachedTokens))
 	}
 	return 0
 }

@@ -34,11 +34,13 @@ func (s *Store) ensureSchema(ctx context.Context, scripts []string) (Yard, error
 	// Only Dolt knows active_branch, so this one query checks the server too.
 	var y Yard
 	err := s.db.WithContext(ctx).Raw("SELECT *, UTC_TIMESTAMP(6) AS `now`, active_branch() FROM yard").Scan(&y).Error
-	if err = explain(err); IsUnavailable(err) || errors.Is(err, ErrDenied) {
+	err = explain(err)
+	if IsUnavailable(err) || errors.Is(err, ErrDenied) {
 		return y, err
 	}
 	if err != nil || y.SchemaVersion < len(scripts) {
-		if y, err = s.migrate(ctx, scripts); err != nil {
+		y, err = s.migrate(ctx, scripts)
+		if err != nil {
 			return y, explain(err)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 )
 
 func TestModelsMatchTheSchema(t *testing.T) {
@@ -17,7 +18,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 	tables := []string{}
 	for _, row := range []any{
 		&Yard{}, &Bead{}, &BeadDep{}, &BeadProgress{}, &Tally{}, &Track{}, &RailyardConfig{}, &Engine{}, &Heartbeat{},
-		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &Alert{}, &Event{}, &TestRun{}, &ReindexJob{}, &Document{}, &PlanView{},
+		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &alert.Alert{}, &Event{}, &TestRun{}, &ReindexJob{}, &Document{}, &PlanView{},
 		&BeadSource{}, &PullRequest{}, &Admission{}, &cursor{},
 	} {
 		model := (&tx{graph: newGraph(y.db)}).model(row)
@@ -28,7 +29,8 @@ func TestModelsMatchTheSchema(t *testing.T) {
 			}
 		}
 		for _, column := range must(y.Query(ctx, "DESCRIBE "+model.Table)).Rows {
-			if columns = append(columns, *column[0]); *column[3] == "PRI" {
+			columns = append(columns, *column[0])
+			if *column[3] == "PRI" {
 				key = append(key, *column[0])
 			}
 		}
@@ -42,7 +44,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 func TestRacingOpensMigrateOnce(t *testing.T) {
 	t.Parallel()
 	o := options(t, newName())
-	o.Turnstile = ""
+	o.HostLock = ""
 	require.NoError(t, together(4, func(int) error {
 		s, row, err := Open(ctx, o)
 		if err != nil {

@@ -6,8 +6,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/suggest"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/suggest"
 )
 
 // Naming is what creating a bead needs from the config.

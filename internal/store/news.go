@@ -8,7 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // News is what a person would want to hear of, among the events after some number.
@@ -38,14 +38,29 @@ func (s *Store) News(ctx context.Context, after int64, maxAge time.Duration) (Ne
 		if err := db.Where("acknowledged = 0 AND recipient = ? AND seq > ? AND created_at > ?", Human, after, since).Find(&messages).Error; err != nil {
 			return err
 		}
-		var finishes []Event
-		if err := db.Where("seq > ? AND at > ? AND kind = ? AND detail LIKE ?", after, since, BeadMoved, "% → "+bead.Done+"%").Order("seq").Find(&finishes).Error; err != nil {
+		finishes, err := movesOfDoneEpics(db, after, since)
+		if err != nil {
 			return err
 		}
 		news.UpTo = y.Seq
 		news.Items, err = newsItems(db, y.Now, messages, finishes)
 		return err
 	})
+}
+
+// movesOfDoneEpics lists, oldest first, the recent moves of epics that are done now. The last move of each is its finish.
+func movesOfDoneEpics(db *gorm.DB, after int64, since time.Time) ([]Event, error) {
+	var moves []Event
+	if err := db.Select("seq", "at", "bead").Where("seq > ? AND at > ? AND kind = ?", after, since, BeadMoved).Order("seq").Find(&moves).Error; err != nil {
+		return nil, err
+	}
+	moved := make([]string, len(moves))
+	for i, e := range moves {
+		moved[i] = e.Bead
+	}
+	epics, err := findIn[*Bead](db.Select("id").Where("type = ? AND status = ?", bead.Epic, bead.Done), "id", sorted(moved))
+	done := idsOf(epics)
+	return slices.DeleteFunc(moves, func(e Event) bool { return !slices.Contains(done, e.Bead) }), err
 }
 
 func newsItems(db *gorm.DB, now time.Time, messages []*Message, finishes []Event) (items []NewsItem, err error) {
@@ -63,9 +78,7 @@ func newsItems(db *gorm.DB, now time.Time, messages []*Message, finishes []Event
 		beads[b.ID] = b
 	}
 	for id, e := range lastFinish {
-		if b := beads[id]; b != nil && b.Type == bead.Epic && b.Status == bead.Done {
-			items = append(items, NewsItem{Seq: e.Seq, At: e.At, Age: now.Sub(e.At), Bead: b})
-		}
+		items = append(items, NewsItem{Seq: e.Seq, At: e.At, Age: now.Sub(e.At), Bead: beads[id]})
 	}
 	for _, m := range messages {
 		items = append(items, NewsItem{Seq: m.Seq, At: m.CreatedAt, Age: now.Sub(m.CreatedAt), Message: m, Bead: beads[m.Bead]})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Order is a subject that an engine obeys.
@@ -69,8 +69,7 @@ func (t *tx) abort(e *Engine, m Message) error {
 	if err != nil || b.Token != e.Run {
 		return err
 	}
-	b.Completed = false
-	return t.move(b, bead.Blocked, "aborted by "+m.From+after(": ", m.Body))
+	return t.apply(b, lifecycle.Move{On: lifecycle.BlockedByHand, Reason: "aborted by " + m.From + after(": ", m.Body)})
 }
 
 // Tell stores an order for engines, and returns their full ids. Unlike a

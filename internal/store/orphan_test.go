@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func TestABeadThatKeepsLosingItsEngineWaitsForAPerson(t *testing.T) {
@@ -17,7 +17,7 @@ func TestABeadThatKeepsLosingItsEngineWaitsForAPerson(t *testing.T) {
 		e.start()
 		y.ok(y.Retire(ctx, e.actor, "ended without warning"))
 	}
-	for range mostLosses {
+	for range 20 {
 		lose()
 	}
 	b := y.get(id)

@@ -14,7 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
 // once gives the first statement of a kind this fate.
@@ -37,7 +39,7 @@ func TestACutConnectionGivesExactlyOneEffect(t *testing.T) {
 	}{{"COMMIT", replyLost}, {"COMMIT", requestLost}, {"INSERT", replyLost}} {
 		id := y.tapped(once(cut.statement, cut.fate)).task()
 		require.Len(t, must(y.Beads(ctx, Filter{})), i+1)
-		claim := y.engine().tapped(once(cut.statement, cut.fate)).offer(terms).Claim
+		claim := y.engine().tapped(once(cut.statement, cut.fate)).offer(request).Claim
 		require.Equal(t, []any{claim.Run.ID, 1}, []any{y.get(id).Token, y.get(id).Claims})
 		require.Len(t, must(y.Runs(ctx, RunFilter{})), i+1)
 	}
@@ -105,10 +107,10 @@ func TestAnOutageAtAnyStatementChangesNothing(t *testing.T) {
 		}
 		left--
 		return delivered
-	}, func(o *Options) { o.Turnstile = "" })
+	}, func(o *Options) { o.HostLock = "" })
 	epic, first := y.epic(), y.task()
 	e := flaky.As(y.engine().actor)
-	limit := within(Budget{BeadUSD: 5, DayUSD: 9, DayMinutes: 9})
+	limit := within(budget.Limits{BeadUSD: 5, DayUSD: 9, DayMinutes: 9})
 	var r *Run
 	claim := func() error {
 		offer, err := e.Claim(ctx, "api", limit)
@@ -124,16 +126,18 @@ func TestAnOutageAtAnyStatementChangesNothing(t *testing.T) {
 		claim,
 		func() error { return e.Launch(ctx, r, nil, "") },
 		func() error {
-			return errOf(e.Settle(ctx, r, Settlement{Result: troubled(TrackScope("api"), GitFailed)}))
+			return errOf(e.Settle(ctx, r, Settlement{Result: troubled(alert.TrackScope("api"), alert.GitFailed)}))
 		},
 		func() error { return flaky.Start(ctx, Start{Engines: map[string]int{"api": 1}}) },
 		claim,
 		func() error { return errOf(e.Complete(ctx, r, "did it")) },
-		func() error { return errOf(e.Settle(ctx, r, Settlement{Work: Work{Commit: "abc"}})) },
+		func() error { return errOf(e.Settle(ctx, r, Settlement{Work: bead.Work{Commit: "abc"}})) },
 		func() error { return flaky.Landed(ctx, must(y.Queue(ctx)), []string{"def"}) },
 		claim,
 		func() error { return flaky.Retire(ctx, e.actor, "died") },
-		func() error { return errOf(flaky.Revert(ctx, naming, first, []string{first}, Work{Commit: "inverse"})) },
+		func() error {
+			return errOf(flaky.Revert(ctx, naming, first, []string{first}, bead.Work{Commit: "inverse"}))
+		},
 		func() error {
 			return errOf(flaky.Update(ctx, naming, epic, Edit{Status: bead.Cancelled, Cascade: true}))
 		},
@@ -153,11 +157,11 @@ func TestAnOutageAtAnyStatementChangesNothing(t *testing.T) {
 
 func TestAFrozenHolderOfTheTurnstileOnlyDelaysOthers(t *testing.T) {
 	t.Parallel()
-	gate := newTurnstile(filepath.Join(t.TempDir(), "turnstile"))
+	gate := newHostLock(filepath.Join(t.TempDir(), "hostLock"))
 	thaw := gate.enter(ctx)
 	began := time.Now()
 	gate.enter(ctx)()
-	require.GreaterOrEqual(t, time.Since(began), turnstileWait)
+	require.GreaterOrEqual(t, time.Since(began), hostLockWait)
 	thaw()
 	require.Eventually(t, func() bool { return len(gate.waiting) == 0 }, time.Minute, time.Millisecond)
 }
@@ -165,16 +169,16 @@ func TestAFrozenHolderOfTheTurnstileOnlyDelaysOthers(t *testing.T) {
 func TestWritersStayInLineHoweverLongAQueueThatMoves(t *testing.T) {
 	t.Parallel()
 	const writers = 40
-	path := filepath.Join(t.TempDir(), "turnstile")
+	path := filepath.Join(t.TempDir(), "hostLock")
 	var inside, overlaps atomic.Int32
 	var all sync.WaitGroup
 	for range writers {
 		all.Go(func() {
-			defer newTurnstile(path).enter(ctx)()
+			defer newHostLock(path).enter(ctx)()
 			if inside.Add(1) > 1 {
 				overlaps.Add(1)
 			}
-			time.Sleep(2 * turnstileWait / writers) // its transaction
+			time.Sleep(2 * hostLockWait / writers) // its transaction
 			inside.Add(-1)
 		})
 	}
@@ -185,7 +189,7 @@ func TestWritersStayInLineHoweverLongAQueueThatMoves(t *testing.T) {
 func TestPeopleAndTheYardmasterPassAQueueOfEngines(t *testing.T) {
 	t.Parallel()
 	const engines = 40
-	l := newLanes(filepath.Join(t.TempDir(), "turnstile"))
+	l := newLanes(filepath.Join(t.TempDir(), "hostLock"))
 	order := make(chan string, engines+2)
 	var all sync.WaitGroup
 	join := func(actors ...string) {
@@ -223,7 +227,7 @@ func TestAHandOffTakesFewStatementsHoweverManyBeadsItFrees(t *testing.T) {
 	statements = 0
 	e.deliverWork(e.start())
 	queue := must(e.Queue(ctx))
-	y.ok(e.Nominate(ctx, queue, []string{"abc"}))
+	y.ok(e.RecordCandidates(ctx, queue, []string{"abc"}))
 	y.ok(e.Landed(ctx, queue, []string{"abc"}))
 	require.LessOrEqual(t, statements, 65)
 }

@@ -8,90 +8,89 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Outlook is one consistent view of whether work can still move.
 type Outlook struct {
 	Yard       Yard
-	Alerts     []Alert
-	Unfinished bool     // a published bead, containers aside, is unfinished
-	Busy       bool     // an engine, the queue or the supervisor is moving a bead, or GitHub may have
-	Review     int      // beads in review
-	Begun      []string // those of Claimable where such a bead has been worked on
-	Claimable  []string // the tracks with a ready bead that its own budget lets run
+	Unfinished bool     // some published bead that is not a container is unfinished
+	Busy       bool     // an engine, the merge queue or the supervisor is moving a bead, or a pull request may have moved one
+	Claimable  []string // the tracks with a bead that can start, now or after a wait
 }
 
 // Outlook looks at all beads, or only at the given ones and what they wait for.
-func (s *Store) Outlook(ctx context.Context, ids []string, beadUSD float64) (Outlook, error) {
+func (s *Store) Outlook(ctx context.Context, ids []string, requests Requests) (Outlook, error) {
 	return snapshot(ctx, s, func(db *gorm.DB, o *Outlook) (err error) {
-		if o.Yard, err = readYard(db); err != nil {
+		o.Yard, err = readYard(db)
+		if err != nil {
 			return err
 		}
-		if err := db.Find(&o.Alerts).Error; err != nil {
+		on, err := conditionsByTrack(db, o.Yard, requests)
+		if err != nil {
 			return err
 		}
 		var counts Counts
 		if err := readCounts(db, &counts); err != nil {
 			return err
 		}
-		if o.Review = counts.Total(bead.Review); o.Review > 0 {
-			if err := affordable(begunIf(true, db.Model(&Bead{}).Where("ready = 1")), beadUSD).Distinct().Pluck("track", &o.Begun).Error; err != nil {
+		if counts.Total(bead.Review)+counts.Total(bead.Blocked) > 0 {
+			o.Busy, err = unseenPulls(db, o.Yard)
+			if err != nil {
 				return err
 			}
 		}
-		if o.Review+counts.Total(bead.Blocked) > 0 {
-			if o.Busy, err = unseenPulls(db, o.Yard); err != nil {
-				return err
-			}
+		if ids == nil {
+			return o.ofYard(newGraph(db), counts, on)
 		}
-		beads, err := o.concerning(db, ids, beadUSD, counts)
-		tracks := map[string]bool{}
-		for _, b := range beads {
-			o.Busy = o.Busy || b.Token != "" || b.Status == bead.Merging && !b.Held || b.Status == bead.Blocked && b.Triage == bead.TriageDue
-			if b.Ready && (b.SpentOut == 0 || beadUSD == 0 || b.SpentOut < beadUSD) && !tracks[b.Track] {
-				tracks[b.Track], o.Claimable = true, append(o.Claimable, b.Track)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return o.keepToQuota(db, beadUSD)
+		return o.ofBeads(newGraph(db), ids, on)
 	})
 }
 
-// concerning sets Unfinished, and returns the beads whose moving would matter.
-func (o *Outlook) concerning(db *gorm.DB, ids []string, beadUSD float64, counts Counts) (beads []*Bead, err error) {
-	if ids == nil {
-		return o.wholeYard(db, beadUSD, counts)
-	}
-	g := newGraph(db)
+func (o *Outlook) ofBeads(g *graph, ids []string, on func(track string) claim.Conditions) error {
 	named, err := g.all(ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, b := range named {
-		o.Unfinished = o.Unfinished || !b.Status.Finished() && (!b.Container || b.OpenChildren > 0)
+	o.Unfinished = slices.ContainsFunc(named, func(b *Bead) bool { return !b.Status.Finished() && (!b.Container || b.OpenChildren > 0) })
+	beads, _, err := g.awaited(named, math.MaxInt)
+	for _, b := range beads {
+		o.Busy = o.Busy || lifecycle.Moving(b) && !g.AwaitsBlocker(b)
+		if b.Ready && !slices.Contains(o.Claimable, b.Track) && claim.Eventually.Allows(on(b.Track).Against(b)) {
+			o.Claimable = append(o.Claimable, b.Track)
+		}
 	}
-	beads, _, err = g.awaited(named, math.MaxInt)
-	return beads, err
+	return err
 }
 
-// wholeYard is concerning for all beads. Of the ready ones, which may be thousands, it reads one a track.
-func (o *Outlook) wholeYard(db *gorm.DB, beadUSD float64, counts Counts) (beads []*Bead, err error) {
+// ofYard reads no more beads than it takes to answer, since there may be a hundred thousand.
+func (o *Outlook) ofYard(g *graph, counts Counts, on func(track string) claim.Conditions) (err error) {
 	published := slices.DeleteFunc(slices.Clone(bead.Unfinished), func(s bead.Status) bool { return s == bead.Draft })
-	if o.Unfinished, err = exists(db.Model(&Bead{}).Where("status IN ? AND container = 0", published)); err != nil {
-		return nil, err
+	o.Unfinished, err = exists(g.db.Model(&Bead{}).Where("status IN ? AND container = 0", published))
+	if err != nil {
+		return err
 	}
 	for _, track := range slices.Sorted(maps.Keys(counts)) {
-		var first []*Bead
-		if err := affordable(inClaimOrder(db, track), beadUSD).Select("ready", "track").Limit(1).Find(&first).Error; err != nil {
-			return nil, err
+		if counts[track][bead.Ready] == 0 {
+			continue
 		}
-		beads = append(beads, first...)
+		first, err := g.firstEligible(on(track), 1)
+		if err != nil {
+			return err
+		}
+		if len(first) > 0 {
+			o.Claimable = append(o.Claimable, track)
+		}
 	}
-	var moving []*Bead
-	err = db.Distinct("status", "token", "held", "triage").
-		Where("status IN ?", []bead.Status{bead.Claimed, bead.InProgress, bead.Merging, bead.Blocked}).Find(&moving).Error
-	return append(beads, moving...), err
+	var kinds []*Bead
+	err = g.db.Distinct("status", "token", "triage").Where("status IN ?", []bead.Status{bead.Claimed, bead.InProgress, bead.Blocked}).Find(&kinds).Error
+	o.Busy = o.Busy || slices.ContainsFunc(kinds, lifecycle.Moving)
+	if err != nil || o.Busy || counts.Total(bead.Merging) == 0 {
+		return err
+	}
+	queue, err := g.landable()
+	o.Busy = slices.ContainsFunc(queue, lifecycle.Moving)
+	return err
 }

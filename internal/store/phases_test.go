@@ -5,8 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/workflow"
 )
 
 const plan = "# Overview\n# Subtasks\n1. Add it\n"
@@ -14,7 +15,7 @@ const plan = "# Overview\n# Subtasks\n1. Add it\n"
 // pass completes the next run with a verdict, and settles it under the plan gate.
 func (y rig) pass(verdict bead.Verdict) *Bead {
 	r := y.start()
-	end := Settlement{Result: Result{Status: Unfinished, SessionID: "of-" + string(r.Phase)}, Policy: bead.Policy{Gates: []bead.Gate{bead.GatePlan}}}
+	end := Settlement{Result: Result{Status: bead.RunUnfinished, SessionID: "of-" + string(r.Phase)}, Policy: bead.Policy{Gates: []bead.Gate{bead.GatePlan}}}
 	switch r.Phase {
 	case bead.Plan:
 		must(y.PutDocument(ctx, r.Bead, workflow.PlanDoc, plan))
@@ -46,12 +47,12 @@ func TestNoFollowUpOrRevertSkipsAGateOrAReview(t *testing.T) {
 
 	c = must(y.Continue(ctx, naming, id, "sort it too"))
 	require.Equal(t, []any{bead.Implement, "of-implement"}, []any{c.Phase, c.Session})
-	broken := Result{Status: Interrupted, SessionID: c.Session, Trouble: &Trouble{Scope: TrackScope("api"), Kind: SetupFailed, Message: "no network"}}
-	require.Equal(t, c.Session, e.settle(e.offer(terms).Claim.Run, broken).Session)
+	broken := Result{Status: bead.RunInterrupted, SessionID: c.Session, Trouble: &alert.Trouble{Scope: alert.TrackScope("api"), Kind: alert.SetupFailed, Message: "no network"}}
+	require.Equal(t, c.Session, e.settle(e.offer(request).Claim.Run, broken).Session)
 	y.skipWaits()
 	require.Equal(t, bead.QA, e.pass("").Phase)
 
-	y.land(must(y.Revert(ctx, naming, id, []string{id}, Work{Commit: "undo"})).ID)
+	y.land(must(y.Revert(ctx, naming, id, []string{id}, bead.Work{Commit: "undo"})).ID)
 	require.Equal(t, bead.PlanReview, y.get(id).Phase)
 	require.Equal(t, workflow.Pending, must(y.PlanView(ctx, id, -1)).Steps[0].Status)
 }
@@ -62,7 +63,7 @@ func TestAQuestionWaitsForAnAnswerThatItsAskerGets(t *testing.T) {
 	r := e.start()
 	require.ErrorContains(t, errOf(y.Update(ctx, naming, id, Edit{Phase: bead.QA})), "not ready for qa")
 	must(y.During(r, r.ID).Say(ctx, id, "Which cache?", true))
-	e.settle(r, Result{Status: Unfinished})
+	e.settle(r, Result{Status: bead.RunUnfinished})
 	must(y.Say(ctx, id, "@reviewer be strict", false))
 	y.is(bead.Blocked, id)
 	must(y.Say(ctx, id, "The big one", false))
@@ -78,8 +79,8 @@ func TestAQuestionParksItsBeadHoweverTheRunEnds(t *testing.T) {
 	y := newRig(t)
 	id := y.task()
 	for _, end := range []func(e rig, r *Run){
-		func(e rig, r *Run) { e.settle(r, Result{Status: Interrupted}) },
-		func(e rig, r *Run) { e.settle(r, Result{Status: Failed}) },
+		func(e rig, r *Run) { e.settle(r, Result{Status: bead.RunInterrupted}) },
+		func(e rig, r *Run) { e.settle(r, Result{Status: bead.RunFailed}) },
 		func(_ rig, r *Run) { y.ok(y.Retire(ctx, r.Engine, "died")) },
 	} {
 		e := y.engine()
@@ -97,7 +98,7 @@ func TestThePartsOfASplitPassQABeforeTheyLand(t *testing.T) {
 	id, e := y.add(bead.Spec{Workflow: bead.Simple, Plan: plan}), y.engine()
 	r := e.start()
 	part := must(y.During(r, r.ID).Create(ctx, naming, bead.Spec{Title: "Part", Parent: id}))[0].ID
-	e.settle(r, Result{Status: Unfinished})
+	e.settle(r, Result{Status: bead.RunUnfinished})
 	require.Equal(t, bead.Implement, y.get(part).Phase)
 	require.Equal(t, bead.QA, e.pass("").Phase)
 	e.pass(workflow.Approve)
@@ -112,7 +113,7 @@ func TestAnotherWorkflowRepeatsNoResearch(t *testing.T) {
 	id, e := y.add(bead.Spec{Workflow: bead.Auto}), y.engine()
 	must(y.PutDocument(ctx, id, workflow.ResearchDoc, "# Task Understanding\n# Key Findings\n# Relevant Code\n# Recommendations\n"))
 	must(y.Update(ctx, naming, id, Edit{Phase: bead.Decide}))
-	e.settle(e.start(), Result{Status: Unfinished})
+	e.settle(e.start(), Result{Status: bead.RunUnfinished})
 	require.Equal(t, bead.Plan, must(y.Update(ctx, naming, id, Edit{Workflow: new(bead.Simple)})).Phase)
 	require.Equal(t, bead.Implement, must(y.Update(ctx, naming, id, Edit{Workflow: new(bead.Direct)})).Phase)
 }

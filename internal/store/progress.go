@@ -8,7 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // BeadProgress is a note on a bead, for people and for its later runs.
@@ -35,7 +35,7 @@ func (t *tx) note(b *Bead, p BeadProgress) error {
 	if err := bead.CheckText("note", p.Note); err != nil {
 		return err
 	}
-	p.Bead, p.Cycle, p.Engine, p.CreatedAt = b.ID, b.Cycles+1, t.actor, t.now
+	p.Bead, p.Cycle, p.Engine, p.CreatedAt = b.ID, cmp.Or(p.Cycle, b.Cycles+1), t.actor, t.now
 	if b.Token == t.actor {
 		p.Engine = b.Assignee
 	}

@@ -9,16 +9,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
-)
-
-// GitHubFailed is the kind of alert for requests to GitHub that keep failing.
-const GitHubFailed AlertKind = "github"
-
-// The scopes of such alerts.
-const (
-	IssuesScope Scope = "github/issues"
-	PullsScope  Scope = "github/pulls"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // PullRequest is what the yard remembers of a bead's pull request.
@@ -74,17 +66,9 @@ func (s *Store) Proposed(ctx context.Context, seen *Bead, p PullRequest, url str
 		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&p).Error; err != nil || b.Status != bead.Merging || b.QueueSeq != seen.QueueSeq {
 			return err
 		}
-		// GitHub does not notify whoever owns the token.
-		body := fmt.Sprintf("%s (%s) has passed its tests, and lands when you merge %s", b.ID, b.Title, url)
-		_, err = t.send(Message{From: Yardmaster, To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1})
-		return cmp.Or(err, t.awaitPull(b, bead.Review, "its pull request is open: "+url))
+		// The person is told here, since GitHub does not notify whoever owns the token.
+		return t.apply(b, lifecycle.Move{On: lifecycle.Proposed, Reason: "its pull request is open: " + url, Detail: "has passed its tests, and lands when you merge " + url})
 	})
-}
-
-func (t *tx) awaitPull(b *Bead, status bead.Status, why string) error {
-	err := t.move(b, status, why)
-	b.Gate = bead.GatePull
-	return err
 }
 
 // followPull applies news of a pull request, unless the bead has offered other work since p was read.
@@ -123,11 +107,11 @@ func (s *Store) PullClosed(ctx context.Context, p PullRequest, how string) error
 		}
 		p.Closed, p.Watched = true, !b.Status.Finished()
 		why := fmt.Sprintf("its pull request %s: %s", how, b.PullRequest)
-		if t.log(BeadLanding, b.ID, "%s", why); b.Status.Finished() {
+		t.log(BeadLanding, b.ID, "%s", why)
+		if b.Status.Finished() {
 			return nil
 		}
-		b.Completed = false
-		return cmp.Or(t.awaitPull(b, bead.Blocked, why), t.escalate(b, "Reopening the pull request puts it back in review."))
+		return t.apply(b, lifecycle.Move{On: lifecycle.PullWasClosed, Reason: why, Detail: "Reopening the pull request puts it back in review."})
 	})
 }
 
@@ -135,10 +119,11 @@ func (s *Store) PullClosed(ctx context.Context, p PullRequest, how string) error
 func (s *Store) PullReopened(ctx context.Context, p PullRequest) error {
 	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
 		p.Closed = false
-		if t.log(BeadLanding, b.ID, "%s was reopened", b.PullRequest); b.Gate != bead.GatePull {
+		t.log(BeadLanding, b.ID, "%s was reopened", b.PullRequest)
+		if b.Gate != bead.GatePull {
 			return nil
 		}
-		return t.awaitPull(b, bead.Review, "its pull request is open: "+b.PullRequest)
+		return t.apply(b, lifecycle.Move{On: lifecycle.Proposed, Reason: "its pull request is open: " + b.PullRequest})
 	})
 }
 
@@ -150,25 +135,17 @@ type Objection struct {
 	Reviews []int64
 }
 
-// SendBack reopens a bead that waits for its pull request.
-func (s *Store) SendBack(ctx context.Context, p PullRequest, o Objection, policy bead.Policy) error {
+// SendBackFromPull reopens a bead that waits for its pull request.
+func (s *Store) SendBackFromPull(ctx context.Context, p PullRequest, o Objection, policy bead.Policy) error {
 	return s.followPull(ctx, p, func(t *tx, b *Bead, p *PullRequest) error {
 		if !b.AwaitsPull() {
 			return nil
 		}
 		p.Answered = append(p.Answered, o.Reviews...)
-		t.enter(b, bead.Implement)
 		if o.Reviews == nil {
-			return t.charge(b, policy, o.Why, o.Evidence)
+			return t.apply(b, lifecycle.SendBack{Why: o.Why, Evidence: o.Evidence, Policy: policy})
 		}
-		// Notes outlast a failed run, whose evidence would replace the comments.
-		for _, part := range parts(clip(o.Evidence, 64<<10), 7<<10) {
-			if err := t.note(b, BeadProgress{Note: part}); err != nil {
-				return err
-			}
-		}
-		b.Evidence = "The work was finished, but " + o.Why + ". The comments are in the progress notes; address each of them."
-		return t.move(b, bead.Open, o.Why)
+		return t.apply(b, lifecycle.RequestChanges{Why: o.Why, Comments: parts(clip(o.Evidence, 64<<10), 7<<10)})
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Table is the answer to a query. A nil cell is NULL.

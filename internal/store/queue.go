@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,7 +9,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // ErrQueueChanged means that a bead left the merge queue while it was being tested.
@@ -38,6 +38,25 @@ func (s *Store) Queue(ctx context.Context) ([]*Bead, error) {
 	})
 }
 
+// Landable is Queue without the beads that wait for a blocker which they were given late.
+func (s *Store) Landable(ctx context.Context) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, queue *[]*Bead) (err error) {
+		*queue, err = newGraph(db).landable()
+		return err
+	})
+}
+
+func (g *graph) landable() ([]*Bead, error) {
+	queue, err := g.find(g.db.Where("status = ?", bead.Merging).Order("queue_seq"))
+	if err != nil {
+		return nil, err
+	}
+	if err := g.surround(idsOf(queue)); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(queue, g.AwaitsBlocker), nil
+}
+
 // queued applies a change to beads that must still be in the queue as they were seen.
 func (s *Store) queued(ctx context.Context, seen []*Bead, change func(t *tx, i int, b *Bead) error) error {
 	return s.do(ctx, func(t *tx) error {
@@ -62,23 +81,30 @@ func (g *graph) stillQueued(seen []*Bead) ([]*Bead, error) {
 	return beads, nil
 }
 
-// Nominate stores each bead's merge commit before it is pushed, so that a
+// RecordCandidates stores each bead's merge commit before it is pushed, so that a
 // successor can tell whether it landed. Until Landed or Withdraw, the beads cannot be taken away.
-func (s *Store) Nominate(ctx context.Context, beads []*Bead, commits []string) error {
+func (s *Store) RecordCandidates(ctx context.Context, beads []*Bead, commits []string) error {
 	return s.queued(ctx, beads, func(t *tx, i int, b *Bead) error {
-		if b.Candidate = commits[i]; i == len(beads)-1 {
-			t.log(BeadLanding, b.ID, "pushing %s", b.Candidate)
+		if i == 0 {
+			if err := t.surround(idsOf(beads)); err != nil {
+				return err
+			}
 		}
-		return nil
+		if t.AwaitsBlocker(b) {
+			return ErrQueueChanged
+		}
+		if i == len(beads)-1 {
+			t.log(BeadLanding, b.ID, "pushing %s", commits[i])
+		}
+		return t.apply(b, lifecycle.Push{Candidate: commits[i]})
 	})
 }
 
 // Withdraw says that the beads' candidates did not reach the base branch.
 func (s *Store) Withdraw(ctx context.Context, beads []*Bead) error {
 	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
-		b.Candidate = ""
 		t.log(BeadLanding, b.ID, "not pushed")
-		return nil
+		return t.apply(b, lifecycle.Move{On: lifecycle.PushFailed})
 	})
 }
 
@@ -97,20 +123,21 @@ func (s *Store) Landed(ctx context.Context, beads []*Bead, commits []string) err
 func (t *tx) land(beads []*Bead, commits []string) error {
 	jobs := make([]ReindexJob, len(beads))
 	for i, b := range beads {
-		b.MergeCommit, b.Completed = commits[i], false
-		jobs[i] = ReindexJob{b.ID, b.MergeCommit, b.Track, Pending, t.now}
-		if err := cmp.Or(t.move(b, bead.Done, ""), t.reopenReverted(b.Flow.Undoes, b.ID)); err != nil {
+		jobs[i] = ReindexJob{b.ID, commits[i], b.Track, Pending, t.now}
+		if err := t.apply(b, lifecycle.Land{Commit: commits[i]}); err != nil {
+			return err
+		}
+		if err := t.reopenReverted(b.Flow.Undoes, b.ID); err != nil {
 			return err
 		}
 	}
 	return t.db.Clauses(clause.Insert{Modifier: "IGNORE"}).CreateInBatches(jobs, batchRows).Error
 }
 
-// Bounce sends a bead back from the queue, at the cost of one attempt.
-func (s *Store) Bounce(ctx context.Context, seen *Bead, p bead.Policy, why, evidence string) error {
+// SendBack sends a bead back from the queue, at the cost of one attempt.
+func (s *Store) SendBack(ctx context.Context, seen *Bead, p bead.Policy, why, evidence string) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
-		t.enter(b, bead.Implement)
-		return t.charge(b, p, why, evidence)
+		return t.apply(b, lifecycle.SendBack{Why: why, Evidence: evidence, Policy: p})
 	})
 }
 
@@ -118,11 +145,15 @@ func (s *Store) Bounce(ctx context.Context, seen *Bead, p bead.Policy, why, evid
 func (s *Store) Delay(ctx context.Context, beads []*Bead, why string, held bool) error {
 	why = clip(why, 8<<10)
 	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
-		if b.Reason != why || b.Held != held {
-			b.Reason, b.Held = why, held
-			t.log(BeadLanding, b.ID, "waits: %s", why)
+		if b.Reason == why && b.Held == held {
+			return nil
 		}
-		return nil
+		b.Reason = why
+		t.log(BeadLanding, b.ID, "waits: %s", why)
+		if held {
+			return t.apply(b, lifecycle.Move{On: lifecycle.Delayed})
+		}
+		return t.apply(b, lifecycle.Move{On: lifecycle.Released})
 	})
 }
 
@@ -146,13 +177,13 @@ func (s *Store) Owe(ctx context.Context, beads []*Bead, track string) error {
 }
 
 // CarryOver replaces a queued bead's commit with one that has the same changes on a rewritten base. An approval goes along.
-func (s *Store) CarryOver(ctx context.Context, seen *Bead, work Work) error {
+func (s *Store) CarryOver(ctx context.Context, seen *Bead, work bead.Work) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
 		if b.Approved == b.Commit {
 			b.Approved = work.Commit
 		}
 		t.log(BeadLanding, b.ID, "the base was rewritten, so the changes of %s were carried over to %s", b.Commit, work.Commit)
-		work.recordOn(b)
+		b.Record(work)
 		return nil
 	})
 }

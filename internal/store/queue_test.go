@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 func TestABeadCannotBeTakenAwayWhileItIsPushed(t *testing.T) {
@@ -16,7 +16,7 @@ func TestABeadCannotBeTakenAwayWhileItIsPushed(t *testing.T) {
 	y.finish(a, "a1")
 	queue := must(y.Queue(ctx))
 	require.Equal(t, []string{b, a}, idsOf(queue))
-	y.ok(y.Nominate(ctx, queue, []string{"mb", "ma"}))
+	y.ok(y.RecordCandidates(ctx, queue, []string{"mb", "ma"}))
 	require.Equal(t, []string{"mb", "ma"}, []string{y.get(b).Candidate, y.get(a).Candidate})
 	for _, id := range []string{a, epic} {
 		require.ErrorContains(t, errOf(y.Update(ctx, naming, id, Edit{Status: bead.Cancelled})), "being pushed")
@@ -25,7 +25,7 @@ func TestABeadCannotBeTakenAwayWhileItIsPushed(t *testing.T) {
 
 	y.ok(y.Withdraw(ctx, queue))
 	y.set(a, bead.Blocked)
-	require.ErrorIs(t, y.Nominate(ctx, queue, []string{"mb", "ma"}), ErrQueueChanged)
+	require.ErrorIs(t, y.RecordCandidates(ctx, queue, []string{"mb", "ma"}), ErrQueueChanged)
 	y.finish(a, "a2")
 	require.ErrorIs(t, y.Landed(ctx, queue, []string{"mb", "ma"}), ErrQueueChanged, "a came back with other work")
 	y.ok(y.Landed(ctx, must(y.Queue(ctx)), []string{"mb2", "ma2"}))
@@ -44,7 +44,7 @@ func TestABounceSpendsAnAttemptAndADelayDoesNot(t *testing.T) {
 	y.ok(y.Pause(ctx, false))
 	require.False(t, y.get(id).Held)
 
-	y.ok(y.Bounce(ctx, y.get(id), policy, "tests failed", "FAIL: TestX"))
+	y.ok(y.SendBack(ctx, y.get(id), policy, "tests failed", "FAIL: TestX"))
 	b := y.get(id)
 	require.Equal(t, []any{true, 1, "FAIL: TestX"}, []any{b.Ready, b.Attempts, b.Evidence})
 }
@@ -71,7 +71,7 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 	leaf := y.child(middle)
 	user := y.task(epic)
 	indirect, waiting := y.task(user), y.task(leaf)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, []string{leaf}, Work{Commit: "inverse"})), "nothing to revert")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, epic, []string{leaf}, bead.Work{Commit: "inverse"})), "nothing to revert")
 	for _, id := range []string{leaf, user, indirect} {
 		y.finish(id, "abc")
 		y.land(id)
@@ -80,10 +80,10 @@ func TestARevertedEpicComesBackAsDraftsOnFreshBranches(t *testing.T) {
 	begun := y.task(leaf)
 	y.set(begun, bead.Claimed)
 
-	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, Work{Commit: "inverse"}))
+	revert := must(y.Revert(ctx, naming, epic, []string{epic, middle, leaf}, bead.Work{Commit: "inverse"}))
 	require.Equal(t, []string{user, indirect}, revert.Dependents)
 	require.Equal(t, []string{begun}, revert.UnderWay)
-	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, Work{Commit: "inverse"})), "being reverted already")
+	require.ErrorContains(t, errOf(y.Revert(ctx, naming, leaf, []string{leaf}, bead.Work{Commit: "inverse"})), "being reverted already")
 	y.is(bead.Done, leaf)
 	y.land(revert.ID)
 	y.is(bead.Draft, epic, middle, leaf)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"railyard/internal/rules/claim"
+
 	"gorm.io/gorm"
 )
 
@@ -44,54 +46,18 @@ func readAdmissions(db *gorm.DB, ids *[]string) error {
 	return db.Model(&Admission{}).Pluck("bead", ids).Error
 }
 
-// places is a quota as it stands.
-type places struct {
-	quota    int
-	admitted []string
-}
-
-func readPlaces(db *gorm.DB, y Yard) (places, error) {
-	p := places{quota: y.Quota}
-	if p.quota == 0 {
-		return p, nil
+func readQuota(db *gorm.DB, y Yard) (claim.Quota, error) {
+	quota := claim.Quota{Places: y.Quota}
+	if quota.Places == 0 {
+		return quota, nil
 	}
-	err := readAdmissions(db, &p.admitted)
-	return p, err
+	err := readAdmissions(db, &quota.Admitted)
+	return quota, err
 }
 
-// placesFor spares an engine that was started by hand, which a killed `ry work` would otherwise leave bound.
-func (t *tx) placesFor(e *Engine) (places, error) {
-	if !e.Managed {
-		return places{}, nil
-	}
-	return readPlaces(t.db, t.yard)
-}
-
-func (p places) full() bool { return p.quota > 0 && len(p.admitted) >= p.quota }
-
-// narrow keeps a query to the beads that have a place or can get one.
-func (p places) narrow(beads *gorm.DB) *gorm.DB {
-	if p.full() {
-		return beads.Where("id IN ?", p.admitted)
-	}
-	return beads
-}
-
-func (t *tx) takePlace(p places, o Offer) error {
-	if p.quota == 0 || o.Claim == nil || slices.Contains(p.admitted, o.Claim.Bead.ID) {
+func (t *tx) takePlace(quota claim.Quota, b *Bead) error {
+	if quota.Places == 0 || slices.Contains(quota.Admitted, b.ID) {
 		return nil
 	}
-	return t.db.Create(&Admission{o.Claim.Bead.ID}).Error
-}
-
-// keepToQuota drops the tracks whose ready beads have no place.
-func (o *Outlook) keepToQuota(db *gorm.DB, beadUSD float64) error {
-	p, err := readPlaces(db, o.Yard)
-	if err != nil || !p.full() {
-		return err
-	}
-	var tracks []string
-	err = affordable(p.narrow(db.Model(&Bead{}).Where("ready = 1")), beadUSD).Distinct().Pluck("track", &tracks).Error
-	o.Claimable = slices.DeleteFunc(o.Claimable, func(track string) bool { return !slices.Contains(tracks, track) })
-	return err
+	return t.db.Create(&Admission{b.ID}).Error
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
-// unqueued connects without the turnstile, as processes on different machines would.
-func (y rig) unqueued() rig { return y.reopen(func(o *Options) { o.Turnstile = "" }) }
+// unqueued connects without the hostLock, as processes on different machines would.
+func (y rig) unqueued() rig { return y.reopen(func(o *Options) { o.HostLock = "" }) }
 
 func together(n int, fn func(i int) error) error {
 	var group errgroup.Group
@@ -42,7 +43,7 @@ func TestClaimersNeverShareABead(t *testing.T) {
 			claimed := make(chan string, 2*len(ids))
 			y.ok(together(12, func(int) error {
 				e := y.engine()
-				for claim := e.offer(terms).Claim; claim != nil; claim = e.offer(terms).Claim {
+				for claim := e.offer(request).Claim; claim != nil; claim = e.offer(request).Claim {
 					claimed <- e.deliverWork(claim.Run).ID
 				}
 				return nil
@@ -75,18 +76,18 @@ func TestRacingDependenciesNeverCloseACycle(t *testing.T) {
 func TestManyEnginesNeverReserveMoreThanTheBudget(t *testing.T) {
 	y := newRig(t).unqueued()
 	y.tasks(30)
-	limit := within(Budget{DayUSD: 5.5, DayMinutes: 100})
+	limit := within(budget.Limits{DayUSD: 5.5, DayMinutes: 100})
 	y.ok(together(10, func(int) error {
 		e := y.engine()
 		for claim := e.offer(limit).Claim; claim != nil; claim = e.offer(limit).Claim {
-			if s := must(y.Spend(ctx, limit.Day)); s.USD+s.ReservedUSD > 5.5+crumbUSD || claim.Run.ChargedUSD <= 0 {
+			if s := must(y.Spend(ctx, limit.Day)); s.USD+s.ReservedUSD > 5.5+1e-6 || claim.Run.ChargedUSD <= 0 {
 				return fmt.Errorf("%+v after reserving %v", s, claim.Run.ChargedUSD)
 			}
-			e.settle(claim.Run, Result{Status: Interrupted, CostUSD: new(min(claim.Run.ChargedUSD, 0.7))})
+			e.settle(claim.Run, Result{Status: bead.RunInterrupted, CostUSD: new(min(claim.Run.ChargedUSD, 0.7))})
 		}
 		return nil
 	}))
-	require.InDelta(t, 5.5, must(y.Spend(ctx, limit.Day)).USD, crumbUSD)
+	require.InDelta(t, 5.5, must(y.Spend(ctx, limit.Day)).USD, 1e-6)
 	require.Equal(t, []string{"alert: budget"}, y.subjects(Human))
 }
 
@@ -164,7 +165,7 @@ func TestClaimCancelCompleteAndReassignAreLinearizable(t *testing.T) {
 				default:
 					e := y.engine()
 					record(func() (call, bool) {
-						claim := e.offer(terms).Claim
+						claim := e.offer(request).Claim
 						if claim == nil {
 							return call{verb: "claim"}, false
 						}

@@ -8,7 +8,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // monkey does seeded random things to a yard. Many are refused, which must change nothing.
@@ -46,9 +46,9 @@ func (m *monkey) work() error {
 		if m.IntN(3) > 0 {
 			_, _ = m.Complete(ctx, r, "did it")
 		}
-		return errOf(m.Settle(ctx, r, Settlement{Result: Result{Status: Unfinished}, Work: Work{Commit: pick(m, "", "abc")}, Policy: bead.Policy{Attempts: 1, Cycles: 2}}))
+		return errOf(m.Settle(ctx, r, Settlement{Result: Result{Status: bead.RunUnfinished}, Work: bead.Work{Commit: pick(m, "", "abc")}, Policy: bead.Policy{Attempts: 1, Cycles: 2}}))
 	}
-	if claim := m.offer(terms).Claim; claim != nil {
+	if claim := m.offer(request).Claim; claim != nil {
 		m.run = claim.Run
 	}
 	return nil
@@ -67,11 +67,11 @@ func (m *monkey) act() error {
 			b := m.get(m.id())
 			return m.RemoveDep(ctx, b.ID, append(b.BlockedBy, b.ID)[0], "")
 		},
-		func() error { return errOf(m.Finish(ctx, m.get(m.id()), "", Work{Commit: pick(m, "", "abc")})) },
+		func() error { return errOf(m.Finish(ctx, m.get(m.id()), "", bead.Work{Commit: pick(m, "", "abc")})) },
 		func() error { return errOf(m.Publish(ctx, m.id())) },
 		func() error {
 			id := m.id()
-			return errOf(m.Revert(ctx, naming, id, []string{id}, Work{Commit: "inverse"}))
+			return errOf(m.Revert(ctx, naming, id, []string{id}, bead.Work{Commit: "inverse"}))
 		},
 		func() error {
 			queue := must(m.Queue(ctx))

@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Receipt says that one reader has acknowledged a message.

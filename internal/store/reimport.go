@@ -8,8 +8,9 @@ import (
 
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
-	"railyard/internal/source"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
+	"railyard/internal/rules/source"
 )
 
 // updateKnown carries what has changed in items over to their beads.
@@ -52,7 +53,7 @@ func (m *importing) revise(e *entry) error {
 	}
 	switch {
 	case now.Reopens(old, b):
-		err = m.move(b, now.Status, e.item.Reason)
+		err = m.apply(b, lifecycle.Imported(now.Status, e.item.Reason))
 	case b.Status.Finished() && now.Status.Finished():
 		return nil
 	case b.Status.Finished() && !b.Container:
@@ -79,7 +80,7 @@ func (m *importing) revise(e *entry) error {
 		if to == bead.Draft {
 			e.notef("it is a draft again; read it, then publish it")
 		}
-		err = m.move(b, to, e.item.Reason)
+		err = m.apply(b, lifecycle.Imported(to, e.item.Reason))
 	}
 	if err != nil {
 		return err

@@ -9,8 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/workflow"
 )
 
 // released holds the digests of the migrations that users have run.
@@ -50,12 +51,12 @@ func TestAYardOfSchemaOneOpensWholeAndCarriesOn(t *testing.T) {
 	require.Equal(t, "Add the model", must(y.Prompt(ctx, "run-555c89a1be")))
 	require.Equal(t, 8, must(y.PullRequestOf(ctx, model)).Number)
 	require.Equal(t, "7", must(y.OwedIssues(ctx))[0].Seen.ID)
-	require.Equal(t, Flaky, must(y.Alerts(ctx))[0].Kind)
+	require.Equal(t, alert.Flaky, must(y.Alerts(ctx))[0].Kind)
 	require.Len(t, y.subjects(Human), 3)
 	require.Len(t, must(y.Events(ctx, EventFilter{})), 31)
 
 	must(y.Say(ctx, page, "The big one", false))
-	require.Equal(t, "two", y.engine().offer(terms).Claim.Bead.Session)
+	require.Equal(t, "two", y.engine().offer(request).Claim.Bead.Session)
 	y.land(revert)
 	y.is(bead.Draft, model)
 	y.checkDerivedState(t)

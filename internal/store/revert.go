@@ -7,8 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // Reversion is a bead that undoes another, and the landed beads that built on what it undoes.
@@ -28,7 +28,7 @@ func (n Naming) RevertBranch(id, commit string) string {
 }
 
 // Revert queues an inverse, which undoes these done beads: the one named, and those below it.
-func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, inverse Work) (Reversion, error) {
+func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, inverse bead.Work) (Reversion, error) {
 	return write(ctx, s, func(t *tx) (Reversion, error) {
 		target, err := t.bead(id)
 		if err != nil {
@@ -47,7 +47,7 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 			return Reversion{}, err
 		}
 		b := created[0]
-		b.Reverts, b.Flow.Undoes, b.Flow.Base = id, undoes, inverse.Base
+		b.Reverts, b.Flow.Undoes = id, undoes
 		b.Summary, b.Claims, b.Branch = "This reverts "+id+".", 1, n.RevertBranch(id, inverse.Commit)
 		dependents, err := t.landedAfter(undone)
 		if err != nil {
@@ -58,7 +58,7 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 			return Reversion{}, err
 		}
 		begun = slices.DeleteFunc(begun, func(b *Bead) bool { return b.Claims == 0 || b.Status.Finished() || b.Status == bead.Draft })
-		return Reversion{Bead: b, Reverts: id, Undoes: undoes, Dependents: dependents, UnderWay: orEmpty(idsOf(begun))}, t.handIn(b, inverse.Commit)
+		return Reversion{Bead: b, Reverts: id, Undoes: undoes, Dependents: dependents, UnderWay: orEmpty(idsOf(begun))}, t.apply(b, lifecycle.HandIn{Work: inverse})
 	})
 }
 
@@ -133,25 +133,9 @@ func (t *tx) reopenReverted(ids []string, revert string) error {
 		}
 	}
 	for _, b := range undone {
-		b.Branch = fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)
-		b.Commit, b.MergeCommit, b.Approved, b.Summary = "", "", "", ""
-		b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
-		b.Flow.Reviewed, b.Flow.Route, b.Flow.Onto, b.Flow.Base = false, "", "", ""
-		t.enter(b, workflow.First(b))
-		if err := t.undoSteps(b); err != nil {
-			return err
-		}
-		if err := t.move(b, bead.Draft, "reverted by "+revert); err != nil {
+		if err := t.apply(b, lifecycle.Revert{By: revert, Branch: fmt.Sprintf("%s-%d", b.Branch, t.yard.Seq)}); err != nil {
 			return err
 		}
 	}
 	return t.oweReopening(undone)
-}
-
-// stallRevert keeps a revert that has come to nothing from passing for done.
-func (t *tx) stallRevert(b *Bead) error {
-	if err := t.move(b, bead.Blocked, "it ended without a change, so "+b.Reverts+" is not reverted"); err != nil {
-		return err
-	}
-	return t.escalate(b, b.Summary+"\n\nCancel it if there is nothing left to undo.")
 }

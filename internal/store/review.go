@@ -6,29 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
+	"railyard/internal/rules/workflow"
 )
 
 // AskReview takes a bead out of the queue until a person approves its commit.
 func (s *Store) AskReview(ctx context.Context, seen *Bead, why string) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
-		return t.awaitApproval(b, bead.GateMerge, why)
+		return t.apply(b, lifecycle.AskApproval{Why: why})
 	})
-}
-
-func (t *tx) awaitApproval(b *Bead, gate bead.Gate, why string) error {
-	body := fmt.Sprintf("%s (%s) waits for you: %s\n\n", b.ID, b.Title, why)
-	if gate == bead.GateMerge {
-		body += fmt.Sprintf("Its commit is %s on %s; `ry bead show %s --diff` shows it. ", b.Commit, b.Branch, b.ID)
-	}
-	body += fmt.Sprintf("`ry approve %s` lets it go on; `ry reject %[1]s --reason \"…\"` sends it back.", b.ID)
-	if _, err := t.send(Message{From: Yardmaster, To: Human, Subject: "review: " + b.ID, Body: body, Bead: b.ID, Priority: 1}); err != nil {
-		return err
-	}
-	err := t.move(b, bead.Review, why)
-	b.Gate = gate
-	return err
 }
 
 // Approve lets a bead in review go on, with the commit or document version that
@@ -52,10 +39,7 @@ func (s *Store) Approve(ctx context.Context, id string, shown ...string) ([]*Bea
 			}
 		}
 		t.log(VerdictGiven, b.ID, "%s gate: approved %s", b.Gate, subject)
-		if b.Gate == bead.GateMerge {
-			b.Approved = b.Commit
-		}
-		return t.follow(b, workflow.Approved(b))
+		return t.apply(b, lifecycle.Approve{})
 	})
 }
 
@@ -68,18 +52,8 @@ func (s *Store) Reject(ctx context.Context, id, reason string) ([]*Bead, error) 
 		if err := bead.CheckText("reason", reason); err != nil {
 			return err
 		}
-		phase, what := workflow.Rejected(b), "change"
-		if phase != bead.Implement {
-			what = string(phase)
-		}
-		b.Evidence = "A person reviewed the " + what + " and rejected it: " + reason
 		t.log(VerdictGiven, b.ID, "%s gate: rejected: %s", b.Gate, reason)
-		// A failed run replaces the evidence, and later phases never see it.
-		if err := t.note(b, BeadProgress{Note: clip(b.Evidence, bead.MaxText)}); err != nil {
-			return err
-		}
-		t.enter(b, phase)
-		return t.move(b, bead.Open, "rejected: "+reason)
+		return t.apply(b, lifecycle.Reject{Reason: reason})
 	})
 }
 

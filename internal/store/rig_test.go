@@ -13,17 +13,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
 	"railyard/test/dolttest"
 )
 
 func TestMain(m *testing.M) { os.Exit(dolttest.Main(m)) }
 
 var (
-	ctx    = context.Background()
-	naming = Naming{BranchPrefix: "ry/alice", Tracks: []string{"api", "web"}}
-	terms  = Terms{Cast: Cast{Role: "developer", Runtime: "claude", Model: "opus"}, Day: "2026-01-02"}
-	policy = bead.Policy{Attempts: 2, Cycles: 2}
+	ctx     = context.Background()
+	naming  = Naming{BranchPrefix: "ry/alice", Tracks: []string{"api", "web"}}
+	request = claim.RunRequest{AgentSpec: claim.AgentSpec{Role: "developer", Runtime: "claude", Model: "opus"}, Day: "2026-01-02"}
+	policy  = bead.Policy{Attempts: 2, Cycles: 2}
 )
 
 // rig is a yard with an empty database, acting as a person. Its helpers fail the test on any error.
@@ -39,7 +40,7 @@ func options(t testing.TB, database string) Options {
 	info := dolttest.Info()
 	return Options{
 		User: info.User, Password: info.Password, Database: database, Patience: time.Minute,
-		Turnstile: filepath.Join(t.TempDir(), "turnstile"),
+		HostLock: filepath.Join(t.TempDir(), "hostLock"),
 		Dial: func(ctx context.Context) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(info.Host, strconv.Itoa(info.Port)))
 		},
@@ -158,7 +159,7 @@ func (y rig) set(id string, status bead.Status) Edited {
 
 func (y rig) finish(id, commit string) {
 	y.t.Helper()
-	y.ok(errOf(y.Finish(ctx, y.get(id), "did it", Work{Commit: commit})))
+	y.ok(errOf(y.Finish(ctx, y.get(id), "did it", bead.Work{Commit: commit})))
 }
 
 func (y rig) land(id string) {
@@ -170,12 +171,12 @@ func (y rig) engine() rig {
 	return rig{must(y.Register(ctx, Engine{ID: NewID("eng"), Track: "api", Process: Process{PID: 7, PIDStart: 8, Host: "h", Machine: "m"}})), y.t}
 }
 
-func (y rig) offer(terms Terms) Offer { return must(y.Claim(ctx, "api", terms)) }
+func (y rig) offer(request claim.RunRequest) Offer { return must(y.Claim(ctx, "api", request)) }
 
 // start claims and launches the next bead.
 func (y rig) start() *Run {
 	y.t.Helper()
-	claim := y.offer(terms).Claim
+	claim := y.offer(request).Claim
 	require.NotNil(y.t, claim)
 	y.ok(y.Launch(ctx, claim.Run, nil, ""))
 	return claim.Run
@@ -188,7 +189,7 @@ func (y rig) settle(r *Run, result Result) *Bead {
 // deliverWork completes a run with a commit.
 func (y rig) deliverWork(r *Run) *Bead {
 	must(y.Complete(ctx, r, "did it"))
-	return must(y.Settle(ctx, r, Settlement{Result: Result{Status: Completed}, Work: Work{Commit: "work-" + r.ID}, Policy: policy}))
+	return must(y.Settle(ctx, r, Settlement{Result: Result{Status: bead.RunCompleted}, Work: bead.Work{Commit: "work-" + r.ID}, Policy: policy}))
 }
 
 // skipWaits ends every back-off and hold, as time would.
@@ -248,3 +249,6 @@ func (y rig) checkDerivedState(t require.TestingT) {
 	require.Equal(t, counts, must(y.Counts(ctx)))
 	require.Equal(t, y.number("SELECT seq FROM yard"), y.number("SELECT COUNT(*) FROM events"), "events have gaps")
 }
+
+// always gives every track the same request.
+func always(r claim.RunRequest) Requests { return func(string) claim.RunRequest { return r } }

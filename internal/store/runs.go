@@ -9,21 +9,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-)
-
-// RunStatus says how a run ended, or that it has not.
-type RunStatus string
-
-// The statuses of a run.
-const (
-	Running     RunStatus = "running"
-	Completed   RunStatus = "completed"
-	Unfinished  RunStatus = "unfinished" // ended well, without `ry complete`
-	Failed      RunStatus = "failed"
-	RunStalled  RunStatus = "stalled"
-	Interrupted RunStatus = "interrupted" // by the provider, a budget, a person or the machine
-	Lost        RunStatus = "lost"        // its owner died
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/budget"
 )
 
 // Run is one start of an agent. Its id is also the token of its claim.
@@ -40,72 +28,46 @@ type Run struct {
 	Result    `gorm:"embedded"`
 	// Charged is what counts against budgets: the reservation until the run ends,
 	// and afterwards its cost, or an estimate if that was never learned.
-	ChargedUSD     float64    `json:"-"`
-	ChargedMinutes float64    `json:"-"`
-	Launched       bool       `json:"-"`          // its agent was started
-	Budget         Budget     `json:"-" gorm:"-"` // under which it was admitted
-	SpareMinutes   float64    `json:"-" gorm:"-"` // as in a Grant
-	Probing        bool       `json:"-" gorm:"-"`
-	Day            string     `json:"day"`
-	StartedAt      time.Time  `json:"started_at"`
-	EndedAt        *time.Time `json:"ended_at"`
-	Seq            int64      `json:"-"`
+	ChargedUSD     float64       `json:"-"`
+	ChargedMinutes float64       `json:"-"`
+	Launched       bool          `json:"-"`          // its agent was started
+	Budget         budget.Limits `json:"-" gorm:"-"` // under which it was admitted
+	SpareMinutes   float64       `json:"-" gorm:"-"` // as in a Grant
+	Probing        bool          `json:"-" gorm:"-"`
+	Day            string        `json:"day"`
+	StartedAt      time.Time     `json:"started_at"`
+	EndedAt        *time.Time    `json:"ended_at"`
+	Seq            int64         `json:"-"`
 }
 
 // Result is how a run ended and what it used.
 type Result struct {
-	Status       RunStatus    `json:"status"`
-	Cause        string       `json:"cause"`
-	Verdict      bead.Verdict `json:"verdict"`
-	ExitCode     *int         `json:"exit_code"`
-	SessionID    string       `json:"session_id"`
-	Model        string       `json:"model"`
-	InputTokens  int64        `json:"input_tokens"`
-	OutputTokens int64        `json:"output_tokens"`
-	CachedTokens int64        `json:"cached_tokens"`
-	CostUSD      *float64     `json:"cost_usd"` // nil is unknown
+	Status       bead.RunStatus `json:"status"`
+	Cause        string         `json:"cause"`
+	Verdict      bead.Verdict   `json:"verdict"`
+	ExitCode     *int           `json:"exit_code"`
+	SessionID    string         `json:"session_id"`
+	Model        string         `json:"model"`
+	InputTokens  int64          `json:"input_tokens"`
+	OutputTokens int64          `json:"output_tokens"`
+	CachedTokens int64          `json:"cached_tokens"`
+	CostUSD      *float64       `json:"cost_usd"` // nil is unknown
 	// APIEquivalent means that a subscription paid, and the dollars are what the API would have cost.
 	APIEquivalent bool    `json:"api_equivalent"`
 	Minutes       float64 `json:"minutes"`
 	// Unbilled is set where a model answered and its cost could not be learned.
 	Unbilled bool `json:"-" gorm:"-"`
 	// Refused is set where the agent's final message had the fault in Cause. Its session is resumed to mend that.
-	Refused bool     `json:"-" gorm:"-"`
-	Trouble *Trouble `json:"-" gorm:"-"`
+	Refused bool           `json:"-" gorm:"-"`
+	Trouble *alert.Trouble `json:"-" gorm:"-"`
 	// Worked is set where the run has used tokens, called a tool or changed a file.
 	Worked bool `json:"-" gorm:"-"`
 	// Unanswered is set where the agent failed, and said why, before its model had answered once.
 	Unanswered bool `json:"-" gorm:"-"`
+	// Modelless is set for an agent that is a shell command, and need not call a model.
+	Modelless bool `json:"-" gorm:"-"`
 	// Stopped is set where a person or the run's engine stopped it.
 	Stopped bool `json:"-" gorm:"-"`
-}
-
-// Begin passes the gate for a run that holds no claim, a planner's or a
-// supervisor's. The error is a *Closed if the gate is.
-func (s *Store) Begin(ctx context.Context, phase bead.Phase, beadID string, terms Terms) (*Run, error) {
-	var closed *Closed
-	r, err := write(ctx, s, func(t *tx) (r *Run, err error) {
-		r = &Run{Bead: beadID, Engine: t.actor, Phase: phase}
-		var left float64
-		if beadID != "" {
-			b, err := t.bead(beadID)
-			if err != nil {
-				return nil, err
-			}
-			var ok bool
-			if left, ok, err = t.beadLeft(b, terms.Budget.BeadUSD); !ok {
-				closed = &Closed{Why: beadID + " has spent its budget", SpentOut: true}
-				return nil, err
-			}
-		}
-		r.Launched = true
-		closed, err = t.admit(r, terms, left)
-		return r, err
-	})
-	if err == nil && closed != nil {
-		return nil, closed
-	}
-	return r, err
 }
 
 // During returns a store that acts as someone only while a run lasts and, if it has a claim, holds it.
@@ -116,7 +78,7 @@ func (s *Store) During(r *Run, actor string) *Store {
 			return err
 		}
 		now, err := byID[Run](t.db, "run", r.ID)
-		if err == nil && now.Status != Running {
+		if err == nil && now.Status != bead.RunRunning {
 			return ErrClaimLost
 		}
 		return err
@@ -131,11 +93,11 @@ func (s *Store) End(ctx context.Context, id string, result Result) error {
 // endRun also corrects a run that was given up as lost, since its cost is now known.
 func (t *tx) endRun(id string, result Result) error {
 	r, err := byID[Run](t.db, "run", id)
-	if err != nil || r.Status != Running && r.Status != Lost {
+	if err != nil || r.Status != bead.RunRunning && r.Status != bead.RunLost {
 		return err
 	}
-	if r.Status == Lost {
-		result.Status, result.Cause = Lost, r.Cause
+	if r.Status == bead.RunLost {
+		result.Status, result.Cause = bead.RunLost, r.Cause
 	}
 	var cost string
 	if result.CostUSD != nil {
@@ -155,12 +117,12 @@ func (t *tx) endRun(id string, result Result) error {
 // loseRuns ends the runs of an owner that died. Each is charged what Meter last stored.
 func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 	var runs []Run
-	if err := owned.Where("status = ?", Running).Find(&runs).Error; err != nil {
+	if err := owned.Where("status = ?", bead.RunRunning).Find(&runs).Error; err != nil {
 		return err
 	}
 	for _, r := range runs {
 		result := r.Result
-		result.Status, result.Cause, result.Unbilled = Lost, why, true
+		result.Status, result.Cause, result.Unbilled = bead.RunLost, why, true
 		if r.Launched {
 			result.Minutes = max(result.Minutes, min(t.now.Sub(r.StartedAt).Minutes(), r.ChargedMinutes))
 		}
@@ -174,7 +136,7 @@ func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 // LosePlanners ends planners' runs whose process has been silent for longer than stale.
 func (s *Store) LosePlanners(ctx context.Context, stale time.Duration) error {
 	// It is asked often, and seldom has cause to queue with the writers.
-	if planning, err := exists(s.db.WithContext(ctx).Model(&Run{}).Where("status = ? AND phase = ?", Running, bead.Dispatch)); !planning {
+	if planning, err := exists(s.db.WithContext(ctx).Model(&Run{}).Where("status = ? AND phase = ?", bead.RunRunning, bead.Dispatch)); !planning {
 		return explain(err)
 	}
 	return s.do(ctx, func(t *tx) error {

@@ -19,8 +19,12 @@ func (t *tx) saveBeads() error {
 		before, stored := t.stored[id]
 		var columns []string
 		if stored {
-			if columns = t.differences(&before, b); columns == nil {
+			columns = t.differences(&before, b)
+			if columns == nil {
 				continue
+			}
+			if err := t.checkState(&before, b); err != nil {
+				return err
 			}
 		}
 		b.Rev, b.UpdatedAt = t.rev, t.now
@@ -61,7 +65,8 @@ func (t *tx) updateBeads(beads []*Bead, columns []string) error {
 			cases = append(cases, b.ID, t.cell(model.FieldsByDBName[column], b))
 			uniform = uniform && reflect.DeepEqual(cases[1], cases[len(cases)-1])
 		}
-		if set[column] = cases[1]; !uniform {
+		set[column] = cases[1]
+		if !uniform {
 			set[column] = gorm.Expr("CASE id"+strings.Repeat(" WHEN ? THEN ?", len(beads))+" END", cases...)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // plainSQL misspells Dolt's own functions, so that the server lacks them as MySQL does.

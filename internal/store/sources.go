@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
-	"railyard/internal/source"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/source"
 )
 
 // Sourced is the kind of event that records an import, or the closing of an issue.

@@ -7,7 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 )
 
 // Whatever its runs' endings, a bead that nobody touches stops being claimed after a number of paid runs that the limits fix.
@@ -15,15 +16,15 @@ func TestNoSequenceOfEndingsSpendsWithoutEnd(t *testing.T) {
 	y := newRig(t)
 	e, random := y.engine(), rand.New(rand.NewPCG(1, 0))
 	limits := bead.Policy{Attempts: 2, Cycles: 2, Iterations: 1000}
-	outage := &Trouble{Scope: RuntimeScope(terms.Runtime), Kind: ProviderDown, Message: "down"}
+	outage := &alert.Trouble{Scope: alert.RuntimeScope(request.Runtime), Kind: alert.ProviderDown, Message: "down"}
 	endings := []Settlement{
-		{Result: Result{Status: Unfinished}},
-		{Result: Result{Status: Failed}},
-		{Result: Result{Status: RunStalled}},
-		{Result: Result{Status: Interrupted}},
-		{Result: Result{Status: Interrupted, Trouble: outage}},
-		{Result: Result{Status: Interrupted, Trouble: &Trouble{Scope: RepoScope, Kind: GitFailed}}, Unsaved: true},
-		{Result: Result{Status: Interrupted}, Unsaved: true, Unusable: "there"},
+		{Result: Result{Status: bead.RunUnfinished}},
+		{Result: Result{Status: bead.RunFailed}},
+		{Result: Result{Status: bead.RunStalled}},
+		{Result: Result{Status: bead.RunInterrupted}},
+		{Result: Result{Status: bead.RunInterrupted, Trouble: outage}},
+		{Result: Result{Status: bead.RunInterrupted, Trouble: &alert.Trouble{Scope: alert.RepoScope, Kind: alert.GitFailed}}, Unsaved: true},
+		{Result: Result{Status: bead.RunInterrupted}, Unsaved: true, Unusable: "there"},
 	}
 	for round := range 3 * len(endings) {
 		id := y.add(bead.Spec{})
@@ -44,7 +45,7 @@ func TestAnOutageBeforeAnyWorkCountsTowardNoLimit(t *testing.T) {
 	y := newRig(t)
 	e, id := y.engine(), y.add(bead.Spec{})
 	for range 4 {
-		must(e.Settle(ctx, e.start(), Settlement{Result: Result{Status: Interrupted}, Policy: bead.Policy{Attempts: 1, Cycles: 1, Iterations: 1}}))
+		must(e.Settle(ctx, e.start(), Settlement{Result: Result{Status: bead.RunInterrupted}, Policy: bead.Policy{Attempts: 1, Cycles: 1, Iterations: 1}}))
 		y.is(bead.Ready, id)
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
-	"railyard/internal/workflow"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/workflow"
 )
 
 // PlanView is a bead's steps as one iteration left them. The latest view is the plan as it stands.
@@ -115,7 +115,7 @@ func (t *tx) setStep(b *Bead, step *workflow.Step, status workflow.StepStatus, p
 
 // failDoing counts a run's failure against the steps that it was doing.
 func (t *tx) failDoing(b *Bead, p bead.Policy) error {
-	if !b.Flow.HasSteps || b.Phase != bead.Implement {
+	if !b.Flow.HasSteps {
 		return nil
 	}
 	return t.changeView(b, func(v *PlanView) error {

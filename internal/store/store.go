@@ -32,8 +32,8 @@ type Options struct {
 	User, Password string
 	Database       string
 	Patience       time.Duration
-	// Turnstile is a file on which this machine's writers queue instead of colliding.
-	Turnstile string
+	// HostLock is a file on which this machine's writers queue instead of colliding.
+	HostLock string
 	// Shared says that other machines may write too, so that writers also queue at the server.
 	Shared bool
 	// OnChange hears, after each commit, who has something new to look at.
@@ -91,7 +91,10 @@ func connect(o Options, database string, patience time.Duration) (*Store, error)
 	db, err := gorm.Open(dialect.New(dialect.Config{Conn: pool, SkipInitializeWithVersion: true}), &gorm.Config{
 		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true,
 	})
-	return &Store{db: db, pool: pool, opts: o, lanes: newLanes(o.Turnstile), actor: Human}, err
+	if err == nil {
+		err = watchWrites(db)
+	}
+	return &Store{db: db, pool: pool, opts: o, lanes: newLanes(o.HostLock), actor: Human}, err
 }
 
 // Close ends the connections of this store and of all derived from it.

@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Tally is the number of beads of one status on one track. Counting rows would
@@ -21,7 +21,8 @@ type Tally struct {
 func (t *tx) tally(deltas map[Tally]int) error {
 	var rows []Tally
 	for row, n := range deltas {
-		if row.N = n; n != 0 {
+		row.N = n
+		if n != 0 {
 			rows = append(rows, row)
 		}
 	}

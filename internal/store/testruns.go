@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"railyard/internal/rules/alert"
+
 	"gorm.io/gorm"
 )
 
@@ -54,6 +56,6 @@ func (s *Store) RecentTestRuns(ctx context.Context, limit int) ([]TestRun, error
 func (s *Store) Flaked(ctx context.Context, message string) error {
 	return s.do(ctx, func(t *tx) error {
 		t.log(TestFlaked, "", "%s", message)
-		return t.raise(Alert{Scope: FlakeScope, Kind: Flaky, Message: message})
+		return t.raise(alert.Alert{Scope: alert.FlakeScope, Kind: alert.Flaky, Message: message})
 	})
 }

@@ -6,7 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 )
 
 // Whereabouts names the machines that hold what a bead's earlier runs left behind; "" for none.

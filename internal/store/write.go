@@ -9,7 +9,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/lifecycle"
 )
 
 // tx is one serial transaction. Beads are changed in memory, and written once
@@ -22,10 +24,11 @@ type tx struct {
 	rev      int64
 	events   []Event
 	change   Change
-	moved    []*bead.Bead    // beads whose neighbours must be looked at
-	closing  []*bead.Bead    // containers whose last child has finished
-	stale    map[string]bool // beads whose readiness must be worked out again
-	standing map[Scope]Alert
+	moved    []*bead.Bead               // beads whose neighbours must be looked at
+	closing  []*bead.Bead               // containers whose last child has finished
+	stale    map[string]bool            // beads whose readiness must be worked out again
+	states   map[string]lifecycle.State // of the beads that the lifecycle has moved
+	standing map[alert.Scope]alert.Alert
 }
 
 // Change says who has something new to look at.
@@ -48,7 +51,7 @@ type doubt[T any] struct {
 //
 // Dolt merges concurrent writes to different cells, so every write also
 // replaces the yard row's rev with a random value. That turns a lost race into
-// a conflict, and fn runs again. A transaction that logs no event is rolled back.
+// a conflict, and fn runs again.
 func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, error) {
 	var doubts []doubt[T]
 	var giveUp time.Time
@@ -94,12 +97,14 @@ func (s *Store) do(ctx context.Context, fn func(*tx) error) error {
 func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doubts *[]doubt[T]) (result T, change Change, err error) {
 	defer func() { err = explain(errors.Join(err, ctxCause(ctx, err))) }()
 	defer s.lanes.enter(ctx, s.actor)()
-	db, pass, err := s.takeBaton(ctx)
+	wrote := new(bool)
+	db, pass, err := s.takeServerLock(context.WithValue(ctx, wroteKey{}, wrote))
 	if err != nil {
 		return result, change, err
 	}
 	defer pass()
-	if db = db.Begin(); db.Error != nil {
+	db = db.Begin()
+	if db.Error != nil {
 		return result, change, db.Error
 	}
 	defer db.Rollback()
@@ -113,19 +118,27 @@ func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doub
 			return d.result, d.change, err
 		}
 	}
-	t := &tx{graph: newGraph(db), actor: s.actor, yard: y, now: y.Now, rev: rand.Int64(), stale: map[string]bool{}}
+	t := &tx{graph: newGraph(db), actor: s.actor, yard: y, now: y.Now, rev: rand.Int64(), stale: map[string]bool{}, states: map[string]lifecycle.State{}}
 	if s.fence != nil {
 		if err := s.fence(t); err != nil {
 			return result, change, err
 		}
 	}
-	if result, err = fn(t); err != nil || len(t.events) == 0 {
-		return result, t.change, err
-	}
-	if err := t.flush(y); err != nil {
+	result, err = fn(t)
+	if err != nil {
 		return result, change, err
 	}
-	if err = explain(db.Commit().Error); IsUnavailable(err) {
+	if err := t.saveGraph(); err != nil {
+		return result, change, err
+	}
+	if len(t.events) == 0 && !*wrote && t.yard == y {
+		return result, t.change, nil // there is nothing to commit
+	}
+	if err := t.saveEvents(y); err != nil {
+		return result, change, err
+	}
+	err = explain(db.Commit().Error)
+	if IsUnavailable(err) {
 		*doubts = append(*doubts, doubt[T]{t.events[0], result, t.change})
 	}
 	return result, t.change, err
@@ -139,18 +152,39 @@ func ctxCause(ctx context.Context, err error) error {
 	return ctx.Err()
 }
 
-func (t *tx) flush(before Yard) error {
-	if err := t.ripple(); err != nil {
+func (t *tx) saveGraph() error {
+	if err := t.propagate(); err != nil {
 		return err
 	}
-	if err := t.saveBeads(); err != nil {
-		return err
+	return t.saveBeads()
+}
+
+// saveEvents stores the events and the yard's row. Every commit has an event, since
+// that is how others notice it and how a commit whose reply was lost is recognised.
+func (t *tx) saveEvents(before Yard) error {
+	if len(t.events) == 0 {
+		t.log(YardChanged, "", "bookkeeping")
 	}
 	if err := t.db.CreateInBatches(t.events, batchRows).Error; err != nil {
 		return err
 	}
 	t.yard.Rev = t.rev
 	return t.update(&before, &t.yard)
+}
+
+// wroteKey names, in a transaction's context, a flag that is set once a statement has changed a row.
+type wroteKey struct{}
+
+// watchWrites has every statement set that flag, so that no change is rolled back for lack of an event.
+func watchWrites(db *gorm.DB) error {
+	note := func(db *gorm.DB) {
+		if wrote, ok := db.Statement.Context.Value(wroteKey{}).(*bool); ok && db.RowsAffected > 0 {
+			*wrote = true
+		}
+	}
+	const name = "railyard:wrote"
+	on := db.Callback()
+	return errors.Join(on.Create().Register(name, note), on.Update().Register(name, note), on.Delete().Register(name, note), on.Raw().Register(name, note))
 }
 
 // log records an event and returns its number. Numbers rise in commit order

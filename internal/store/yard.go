@@ -6,7 +6,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"railyard/internal/dbtime"
+	"railyard/internal/rules/alert"
+	"railyard/internal/sys/clock"
 )
 
 // Process says where a yardmaster or an engine runs.
@@ -55,7 +56,7 @@ func readYard(db *gorm.DB) (Yard, error) {
 	asked := time.Now()
 	err := db.Raw("SELECT *, UTC_TIMESTAMP(6) AS `now`, NOW() AS wall FROM yard WHERE id = 1").Scan(&y).Error
 	if !y.Now.IsZero() {
-		dbtime.Observe(dbtime.Reading{Asked: asked, Answered: time.Now(), UTC: y.Now, Wall: y.Wall})
+		clock.Observe(clock.Reading{Asked: asked, Answered: time.Now(), UTC: y.Now, Wall: y.Wall})
 	}
 	return y, err
 }
@@ -135,6 +136,6 @@ func (s *Store) Pause(ctx context.Context, paused bool) error {
 		if err := t.db.Model(&Engine{}).Where("live = true AND wanted = ?", WantPause).Update("wanted", WantWork).Error; err != nil {
 			return err
 		}
-		return t.retryGivenUp(RateLimit, ProviderDown)
+		return t.retryGivenUp(alert.RateLimit, alert.ProviderDown)
 	})
 }

@@ -4,14 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-
-	"railyard/internal/store"
 )
-
-// Base names the branch that work lands on, given the yard's row.
-func (y *Yard) Base(row store.Yard) string {
-	return cmp.Or(row.BaseOverride, y.first.BaseBranch, row.DefaultBase)
-}
 
 // CurrentBase reads the yard's row and names the branch that work lands on.
 // A stopped yard keeps to its last `--base` for as long as that branch exists.
@@ -22,8 +15,8 @@ func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
 			return y.dropBase(ctx, row.BaseOverride)
 		}
 	}
-	if err != nil || y.Base(row) != "" {
-		return y.Base(row), err
+	if err != nil || y.Settings.Base(row) != "" {
+		return y.Settings.Base(row), err
 	}
 	return y.DefaultBase(ctx)
 }
@@ -32,11 +25,12 @@ func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
 // the repository's default is asked for once and remembered.
 func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
 	row, err := y.Store.Yard(ctx)
-	if known := cmp.Or(y.first.BaseBranch, row.DefaultBase); err != nil || known != "" {
+	if known := cmp.Or(y.Settings.Started.BaseBranch, row.DefaultBase); err != nil || known != "" {
 		return known, err
 	}
 	origin := row.Origin
-	if origin.DefaultBase, err = y.Repo.DefaultBranch(ctx); err != nil {
+	origin.DefaultBase, err = y.Repo.DefaultBranch(ctx)
+	if err != nil {
 		return "", fmt.Errorf("find the default branch of %s: %w", y.Repo, err)
 	}
 	_, err = y.Store.SetOrigin(ctx, row.Origin, origin)

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"railyard/internal/config"
-	"railyard/internal/embedded"
+	"railyard/internal/config/yamlfile"
 	"railyard/internal/store"
-	"railyard/internal/yamlfile"
+	"railyard/internal/store/embedded"
 )
 
 // envPatience overrides how long a silent database is waited for.
@@ -24,10 +24,10 @@ const envPatience = "RY_DOLT_TIMEOUT"
 
 // Server is the yard's embedded server, whether or not it is used or running.
 func (y *Yard) Server() embedded.Server {
-	s := embedded.Server{Dir: y.Path("dolt")}
-	if d := y.first.Dolt; d != nil {
+	s := embedded.Server{Dir: y.State.Path("dolt")}
+	if d := y.Settings.Started.Dolt; d != nil {
 		s.Host, s.Port, s.User = d.Host, d.Port, d.User
-		s.Password, _ = y.configuredPassword() // Connect reports a failure
+		s.Password, _ = y.Secrets.DatabasePassword() // Connect reports a failure
 	}
 	return s
 }
@@ -35,7 +35,7 @@ func (y *Yard) Server() embedded.Server {
 // Database says where the database is. PID is 0 for a server that the yard did not start.
 func (y *Yard) Database() embedded.Info {
 	info, running := y.Server().Running()
-	if d := y.first.Dolt; d != nil && (!running || info.Port != d.Port) {
+	if d := y.Settings.Started.Dolt; d != nil && (!running || info.Port != d.Port) {
 		return embedded.Info{Host: d.Host, Port: d.Port, User: d.User, Password: y.Server().Password}
 	}
 	return info
@@ -43,10 +43,10 @@ func (y *Yard) Database() embedded.Info {
 
 // Connect opens the database, starting and migrating it if need be, and checks that it is this repository's.
 func (y *Yard) Connect(ctx context.Context) error {
-	if _, err := y.configuredPassword(); err != nil {
+	if _, err := y.Secrets.DatabasePassword(); err != nil {
 		return err
 	}
-	options, err := y.storeOptions(ctx)
+	options, err := y.StoreOptions(ctx)
 	if err != nil {
 		return y.withLatestBackup(err)
 	}
@@ -62,24 +62,28 @@ func (y *Yard) Connect(ctx context.Context) error {
 		y.Close()
 		return err
 	}
-	if marker := y.madeMarker(options.Database); y.Database().PID != 0 && !exists(marker) {
+	if marker := y.MadeMarker(); y.Database().PID != 0 && !exists(marker) {
 		return os.WriteFile(marker, nil, 0o600)
 	}
 	return nil
 }
 
-// errVanished means that an embedded database which was there once is gone.
-var errVanished = errors.New("is missing")
+// ErrVanished means that an embedded database which was there once is gone.
+var ErrVanished = errors.New("is missing")
 
-func (y *Yard) madeMarker(database string) string { return y.Path(database + ".made") }
+// BackupDatabase is the folder, within a backup, that holds the database.
+const BackupDatabase = "dolt"
+
+// MadeMarker is a file that exists once the embedded database has been made.
+func (y *Yard) MadeMarker() string { return y.State.Path(y.Settings.Started.Database() + ".made") }
 
 // checkNotVanished keeps a database whose folder was deleted from being replaced by an empty one.
 func (y *Yard) checkNotVanished(database string) error {
-	dir, marker := filepath.Join(y.Server().DataDir(), database), y.madeMarker(database)
+	dir, marker := filepath.Join(y.Server().DataDir(), database), y.MadeMarker()
 	if !exists(marker) || exists(dir) || y.Database().PID == 0 {
 		return nil
 	}
-	return fmt.Errorf("the database folder %s %w; bring it back with `ry db restore DIR`, or remove %s to start with an empty one", dir, errVanished, marker)
+	return fmt.Errorf("the database folder %s %w; bring it back with `ry db restore DIR`, or remove %s to start with an empty one", dir, ErrVanished, marker)
 }
 
 func exists(path string) bool {
@@ -87,17 +91,17 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// storeOptions dials once to learn whose server it is, and so which password applies.
-func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
+// StoreOptions dials once to learn whose server it is, and so which password applies.
+func (y *Yard) StoreOptions(ctx context.Context) (store.Options, error) {
 	secure, err := y.tlsConfig()
 	if err != nil {
 		return store.Options{}, err
 	}
-	if y.first.Dolt == nil && y.first.Orchestrator == config.Kubernetes {
-		return store.Options{}, &yamlfile.Error{File: y.first.Path, Msg: fmt.Sprintf("this yard's database is in Kubernetes; give its address under `dolt:`, "+
-			"or run the command there: `kubectl -n %s exec -i deploy/dashboard -- ry …`", y.first.Namespace())}
+	if y.Settings.Started.Dolt == nil && y.Settings.Started.Orchestrator == config.Kubernetes {
+		return store.Options{}, &yamlfile.Error{File: y.Settings.Started.Path, Msg: fmt.Sprintf("this yard's database is in Kubernetes; give its address under `dolt:`, "+
+			"or run the command there: `kubectl -n %s exec -i deploy/dashboard -- ry …`", y.Settings.Started.Namespace())}
 	}
-	if y.first.Dolt == nil {
+	if y.Settings.Started.Dolt == nil {
 		if _, err := y.Server().Ensure(ctx); err != nil {
 			return store.Options{}, err
 		}
@@ -107,17 +111,17 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 		conn.Close()
 	}
 	info := y.Database()
-	y.Conceal(info.Password)
+	y.Secrets.Conceal(info.Password)
 	patience, _ := time.ParseDuration(os.Getenv(envPatience))
 	return store.Options{
-		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.first.Database(), Patience: patience,
-		Turnstile: y.Path("write.lock"), Shared: y.first.Dolt != nil, OnChange: y.notify,
+		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.Settings.Started.Database(), Patience: patience,
+		HostLock: y.State.Path("write.lock"), Shared: y.Settings.Started.Dolt != nil, OnChange: y.notify,
 		BeforeMigration: func(ctx context.Context, s *store.Store, from int) error {
-			dir := y.Path("backups", fmt.Sprintf("before-schema-%d", from+1))
-			if err := os.MkdirAll(filepath.Join(dir, backupDatabase), 0o700); err != nil {
+			dir := y.State.Path("backups", fmt.Sprintf("before-schema-%d", from+1))
+			if err := os.MkdirAll(filepath.Join(dir, BackupDatabase), 0o700); err != nil {
 				return err
 			}
-			return s.Backup(ctx, filepath.Join(dir, backupDatabase))
+			return s.Backup(ctx, filepath.Join(dir, BackupDatabase))
 		},
 	}, nil
 }
@@ -125,15 +129,15 @@ func (y *Yard) storeOptions(ctx context.Context) (store.Options, error) {
 // dial reaches the configured server, or else the embedded one, which it starts or restarts.
 func (y *Yard) dial(ctx context.Context) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: store.DefaultPatience}
-	if d := y.first.Dolt; d != nil {
+	if d := y.Settings.Started.Dolt; d != nil {
 		at := net.JoinHostPort(d.Host, strconv.Itoa(d.Port))
 		conn, err := dialer.DialContext(ctx, "tcp", at)
 		if err == nil {
 			return conn, y.awaitOwnServer(ctx)
 		}
 		// Someone else's server that went away must not be replaced by an empty one.
-		if !d.Loopback() || d.TLS || y.first.Orchestrator == config.Kubernetes || y.Store != nil && y.Server().StoredPassword() == "" {
-			return nil, fmt.Errorf("no Dolt server answers at %s; start it, or correct `dolt:` in %s: %w", at, y.first.Path, err)
+		if !d.Loopback() || d.TLS || y.Settings.Started.Orchestrator == config.Kubernetes || y.Store != nil && y.Server().StoredPassword() == "" {
+			return nil, fmt.Errorf("no Dolt server answers at %s; start it, or correct `dolt:` in %s: %w", at, y.Settings.Started.Path, err)
 		}
 	}
 	info, err := y.Server().Ensure(ctx)
@@ -158,7 +162,7 @@ func address(info embedded.Info) string {
 
 // tlsConfig is nil for a connection in the clear.
 func (y *Yard) tlsConfig() (*tls.Config, error) {
-	d := y.first.Dolt
+	d := y.Settings.Started.Dolt
 	if d == nil || !d.TLS {
 		return nil, nil
 	}
@@ -166,13 +170,24 @@ func (y *Yard) tlsConfig() (*tls.Config, error) {
 	if d.CAFile == "" {
 		return c, nil
 	}
-	path := y.first.File(d.CAFile)
+	path := y.Settings.Started.File(d.CAFile)
 	pem, err := os.ReadFile(path)
 	if err != nil {
 		return nil, yamlfile.Unreadable(path, err)
 	}
-	if c.RootCAs = x509.NewCertPool(); !c.RootCAs.AppendCertsFromPEM(pem) {
+	c.RootCAs = x509.NewCertPool()
+	if !c.RootCAs.AppendCertsFromPEM(pem) {
 		return nil, &yamlfile.Error{File: path, Msg: "it holds no certificate in PEM form; correct `dolt.ca_file`"}
 	}
 	return c, nil
+}
+
+// withLatestBackup adds the way out to an error about a database that is damaged or gone.
+func (y *Yard) withLatestBackup(err error) error {
+	start, failed := errors.AsType[*embedded.StartError](err)
+	kept := y.State.AutoBackups()
+	if len(kept) == 0 || !errors.Is(err, ErrVanished) && (!failed || !start.Damaged()) {
+		return err
+	}
+	return fmt.Errorf("%w\nThe latest automatic backup is brought back with `ry db restore %s`", err, kept[len(kept)-1])
 }

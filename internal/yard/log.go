@@ -8,11 +8,8 @@ import (
 	"go.uber.org/zap/zapcore"
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"railyard/internal/plain"
+	"railyard/internal/sys/safetext"
 )
-
-// LogFile is where a process of the yard keeps its own log.
-func (y *Yard) LogFile(name string) string { return y.Path("logs", name+".log") }
 
 // Logger logs to a rotating file, which lumberjack makes 0600, and to a terminal.
 func (y *Yard) Logger(name string, terminal io.Writer) *zap.SugaredLogger {
@@ -21,7 +18,7 @@ func (y *Yard) Logger(name string, terminal io.Writer) *zap.SugaredLogger {
 			TimeKey: "time", MessageKey: "message", ConsoleSeparator: " ", EncodeTime: zapcore.TimeEncoderOfLayout(layout),
 		})
 	}
-	file := &lumberjack.Logger{Filename: y.LogFile(name), MaxSize: 5, MaxBackups: 2}
+	file := &lumberjack.Logger{Filename: y.State.LogFile(name), MaxSize: 5, MaxBackups: 2}
 	sink := func(w io.Writer) zapcore.WriteSyncer { return zapcore.Lock(zapcore.AddSync(inert{w, y})) }
 	return zap.New(zapcore.NewTee(
 		zapcore.NewCore(encoder(time.RFC3339Nano), sink(file), zap.InfoLevel),
@@ -36,6 +33,6 @@ type inert struct {
 }
 
 func (w inert) Write(line []byte) (int, error) {
-	_, err := io.WriteString(w.to, plain.Text(w.yard.Mask(string(line))))
+	_, err := io.WriteString(w.to, safetext.Text(w.yard.Secrets.Mask(string(line))))
 	return len(line), err
 }

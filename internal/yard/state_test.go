@@ -1,17 +1,14 @@
 package yard
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/config"
-	"railyard/internal/store"
 )
 
 func write(t *testing.T, path, content string) string {
@@ -37,7 +34,7 @@ func TestStateGoesWhereTheEnvironmentSays(t *testing.T) {
 		t.Setenv("XDG_STATE_HOME", c.xdg)
 		y, err := Locate(path)
 		require.NoError(t, err)
-		require.Equal(t, filepath.Join(root, c.want, y.ID), y.Dir)
+		require.Equal(t, filepath.Join(root, c.want, y.State.ID), y.State.Dir)
 	}
 	t.Setenv("HOME", "")
 	for _, home := range []string{"", path} {
@@ -58,13 +55,13 @@ func TestALinkedWorktreeSharesItsCheckoutsYard(t *testing.T) {
 	require.NoError(t, err)
 	other, err := Locate(newConfig(t, filepath.Join(linked, "sub")))
 	require.NoError(t, err)
-	require.Equal(t, one.Dir, other.Dir)
+	require.Equal(t, one.State.Dir, other.State.Dir)
 }
 
 func TestASpoiltIDNeverNamesAnotherFolder(t *testing.T) {
 	t.Setenv("RY_HOME", t.TempDir())
 	dir := t.TempDir()
-	path, id := newConfig(t, dir), filepath.Join(dir, "."+idFile)
+	path, id := newConfig(t, dir), filepath.Join(dir, ".railyard-id")
 	for _, spoilt := range []string{"", "../elsewhere"} {
 		write(t, id, spoilt)
 		_, err := Locate(path)
@@ -73,22 +70,4 @@ func TestASpoiltIDNeverNamesAnotherFolder(t *testing.T) {
 	require.NoError(t, errors.Join(os.Remove(id), os.Mkdir(id, 0o700)))
 	_, err := Locate(path)
 	require.ErrorContains(t, err, "keep the yard's id")
-}
-
-func TestPersistOutlastsAnOutageButNotItsContext(t *testing.T) {
-	away, refused := &store.Unavailable{Cause: errors.New("frozen")}, errors.New("refused")
-	answers := []error{away, refused}
-	require.Equal(t, refused, Persist(t.Context(), func() (err error) { err, answers = answers[0], answers[1:]; return err }))
-
-	ended, end := context.WithCancel(t.Context())
-	end()
-	require.ErrorIs(t, Persist(ended, func() error { return away }), away)
-}
-
-func TestAVigilStartsOverAfterAGapOrAClockThatIsSetBack(t *testing.T) {
-	var v Vigil
-	start := time.Now()
-	for _, look := range []struct{ at, stretch time.Duration }{{0, 0}, {2, 2}, {4, 4}, {60, 0}, {61, 1}, {5, 0}} {
-		require.Equal(t, look.stretch*time.Second, v.Extend(start.Add(look.at*time.Second), 3*time.Second))
-	}
 }

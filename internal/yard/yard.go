@@ -2,40 +2,27 @@
 package yard
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path/filepath"
-	"sync"
-	"sync/atomic"
 
-	"railyard/internal/agent"
-	"railyard/internal/bead"
 	"railyard/internal/config"
-	"railyard/internal/proc"
-	"railyard/internal/repo"
+	"railyard/internal/git/repo"
 	"railyard/internal/store"
-	"railyard/internal/wake"
-	"railyard/internal/workflow"
+	"railyard/internal/sys/wake"
+	"railyard/internal/yard/confine"
+	"railyard/internal/yard/fleet"
+	"railyard/internal/yard/secrets"
+	"railyard/internal/yard/settings"
+	"railyard/internal/yard/statedir"
 )
 
-// Yard is one repository with its database and state.
+// Yard is an open yard. It only holds the parts, so that a package can be given those that it uses.
 type Yard struct {
-	ID    string
-	Dir   string // the state folder
-	Repo  *repo.Repo
-	Store *store.Store // nil until Connect
-	Wake  wake.Board
-
-	config  atomic.Pointer[config.Config]
-	first   *config.Config // as it was when this process, or the running yard, started
-	reload  sync.Mutex
-	loaded  fileStamp
-	fault   error // in the config file as it is now
-	machine func() string
-	secrets secrets
-
-	sandboxWorks atomic.Bool
+	State    *statedir.Folder
+	Settings *settings.Live
+	Secrets  *secrets.Secrets
+	Sandbox  *confine.Sandbox
+	Repo     *repo.Repo
+	Store    *store.Store // nil until Connect
 }
 
 // Open locates a yard and connects to its database.
@@ -77,24 +64,13 @@ func locate(configPath string, lenient bool) (*Yard, error) {
 	if err != nil {
 		return nil, err
 	}
-	y := &Yard{loaded: stamp(path)}
-	c, fault := config.Load(path)
-	if fault != nil && !lenient {
-		return nil, fault
+	live, state, err := settings.Load(path, lenient)
+	if err != nil {
+		return nil, err
 	}
-	if y.ID, y.Dir, err = stateFolder(filepath.Dir(path)); err != nil {
-		return nil, cmp.Or(fault, err)
-	}
-	if fault != nil {
-		if c, err = y.storedConfig(lastGoodFile, path); err != nil {
-			return nil, fault
-		}
-	}
-	y.config.Store(c)
-	y.Wake = wake.Board(y.Path("wake"))
-	y.first, y.fault = y.startedWith(c), fault
-	y.Repo = repo.Open(repo.Options{Location: y.first.Repo, StateDir: y.Dir, Checkout: c.Dir(), Owner: y.first.Owner, Confine: y.confineGit})
-	y.machine = sync.OnceValue(y.machineID)
+	y := &Yard{State: state, Settings: live, Secrets: secrets.New(live, state), Sandbox: &confine.Sandbox{Settings: live, State: state}}
+	y.Repo = repo.Open(repo.Options{Location: live.Started.Repo, StateDir: state.Dir, Checkout: live.Config().Dir(), Owner: live.Started.Owner, Confine: y.Sandbox.Git})
+	y.Sandbox.Mirror = y.Repo.MirrorDir()
 	return y, nil
 }
 
@@ -106,94 +82,69 @@ func (y *Yard) Close() {
 }
 
 // Config is the last good config.
-func (y *Yard) Config() *config.Config { return y.config.Load() }
+func (y *Yard) Config() *config.Config { return y.Settings.Config() }
 
-// Path names a file in the state folder.
-func (y *Yard) Path(parts ...string) string {
-	return filepath.Join(append([]string{y.Dir}, parts...)...)
-}
-
-// Naming is what creating a bead needs from the config.
-func (y *Yard) Naming() store.Naming {
-	c := y.Config()
-	n := store.Naming{BranchPrefix: c.BranchPrefix, Tracks: c.TrackNames(), Workflows: map[string]bead.Workflow{}}
-	for _, track := range n.Tracks {
-		n.Workflows[track] = c.WorkflowOf(track)
-	}
-	return n
-}
-
-// Policy is how often the config lets a bead be tried.
-func (y *Yard) Policy() bead.Policy {
-	c := y.Config()
-	return bead.Policy{
-		Attempts: c.Limits.Attempts, Cycles: c.Limits.Cycles, Iterations: c.Limits.Iterations, StepFailures: c.Limits.StepFailures,
-		Gates: c.Workflow.Gates, Supervised: c.Supervises(),
-	}
-}
-
-// Budget is the config's limits on spending.
-func (y *Yard) Budget() store.Budget { return store.Budget(y.Config().Budget) }
-
-// Terms describe a run in a role, on a track or on none, that would start now.
-func (y *Yard) Terms(role config.Role, track string) store.Terms {
-	return store.Terms{Cast: CastOf(role, y.Config().AgentFor(role, track)), Budget: y.Budget(), Day: y.Today(), NoRoom: y.DiskTrouble()}
-}
-
-// CastOf describes an agent to the gate.
-func CastOf(role config.Role, a config.Agent) store.Cast {
-	return store.Cast{
-		Role: string(role), Runtime: string(a.Runtime), Model: a.Model,
-		Program: agent.Program(agent.Runtime(a.Runtime), a.Command), Uncapped: a.Runtime == config.Command,
-	}
-}
-
-// ClaimTerms describe the run that a claim on a track would start, in whichever phase.
-func (y *Yard) ClaimTerms(track string) store.Terms {
-	c, terms := y.Config(), y.Terms(config.RoleDeveloper, track)
-	terms.Workflow, terms.MaxReview, terms.Casts = c.WorkflowOf(track), c.Workflow.MaxReview, map[bead.Phase]store.Cast{}
-	for _, phase := range bead.Phases {
-		role := config.Role(workflow.RoleOf(phase))
-		terms.Casts[phase] = CastOf(role, c.AgentFor(role, track))
-	}
-	return terms
-}
-
-// Self says where this process runs.
-func (y *Yard) Self() store.Process {
-	self := proc.Self()
-	host, _ := os.Hostname()
-	return store.Process{PID: self.PID, PIDStart: self.Start, Host: host, Machine: y.machine()}
-}
-
-// Local identifies a process, if it is one of this machine's.
-func (y *Yard) Local(p store.Process) (proc.Identity, bool) {
-	return proc.Identity{PID: p.PID, Start: p.PIDStart}, p.PID != 0 && p.Machine == y.machine()
-}
-
-// Gone reports whether a process is known to have ended. Of another machine's, only its heartbeat tells.
-func (y *Yard) Gone(p store.Process) bool {
-	id, local := y.Local(p)
-	return p.PID == 0 || local && !id.Alive()
+// Fleet is the yard's processes. It needs Connect.
+func (y *Yard) Fleet() fleet.Fleet {
+	return fleet.Fleet{Store: y.Store, State: y.State, Settings: y.Settings}
 }
 
 // notify wakes whoever a change concerns.
 func (y *Yard) notify(c store.Change) {
 	for track, n := range c.Ready {
-		if y.Wake.WakeIdle(track, n) == 0 {
+		if y.State.Wake.WakeIdle(track, n) == 0 {
 			c.Keeper = true // it may move an engine there
 		}
 	}
 	if c.Yardmaster {
-		wake.Send(y.Wake.Yardmaster())
+		wake.Send(y.State.Wake.Yardmaster())
 	}
 	if c.Keeper {
-		wake.Send(y.Wake.Keeper())
+		wake.Send(y.State.Wake.Keeper())
 	}
 	if c.AllEngines {
-		y.Wake.WakeEngines()
+		y.State.Wake.WakeEngines()
 	}
 	for _, id := range c.Engines {
-		wake.Send(y.Wake.Engine(id))
+		wake.Send(y.State.Wake.Engine(id))
 	}
+}
+
+// Seed stores the config in the database, and keeps it as the last good one.
+func (y *Yard) Seed(ctx context.Context) error {
+	c := y.Config()
+	tracks := make([]store.Track, len(c.Tracks))
+	for i, t := range c.Tracks {
+		tracks[i] = store.Track{Name: t.Name, Language: t.Language, FilePatterns: t.FilePatterns, EngineSlots: t.EngineSlots}
+	}
+	if err := y.Settings.KeepAsGood(c); err != nil {
+		return err
+	}
+	return y.Store.Seed(ctx, store.RailyardConfig{Owner: c.Owner, Repo: repo.Redact(c.Repo), BranchPrefix: c.BranchPrefix}, tracks)
+}
+
+// seemsRunning is Running for a yard that is not connected. It starts no database to find out.
+func (y *Yard) seemsRunning(ctx context.Context) bool {
+	if y.State.Kept() {
+		return true
+	}
+	if y.Asleep() || y.Connect(ctx) != nil {
+		return false
+	}
+	defer y.Close()
+	running, _ := y.Fleet().Running(ctx)
+	return running
+}
+
+// Asleep reports whether it is certain, without a database, that nothing of the yard runs.
+func (y *Yard) Asleep() bool { return !y.State.Kept() && !y.Server().Alive() && y.Config().Dolt == nil }
+
+// YieldWorkspace sets this machine's workspace of a bead aside if another machine has
+// taken the work further. The caller holds the workspace's lock.
+func (y *Yard) YieldWorkspace(ctx context.Context, b *store.Bead) (store.Whereabouts, error) {
+	at, err := y.Store.Whereabouts(ctx, b)
+	if err != nil || !y.State.Elsewhere(at.Work) {
+		return at, err
+	}
+	return at, y.Repo.Workspace(b.ID).GiveWay(ctx, b.Branch)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"railyard/internal/cli"
+	"railyard/internal/ui/cli"
 )
 
 const page = "docs/commands.md"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/cli"
+	"railyard/internal/ui/cli"
 )
 
 func TestPageIsCurrent(t *testing.T) {

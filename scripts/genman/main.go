@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra/doc"
 
-	"railyard/internal/cli"
+	"railyard/internal/ui/cli"
 )
 
 func main() {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/bead"
 	"railyard/internal/config"
-	"railyard/internal/ops"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 )
 
 // commands are timed from the start of their process to its end.
@@ -80,7 +80,8 @@ func (b *bench) latencies(ctx context.Context, doneLots int) (latencies, error) 
 	n, samples := b.openBeads(), b.size(41, 5)
 	return withRig(ctx, b, setup{}, func(r *rig) (l latencies, err error) {
 		for _, status := range append(slices.Repeat([]bead.Status{bead.Done}, doneLots), bead.Open) {
-			if l.loaded, err = r.load(ctx, tangle(n, status)); err != nil {
+			l.loaded, err = r.load(ctx, tangle(n, status))
+			if err != nil {
 				return l, err
 			}
 		}
@@ -135,7 +136,7 @@ func (r *rig) timeClaim(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	return timed(func() error {
-		offer, err := engine.Claim(ctx, track, r.yard.Terms(config.RoleDeveloper, track))
+		offer, err := engine.Claim(ctx, track, r.yard.Settings.RunRequest(config.RoleDeveloper, track))
 		if err == nil && offer.Claim == nil {
 			return errors.New("an engine was offered none of the ready beads")
 		}

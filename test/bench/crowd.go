@@ -14,7 +14,7 @@ import (
 	"railyard/internal/store"
 )
 
-// simulated is an engine without an agent. Like one alone on its host, it has its own connections and no turnstile.
+// simulated is an engine without an agent. Like one alone on its host, it has its own connections and no hostLock.
 type simulated struct {
 	*store.Store
 	seq   int64      // the last event that it has seen
@@ -78,7 +78,8 @@ func (c *crowd) bear(ctx context.Context, window time.Duration, loads ...*load) 
 	<-open.Done()
 	after, afterErr := cpuTime(dolt)
 	all.Wait()
-	if err = context.Cause(open); errors.Is(err, context.DeadlineExceeded) {
+	err = context.Cause(open)
+	if errors.Is(err, context.DeadlineExceeded) {
 		err = nil
 	}
 	return ratio(after-before, window), errors.Join(err, beforeErr, afterErr)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/ops"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 )
 
 // fleet measures how quickly many engines start, and what they cost while idle. It needs tmux.

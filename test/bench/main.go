@@ -19,7 +19,7 @@ import (
 	"strings"
 	"syscall"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 // benchmark measures one row of the table, or a few that share a yard.

@@ -39,14 +39,16 @@ type rig struct {
 // withRig measures on a rig of its own, and leaves nothing of it behind.
 func withRig[T any](ctx context.Context, b *bench, s setup, measure func(*rig) (T, error)) (result T, err error) {
 	r := &rig{}
-	if r.dir, err = os.MkdirTemp("", "ry-bench-"); err != nil {
+	r.dir, err = os.MkdirTemp("", "ry-bench-")
+	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
 	if err := errors.Join(r.makeRepository(ctx, s.files), r.configure(s)); err != nil {
 		return result, err
 	}
-	if r.yard, err = yard.Locate(r.path("railyard.yaml")); err != nil {
+	r.yard, err = yard.Locate(r.path("railyard.yaml"))
+	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, r.stop(context.WithoutCancel(ctx))) }()

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
 	"railyard/internal/store"
 )
 
@@ -40,7 +41,7 @@ func scale(ctx context.Context, b *bench) ([]row, error) {
 	return withRig(ctx, b, setup{}, func(r *rig) (rows []row, err error) {
 		c := &crowd{rig: r}
 		defer c.leave()
-		if _, err := r.yard.Store.Create(ctx, r.yard.Naming(), slices.Repeat([]bead.Spec{{Title: "Work", Track: track}}, 3000)...); err != nil {
+		if _, err := r.yard.Store.Create(ctx, r.yard.Settings.Naming(), slices.Repeat([]bead.Spec{{Title: "Work", Track: track}}, 3000)...); err != nil {
 			return nil, err
 		}
 		joins, err := sample(n, func(int) (time.Duration, error) { return timed(func() error { return c.join(ctx) }) })
@@ -56,16 +57,18 @@ func scale(ctx context.Context, b *bench) ([]row, error) {
 			var cpu float64
 			cpu, err = c.bear(ctx, window, loads...)
 			resident, memoryErr := memory(r.yard.Database().PID, "status", "VmRSS")
-			if err = errors.Join(err, memoryErr); err != nil {
+			err = errors.Join(err, memoryErr)
+			if err != nil {
 				return
 			}
 			rows = append(rows, row{work: work, measured: fmt.Sprintf("%s; Dolt %.0f%% of one core, %s", loads[0].over(window), 100*cpu, resident)})
 		}
 		beats := func(every time.Duration) *load { return &load{engines: n, every: every, do: beat} }
-		claims := (&claimer{terms: r.yard.ClaimTerms(track), policy: r.yard.Policy()}).step
+		claims := (&claimer{terms: r.yard.Settings.ClaimRequest(track), policy: r.yard.Settings.Policy()}).step
 
 		for _, e := range c.engines {
-			if e.seq, err = e.Seq(ctx); err != nil {
+			e.seq, err = e.Seq(ctx)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -121,7 +124,7 @@ func logLines(n int) func(context.Context, *simulated) error {
 
 // claimer takes beads through the store, and checks that none goes to two engines.
 type claimer struct {
-	terms  store.Terms
+	terms  claim.RunRequest
 	policy bead.Policy
 	owners sync.Map // by bead
 }
@@ -130,7 +133,7 @@ type claimer struct {
 func (c *claimer) step(ctx context.Context, e *simulated) error {
 	if run := e.run; run != nil {
 		e.run = nil
-		_, err := e.Settle(ctx, run, store.Settlement{Result: store.Result{Status: store.Interrupted}, Policy: c.policy})
+		_, err := e.Settle(ctx, run, store.Settlement{Result: store.Result{Status: bead.RunInterrupted}, Policy: c.policy})
 		return err
 	}
 	offer, err := e.Claim(ctx, track, c.terms)

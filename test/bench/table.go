@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/repo"
+	"railyard/internal/git/repo"
 )
 
 // row is one line of the table.

@@ -17,15 +17,15 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
-	"railyard/internal/yard"
+	"railyard/internal/yard/statedir"
 )
 
 // site is a rig with a dashboard, and a connection to its database that goes around the store.
 type site struct {
 	*rig
-	yard.Dashboard
+	statedir.Dashboard
 	db *sql.DB
 }
 
@@ -58,7 +58,8 @@ func (r *rig) spawn(ctx context.Context, args ...string) (out io.Reader, stop fu
 	cmd := exec.CommandContext(ctx, "ry", args...)
 	cmd.Dir, cmd.WaitDelay = r.dir, time.Minute
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	if out, err = cmd.StdoutPipe(); err == nil {
+	out, err = cmd.StdoutPipe()
+	if err == nil {
 		err = cmd.Start()
 	}
 	return out, func() { cancel(); _ = cmd.Wait() }, err
@@ -108,7 +109,8 @@ func pages(ctx context.Context, b *bench) ([]row, error) {
 			if err != nil {
 				return nil, err
 			}
-			if medians = append(medians, median(times)); median(times) > slowest {
+			medians = append(medians, median(times))
+			if median(times) > slowest {
 				slowest, which = median(times), path
 			}
 		}

@@ -38,7 +38,8 @@ func liveLogs(ctx context.Context, b *bench) ([]row, error) {
 	defer cancel()
 	return b.withSite(ctx, func(s *site) (rows []row, err error) {
 		t := &talk{site: s}
-		if t.feed, err = os.Create(s.path("feed")); err != nil {
+		t.feed, err = os.Create(s.path("feed"))
+		if err != nil {
 			return nil, err
 		}
 		defer t.feed.Close()

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"railyard/internal/bead"
-	"railyard/internal/exit"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/ui/exit"
 )
 
 const (

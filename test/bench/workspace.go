@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"railyard/internal/repo"
+	"railyard/internal/git/repo"
 )
 
 // workspace measures the call with which an engine prepares a workspace, fetch included.

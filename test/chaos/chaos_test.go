@@ -17,7 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -100,8 +100,8 @@ func TestChaos(t *testing.T) {
 	}
 	require.Zero(t, work.Exit(), work.Output())
 
-	endings := map[store.RunStatus]int{}
-	for _, run := range rig.JSON[[]struct{ Status store.RunStatus }](y, "db", "sql", "SELECT status FROM runs") {
+	endings := map[bead.RunStatus]int{}
+	for _, run := range rig.JSON[[]struct{ Status bead.RunStatus }](y, "db", "sql", "SELECT status FROM runs") {
 		endings[run.Status]++
 	}
 	require.Empty(t, check(y, s.seen))

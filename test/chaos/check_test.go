@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/test/rig"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/embedded"
+	"railyard/internal/store/embedded"
 	"railyard/test/dolttest"
 	"railyard/test/rig"
 )

@@ -13,14 +13,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"testing"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 
-	"railyard/internal/embedded"
+	"railyard/internal/store/embedded"
 )
 
 var shared embedded.Info
@@ -37,7 +36,10 @@ func Main(m *testing.M) int {
 }
 
 // Info says how to reach the server that Main started.
-func Info() embedded.Info { return shared }
+func Info() embedded.Info {
+	dependOnSource()
+	return shared
+}
 
 // External is the server that RY_TEST_DOLT names as user:password@host:port, for tests to use in place of their own.
 func External() (info embedded.Info, given bool) {
@@ -49,15 +51,6 @@ func External() (info embedded.Info, given bool) {
 	info.Port, _ = strconv.Atoi(u.Port())
 	info.Password, _ = u.User.Password()
 	return info, true
-}
-
-// Bin is the folder of built programs: $RY_TEST_BIN, else the repository's bin.
-func Bin() string {
-	if dir := os.Getenv("RY_TEST_BIN"); dir != "" {
-		return dir
-	}
-	_, source, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(source), "..", "..", "bin")
 }
 
 // DSN addresses a database, or none if it is "", for the "mysql" driver of database/sql.
@@ -85,7 +78,8 @@ func run(m *testing.M) (code int, err error) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	if shared, err = server.Ensure(ctx); err != nil {
+	shared, err = server.Ensure(ctx)
+	if err != nil {
 		return 0, err
 	}
 	// One open connection keeps the server up between tests. Should this process
@@ -103,7 +97,7 @@ func run(m *testing.M) (code int, err error) {
 
 func useBuiltPrograms() error {
 	if _, err := os.Stat(filepath.Join(Bin(), "ry-dolt")); err != nil {
-		return fmt.Errorf("%w; run `make build` first", err)
+		return fmt.Errorf("%w; RY_TEST_BIN must name a folder with Railyard's programs", err)
 	}
 	if dir := os.Getenv("RY_TEST_COVERDIR"); dir != "" {
 		if err := os.Setenv("GOCOVERDIR", dir); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/store"
+	"railyard/internal/rules/alert"
 	"railyard/test/rig"
 )
 
@@ -18,5 +18,5 @@ func TestAnOutagesAlertClearsThoughNoWorkIsLeftToTry(t *testing.T) {
 	y.Configure(rig.Options{Config: "heartbeat: {interval: 200ms, stale: 1s}"})
 	y.Spawn("yardmaster")
 	y.Until("the alert clears", func() bool { return len(y.Status().Alerts) == 0 })
-	require.Len(t, y.AlertsSent(store.ProviderDown), 1)
+	require.Len(t, y.AlertsSent(alert.ProviderDown), 1)
 }

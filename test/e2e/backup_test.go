@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/embedded"
+	"railyard/internal/rules/bead"
+	"railyard/internal/store/embedded"
 	"railyard/test/rig"
 )
 

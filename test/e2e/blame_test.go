@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
-	"railyard/internal/store"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 
@@ -25,7 +25,7 @@ func TestABrokenTestCommandOrSetupChargesNobody(t *testing.T) {
 	y.RequireBead(tested, bead.Merging, 0)
 	y.RequireBead(setUp, bead.Open, 0)
 	require.Empty(t, y.Starts(setUp))
-	for kind, cause := range map[store.AlertKind]string{store.RedBase: "no-such-suite.*127", store.SetupFailed: "registry is down"} {
+	for kind, cause := range map[alert.Kind]string{alert.RedBase: "no-such-suite.*127", alert.SetupFailed: "registry is down"} {
 		require.Len(t, y.AlertsSent(kind), 1)
 		require.Regexp(t, cause, y.AlertsSent(kind)[0])
 	}
@@ -54,7 +54,7 @@ func TestASetupThatStopsWorkingChargesNobody(t *testing.T) {
 	y.Signal("seen")
 	require.Contains(t, y.Exits(1, "switch", id), "registry is down")
 	y.RequireBead(id, bead.Merging, 0)
-	require.Len(t, y.AlertsSent(store.RedBase), 1)
+	require.Len(t, y.AlertsSent(alert.RedBase), 1)
 }
 
 func TestAFlakeIsReportedAndEveryBeadLands(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAFlakeIsReportedAndEveryBeadLands(t *testing.T) {
 
 	require.Len(t, y.Landings(), 10)
 	require.Len(t, y.Starts(""), 10)
-	require.Len(t, y.AlertsSent(store.Flaky), 1)
+	require.Len(t, y.AlertsSent(alert.Flaky), 1)
 	require.NotEmpty(t, rig.JSON[ops.Report](y, "report").Flakes)
 }
 
@@ -84,7 +84,7 @@ func TestOnARedBaseOnlyARepairLands(t *testing.T) {
 	y.AwaitStatus(b, bead.Done)
 	require.Equal(t, []string{repair, a, b}, y.Landings())
 	y.RequireBead(a, bead.Done, 0)
-	require.Len(t, y.AlertsSent(store.RedBase), 1)
+	require.Len(t, y.AlertsSent(alert.RedBase), 1)
 	y.Until("the alert has ended", func() bool { return len(y.Status().Alerts) == 0 })
 
 	// The cause lies outside the repository, and a person who has removed it need not wait for the back-off.
@@ -94,7 +94,7 @@ func TestOnARedBaseOnlyARepairLands(t *testing.T) {
 	require.Contains(t, y.Exits(1, "switch", c), "main fails its own tests")
 	y.Signal("service")
 	y.Ry("switch", c)
-	require.Empty(t, y.AlertsSent(store.Flaky))
+	require.Empty(t, y.AlertsSent(alert.Flaky))
 
 	// Or it lies in the config, and the running yardmaster takes up the correction.
 	y.Configure(rig.Options{Test: "no-such-suite"})
@@ -112,7 +112,7 @@ func TestABeadIsNotBlamedForATrackThatFailsOnTheBase(t *testing.T) {
 	innocent := y.HandIn("innocent", "touch green-ok red-ok", "--track", "green")
 	y.HandIn("bad", "touch green-bad", "--track", "green")
 	master := y.Spawn("yardmaster")
-	y.Until("the base is known to be red", func() bool { return len(y.AlertsSent(store.RedBase)) > 0 })
+	y.Until("the base is known to be red", func() bool { return len(y.AlertsSent(alert.RedBase)) > 0 })
 	y.RequireBead(innocent, bead.Merging, 0)
 	require.NoError(t, master.Process.Signal(os.Interrupt))
 	require.Zero(t, master.Exit(), master.Output())

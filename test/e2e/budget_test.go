@@ -6,9 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 
@@ -20,7 +21,7 @@ func TestManyEnginesCannotAllSpendTheLastDollar(t *testing.T) {
 	y.Write("backlog.yaml", strings.Repeat("- {title: dear}\n", 5))
 	y.Ry("bead", "import", "backlog.yaml")
 	y.Ry("start", "--engines", "5")
-	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })
+	y.Until("the person is told", func() bool { return len(y.AlertsSent(alert.OverBudget)) > 0 })
 	y.Exits(3, "wait")
 
 	require.Len(t, y.Starts(""), 3, "the overshoot is less than one run")
@@ -29,7 +30,7 @@ func TestManyEnginesCannotAllSpendTheLastDollar(t *testing.T) {
 	y.Signal("raised")
 	y.Configure(rig.Options{Config: "budget: {day_usd: 20}"})
 	y.Until("the running yard goes on", func() bool { return y.Status().Beads[bead.Done] == 5 })
-	require.Len(t, y.AlertsSent(store.OverBudget), 1)
+	require.Len(t, y.AlertsSent(alert.OverBudget), 1)
 	require.Empty(t, y.Status().Alerts)
 }
 
@@ -49,7 +50,7 @@ func TestARunMayOutgrowItsShareUntilTheLimitIsLowered(t *testing.T) {
 	y.Until("its share of the budget is topped up", func() bool { return strings.Contains(charged(id), id) })
 
 	y.Configure(rig.Options{Config: "budget: {day_usd: 3}"})
-	y.Until("the person is told", func() bool { return len(y.AlertsSent(store.OverBudget)) > 0 })
+	y.Until("the person is told", func() bool { return len(y.AlertsSent(alert.OverBudget)) > 0 })
 	runs := rig.JSON[[]store.Run](y, "runs")
 	require.Len(t, runs, 1)
 	require.Equal(t, "the run cost $4.00, and the budget leaves it no more", runs[0].Cause)
@@ -108,7 +109,7 @@ func TestMinutesAreSummedOverAgents(t *testing.T) {
 		y.RequireBead(id, bead.Open, 0)
 	}
 	y.Exits(3, "work")
-	require.Len(t, y.AlertsSent(store.OverBudget), 1, "a scheduled `ry work` does not repeat it")
+	require.Len(t, y.AlertsSent(alert.OverBudget), 1, "a scheduled `ry work` does not repeat it")
 
 	y.Configure(rig.Options{Config: "budget: {day_minutes: 100}"})
 	require.Len(t, rig.JSON[[]bead.Bead](y, "work", "--dry-run"), 2)

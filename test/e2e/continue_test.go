@@ -10,9 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/modelserver"
 	"railyard/test/rig"
 )
@@ -99,7 +100,7 @@ func TestCleanUpRemovesOnlyWorkspacesThatAreDueAndSafe(t *testing.T) {
 	require.DirExists(t, before.Path)
 
 	y.Spawn("yardmaster")
-	y.Until("the alert is sent", func() bool { return len(y.AlertsSent(store.DiskUse)) == 1 })
+	y.Until("the alert is sent", func() bool { return len(y.AlertsSent(alert.DiskUse)) == 1 })
 	require.NoDirExists(t, before.Path)
 	require.Contains(t, y.Exits(1, "workspace", "path", id["due"]), "has no workspace")
 	require.Contains(t, y.Ry("workspace", "clean", id["manual"], id["pinned"]), "Removed "+id["manual"])

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/modelserver"
 	"railyard/test/rig"

@@ -10,7 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/githubserver"
 	"railyard/test/rig"
@@ -66,7 +67,7 @@ func TestIssuesBecomeBeadsAndALandingClosesThem(t *testing.T) {
 	engine := y.Spawn("engine", "start")
 	y.Ry("wait")
 	y.Until("one issue is closed, and an alert names the other", func() bool {
-		return server.Issue(own).Closed && len(y.AlertsSent(store.GitHubFailed)) > 0
+		return server.Issue(own).Closed && len(y.AlertsSent(alert.GitHubFailed)) > 0
 	})
 	require.Len(t, server.Issue(own).Comments, 1)
 	require.Contains(t, server.Issue(own).Comments[0], server.URL+"/acme/app/commit/"+y.Bead(beads[0].ID).MergeCommit)

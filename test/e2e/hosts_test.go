@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/yard"
+	"railyard/internal/rules/bead"
+	"railyard/internal/yard/fleet"
 	"railyard/test/rig"
 )
 
@@ -33,7 +33,7 @@ func TestStandbysTakeTurnsAndEndWithTheYard(t *testing.T) {
 	y.Suspend(first.Process.Pid)
 	y.SQL("UPDATE heartbeats SET beat_at = '2020-01-01'")
 	alive := filepath.Join(y.Shared, "alive")
-	y.Env = append(y.Env, yard.EnvAlive+"="+alive)
+	y.Env = append(y.Env, fleet.EnvAlive+"="+alive)
 	second := standBy()
 	require.NoError(t, os.Remove(alive))
 	y.AwaitFile("alive")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/store"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/test/rig"
 )
 
@@ -69,7 +69,7 @@ func TestARefusedPushWaitsAndQuotesTheRemote(t *testing.T) {
 
 	y.RequireBead(id, bead.Merging, 0)
 	require.Contains(t, y.Ry("why", id), "main is frozen until Monday")
-	require.Len(t, y.AlertsSent(store.CannotLand), 1)
+	require.Len(t, y.AlertsSent(alert.CannotLand), 1)
 
 	y.Write(hook, "#!/bin/sh\n")
 	y.Ry("work", "--engines", "1")

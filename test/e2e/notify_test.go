@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
 	"railyard/internal/config"
-	"railyard/internal/notify"
+	"railyard/internal/rules/bead"
+	"railyard/internal/yard/notify"
 	"railyard/test/rig"
 )
 

@@ -11,9 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/modelserver"
 	"railyard/test/rig"
 )
@@ -68,7 +69,7 @@ func TestARateLimitPausesTheYardUntilOneProbeIsAnswered(t *testing.T) {
 
 	alerts := y.Status().Alerts
 	require.Len(t, alerts, 1)
-	require.Equal(t, store.RateLimit, alerts[0].Kind)
+	require.Equal(t, alert.RateLimit, alerts[0].Kind)
 	local := alerts[0].RetryAt.In(time.FixedZone("", (5*60+45)*60))
 	require.Contains(t, y.Ry("status"), local.Format("15:04"))
 	y.Until("only the probe runs", func() bool { return y.Status().Beads[bead.Ready] == 1 })
@@ -86,7 +87,7 @@ func TestARateLimitPausesTheYardUntilOneProbeIsAnswered(t *testing.T) {
 		require.Equal(t, runs[0].SessionID, runs[1].SessionID)
 		require.InDelta(t, 2**runs[0].CostUSD, *runs[1].CostUSD, 1e-9, "one answer before the pause, and two after it")
 	}
-	require.Len(t, y.AlertsSent(store.RateLimit), 1)
+	require.Len(t, y.AlertsSent(alert.RateLimit), 1)
 	require.Empty(t, y.Status().Alerts)
 	require.Regexp(t, `(?s)Pauses.*rate_limit.*alert_cleared`, y.Ry("report"))
 }
@@ -105,7 +106,7 @@ func TestALogoutRaisesOneAlertAndLeavesTheBeadsAlone(t *testing.T) {
 
 	// Left alone, Claude Code asks eleven times in three minutes.
 	require.Less(t, len(model.Requests()), 4*len(rig.JSON[[]store.Run](y, "runs")))
-	alerts := y.AlertsSent(store.LoggedOut)
+	alerts := y.AlertsSent(alert.LoggedOut)
 	require.Len(t, alerts, 1)
 	require.Contains(t, alerts[0], "401")
 	for _, id := range ids {
@@ -168,7 +169,7 @@ func TestAMissingProgramRaisesOneAlertThatNamesIt(t *testing.T) {
 	y := rig.New(t, rig.Options{Config: "agent: {runtime: command, command: no-such-agent --fast}"})
 	ids := []string{y.Create("first"), y.Create("second")}
 	y.Exits(3, "work", "--engines", "2")
-	alerts := y.AlertsSent(store.NoProgram)
+	alerts := y.AlertsSent(alert.NoProgram)
 	require.Len(t, alerts, 1)
 	require.Contains(t, alerts[0], "no-such-agent")
 
@@ -196,7 +197,7 @@ func TestAMistypedModelRaisesOneAlertAndChargesNobody(t *testing.T) {
 	y, _ := providerYard(t, "", func(modelserver.Request) modelserver.Step { return modelserver.Step{Status: http.StatusNotFound} })
 	id := y.Create("job")
 	require.Contains(t, y.Exits(3, "work", "--engines", "1"), "correct agent.model")
-	require.Len(t, y.AlertsSent(store.NoModel), 1)
+	require.Len(t, y.AlertsSent(alert.NoModel), 1)
 	y.RequireBead(id, bead.Open, 0)
 }
 
@@ -221,6 +222,6 @@ func TestAStreamThatIsAlwaysCutIsOneOutage(t *testing.T) {
 		runs := rig.JSON[[]store.Run](y, "runs")
 		return len(runs) > 1 && runs[1].EndedAt != nil
 	})
-	require.Len(t, y.AlertsSent(store.ProviderDown), 1)
+	require.Len(t, y.AlertsSent(alert.ProviderDown), 1)
 	require.Zero(t, y.Bead(id).Attempts)
 }

@@ -8,7 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/githubserver"
 	"railyard/test/rig"
@@ -155,7 +156,7 @@ func TestTroubleWithGitHubChargesNobody(t *testing.T) {
 	server.Break(githubserver.Fault{Times: 1, Status: http.StatusTooManyRequests, Header: map[string]string{"Retry-After": "1"}})
 	server.Break(githubserver.Fault{Match: "check-runs", Status: http.StatusForbidden})
 	y.Spawn("yardmaster")
-	y.Until("an alert stands", func() bool { return len(y.AlertsSent(store.GitHubFailed)) > 0 })
+	y.Until("an alert stands", func() bool { return len(y.AlertsSent(alert.GitHubFailed)) > 0 })
 	y.Exits(3, "wait")
 	server.Merge(1, githubserver.Squash)
 	y.AwaitStatus(id, bead.Done)

@@ -12,9 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 
@@ -95,7 +96,7 @@ echo new > untracked; echo edited > README; trap '' TERM; echo $$ > "$SHARED/age
 	y.Ry("work", "--engines", "1")
 	y.RequireBead(id, bead.Done, 0)
 	require.Equal(t, "new\nedited\n", y.Landed("untracked")+y.Landed("README"))
-	require.Equal(t, store.Lost, rig.JSON[[]store.Run](y, "runs", id)[0].Status)
+	require.Equal(t, bead.RunLost, rig.JSON[[]store.Run](y, "runs", id)[0].Status)
 }
 
 func TestAfterAPowerCutEveryBeadLandsOnce(t *testing.T) {
@@ -242,7 +243,7 @@ func TestTheKeeperOutlivesACtrlCAndIsMissedWhenItIsGone(t *testing.T) {
 	y.Configure(rig.Options{Config: "heartbeat: {interval: 200ms, stale: 3s}"})
 	require.NoError(t, syscall.Kill(-window.PID(), syscall.SIGKILL))
 	y.Until("the person is told", func() bool {
-		return slices.ContainsFunc(y.AlertsSent(store.Crashing), func(alert string) bool { return strings.Contains(alert, "the keeper has ended") })
+		return slices.ContainsFunc(y.AlertsSent(alert.Crashing), func(alert string) bool { return strings.Contains(alert, "the keeper has ended") })
 	})
 }
 

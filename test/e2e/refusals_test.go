@@ -8,7 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -48,7 +49,7 @@ func TestAnAgentThatCannotStartIsNoBeadsFault(t *testing.T) {
 	for _, id := range beads {
 		y.RequireBead(id, bead.Open, 0)
 	}
-	require.Len(t, y.AlertsSent(store.AgentRefuses), 1)
+	require.Len(t, y.AlertsSent(alert.AgentRefuses), 1)
 	require.Contains(t, y.Ry("why", beads[0]), "unknown option")
 }
 
@@ -79,7 +80,7 @@ func TestWorkWaitsForARepoThatIsAway(t *testing.T) {
 	y.AwaitFile("started")
 	require.NoError(t, os.Rename(y.Repo, y.Repo+".away"))
 	y.Signal("away")
-	y.Until("the repo has been tried more often than a lasting fault would be", func() bool { return len(rig.JSON[[]store.Run](y, "runs", second)) > store.Strikes })
+	y.Until("the repo has been tried more often than a lasting fault would be", func() bool { return len(rig.JSON[[]store.Run](y, "runs", second)) > alert.Strikes })
 	require.NoError(t, os.Rename(y.Repo+".away", y.Repo))
 	require.Zero(t, work.Exit(), work.Output())
 	require.Len(t, y.Landings(), 2)

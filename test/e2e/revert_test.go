@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/yardmaster"
+	"railyard/internal/role/mergequeue"
+	"railyard/internal/rules/bead"
 	"railyard/test/rig"
 )
 
@@ -55,8 +55,8 @@ func TestSwitchLandsOneBeadByHand(t *testing.T) {
 	y := rig.New(t, rig.Options{Test: "[ ! -e bad ] || { echo it is bad; false; }"})
 	bad, clash, good := y.HandIn("bad", "touch bad"), y.HandIn("clash", "echo 1 > file"), y.HandIn("good", "echo 2 > file")
 
-	want := yardmaster.Rehearsal{ID: good, Base: "main", Files: []string{"file"}, Tested: []string{"main"}, Passed: true}
-	require.Equal(t, want, rig.JSON[yardmaster.Rehearsal](y, "switch", good, "--dry-run"))
+	want := mergequeue.Rehearsal{ID: good, Base: "main", Files: []string{"file"}, Tested: []string{"main"}, Passed: true}
+	require.Equal(t, want, rig.JSON[mergequeue.Rehearsal](y, "switch", good, "--dry-run"))
 	require.Contains(t, y.Exits(1, "switch", bad, "--dry-run"), "it is bad")
 	require.Empty(t, y.Landings())
 

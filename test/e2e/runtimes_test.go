@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/modelserver"
 	"railyard/test/rig"
@@ -116,7 +116,8 @@ func TestCodexPlansSupervisesAndKeepsToABudget(t *testing.T) {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if step = steps[0]; len(steps) > 1 {
+		step = steps[0]
+		if len(steps) > 1 {
 			steps = steps[1:]
 		}
 		return step

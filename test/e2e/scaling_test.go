@@ -11,7 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -142,7 +143,7 @@ func TestCrashedProcessesComeBack(t *testing.T) {
 		}
 		return len(s.Alerts) > 0
 	})
-	require.GreaterOrEqual(t, kills, store.Strikes-1)
+	require.GreaterOrEqual(t, kills, alert.Strikes-1)
 	alerts := y.Status().Alerts
 	require.Len(t, alerts, 1)
 	require.Contains(t, alerts[0].Message, "back-off")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/schedule"
+	"railyard/internal/ui/schedule"
 	"railyard/test/rig"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/orchestration"
+	"railyard/internal/role/keeper"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/dolttest"
 	"railyard/test/rig"
@@ -40,8 +40,8 @@ func TestStopDrainsOrSavesAndTheNextStartCarriesOn(t *testing.T) {
 	window.Await("at work on slow")
 	require.Len(t, window.Windows(), 7)
 
-	stopped := rig.JSON[orchestration.Stopped](y, "stop", "--timeout", "200ms")
-	require.Equal(t, orchestration.Stopped{WasRunning: true, Engines: 3, Saved: []string{slow}}, stopped)
+	stopped := rig.JSON[keeper.Stopped](y, "stop", "--timeout", "200ms")
+	require.Equal(t, keeper.Stopped{WasRunning: true, Engines: 3, Saved: []string{slow}}, stopped)
 	require.Empty(t, y.Leftovers())
 	require.Empty(t, y.ProcessState(agent)+y.ProcessState(s.Database.PID))
 	require.Contains(t, y.Ry("stop"), "not running")

@@ -10,9 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/embedded"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/store/embedded"
 	"railyard/test/rig"
 )
 
@@ -111,7 +112,7 @@ func TestAFullDiskPausesTheYardWithAnAlert(t *testing.T) {
 	id := y.Create("job")
 	require.Contains(t, y.Exits(3, "work", "--engines", "1"), "free some space")
 	require.Empty(t, y.Starts(""))
-	require.Len(t, y.AlertsSent(store.DiskFull), 1)
+	require.Len(t, y.AlertsSent(alert.DiskFull), 1)
 
 	y.Env = append(y.Env, "RY_MIN_FREE_MB=1")
 	y.Ry("work", "--engines", "1")

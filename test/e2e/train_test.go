@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
-	"railyard/internal/wake"
+	"railyard/internal/rules/bead"
+	"railyard/internal/sys/wake"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 

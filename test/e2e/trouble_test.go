@@ -9,7 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -29,7 +30,7 @@ func TestTroubleOnTheMachineChargesNobodyAndLosesNothing(t *testing.T) {
 	y.AwaitFleet("main")
 	awaitAlert := func(text string) {
 		y.Until("an alert says "+text, func() bool {
-			return slices.ContainsFunc(y.Status().Alerts, func(a store.Alert) bool { return strings.Contains(a.Message, text) })
+			return slices.ContainsFunc(y.Status().Alerts, func(a alert.Alert) bool { return strings.Contains(a.Message, text) })
 		})
 	}
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
+	"railyard/internal/rules/bead"
 	"railyard/test/rig"
 )
 
@@ -104,4 +104,16 @@ func TestRevertUndoesAllOfABeadThatWasMergedByHand(t *testing.T) {
 			require.Equal(t, "README", y.Git("ls-tree", "--name-only", "main"))
 		})
 	}
+}
+
+func TestABeadThatWasMergedAndCompletedByHandCanBeReverted(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Checkout: true, Config: "merge: {mode: manual}"})
+	id := y.Create("by hand")
+	y.Exits(3, "work")
+	y.Git("merge", "-q", y.Bead(id).Branch)
+	require.Equal(t, bead.Done, rig.JSON[bead.Bead](y, "complete", id, "merged").Status)
+	y.Configure(rig.Options{})
+	y.Ry("switch", rig.JSON[bead.Bead](y, "revert", id).ID)
+	require.Empty(t, y.Landed(id+".txt"))
 }

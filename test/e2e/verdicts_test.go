@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/store"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/test/rig"
 )
 
@@ -22,7 +22,7 @@ func TestASuiteThatFailedInATrainMustPassBeforeItsBeadsLand(t *testing.T) {
 	y.Exits(3, "work")
 	y.RequireBead(culprit, bead.Blocked, 1)
 	require.Equal(t, []string{innocent}, y.Landings())
-	require.Empty(t, y.AlertsSent(store.Flaky))
+	require.Empty(t, y.AlertsSent(alert.Flaky))
 }
 
 func TestABeadNeedNotPassASuiteThatTheBaseFailsAndItDoesNotTouch(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAServiceThatGoesDownChargesNobody(t *testing.T) {
 	second := y.Create("second")
 	y.Exits(3, "work")
 	y.RequireBead(second, bead.Merging, 0)
-	require.Len(t, y.AlertsSent(store.RedBase), 1)
+	require.Len(t, y.AlertsSent(alert.RedBase), 1)
 }
 
 func TestCancellingABeadStopsItsHungTest(t *testing.T) {

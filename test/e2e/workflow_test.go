@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/workflow"
 	"railyard/internal/store"
-	"railyard/internal/workflow"
+	"railyard/internal/yard/ops"
 	"railyard/test/modelserver"
 	"railyard/test/rig"
 )

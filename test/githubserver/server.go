@@ -127,7 +127,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			reply = httptest.NewRecorder()
 			reply.Code = http.StatusNotModified
 		}
-		if s.requests = append(s.requests, fmt.Sprint(request, " ", reply.Code)); fault != nil && fault.Status == 0 {
+		s.requests = append(s.requests, fmt.Sprint(request, " ", reply.Code))
+		if fault != nil && fault.Status == 0 {
 			panic(http.ErrAbortHandler)
 		}
 		maps.Copy(w.Header(), reply.Header())
@@ -140,7 +141,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 func (s *Server) fault(request string) *Fault {
 	for i, f := range s.faults {
 		if strings.Contains(request, f.Match) {
-			if f.Times--; f.Times == 0 {
+			f.Times--
+			if f.Times == 0 {
 				s.faults = slices.Delete(s.faults, i, i+1)
 			}
 			return f
@@ -178,7 +180,8 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request, list []object) []o
 	n, _ := strconv.Atoi(query.Get("page"))
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	n, size = max(n, 1), min(cmp.Or(size, 30), 100)
-	if query.Set("page", strconv.Itoa(n+1)); n*size < len(list) {
+	query.Set("page", strconv.Itoa(n+1))
+	if n*size < len(list) {
 		w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, r.URL.Path, query.Encode()))
 	}
 	return append([]object{}, list[min((n-1)*size, len(list)):min(n*size, len(list))]...)

@@ -9,9 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 
@@ -89,7 +90,7 @@ echo half > steered; echo "thinking on $HOST"; echo $$ > "$SHARED/steered.pid"; 
 	f.Write(filepath.Join(f.Shared, "steered.sh"), "echo whole > steered; finish\n")
 	c.Ry("bead", "retry", id)
 	c.Until("the refusal is an alert", func() bool {
-		return slices.ContainsFunc(c.Status().Alerts, func(a store.Alert) bool { return strings.Contains(a.Message, "the disk is full") })
+		return slices.ContainsFunc(c.Status().Alerts, func(a alert.Alert) bool { return strings.Contains(a.Message, "the disk is full") })
 	})
 	f.Write(hook, "#!/bin/sh\n")
 	require.Zero(t, c.AwaitStatus(id, bead.Done).Attempts)

@@ -19,7 +19,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/embedded"
+	"railyard/internal/store/embedded"
 	"railyard/test/rig"
 )
 

@@ -39,7 +39,8 @@ func (openAI) parse(body []byte, _ *http.Request) (Request, error) {
 	r.instruct(wire.Instructions)
 	r.offer(wire.Tools)
 	for _, item := range wire.Input {
-		if r.offer(item.Tools); item.Role == "developer" {
+		r.offer(item.Tools)
+		if item.Role == "developer" {
 			r.instruct(item.Content)
 		} else {
 			r.add(item.Role == "assistant" || item.Type == "function_call", item.Content+item.Arguments+item.Output)
@@ -79,7 +80,8 @@ type openAIUsage struct {
 func (openAI) reply(w http.ResponseWriter, _ Request, step Step) {
 	send := func(e openAIEvent) { writeEvent(w, e.Type, e) }
 	response := &openAIResponse{ID: "resp_" + rand.Text()}
-	if send(openAIEvent{Type: "response.created", Response: response}); step.Hang {
+	send(openAIEvent{Type: "response.created", Response: response})
+	if step.Hang {
 		return
 	}
 	const done = "response.output_item.done"

@@ -33,7 +33,8 @@ func (r *Request) add(byModel bool, text content) {
 	if byModel && !r.modelSpeaks {
 		r.Turns++
 	}
-	if r.modelSpeaks = byModel; byModel {
+	r.modelSpeaks = byModel
+	if byModel {
 		r.Last = ""
 	}
 }

@@ -131,7 +131,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, p protocol, requ
 		step.Text = cmp.Or(step.Text, "Done.")
 	}
 	step.Hang = step.Hang || step.Cut
-	switch p.reply(w, request, step); {
+	p.reply(w, request, step)
+	switch {
 	case step.Cut:
 		panic(http.ErrAbortHandler)
 	case step.Hang:

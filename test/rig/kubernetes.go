@@ -29,7 +29,8 @@ func (y *Yard) Serve(program string, args ...string) {
 	cmd.Stdout, cmd.Stderr = log, log
 	require.NoError(y.T, cmd.Start())
 	y.T.Cleanup(func() {
-		if _ = cmd.Wait(); y.T.Failed() {
+		_ = cmd.Wait()
+		if y.T.Failed() {
 			text := y.Read(log.Name())
 			y.T.Logf("%s:\n%s", program, text[max(len(text)-3000, 0):])
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/store"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 )
 
 // ByTitle is an agent that runs the script which Task stored under its bead's title.
@@ -55,7 +55,7 @@ func (y *Yard) SharedLines(name string) []string {
 }
 
 // AlertsSent lists the bodies of the person's unread alerts of one kind.
-func (y *Yard) AlertsSent(kind store.AlertKind) (bodies []string) {
+func (y *Yard) AlertsSent(kind alert.Kind) (bodies []string) {
 	y.T.Helper()
 	for _, m := range y.Inbox() {
 		if m.Subject == "alert: "+string(kind) {

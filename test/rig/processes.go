@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/proc"
+	"railyard/internal/sys/proc"
 )
 
 // Member is a live process of a test's yard.

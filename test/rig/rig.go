@@ -18,8 +18,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/embedded"
 	"railyard/internal/store"
+	"railyard/internal/store/embedded"
 	"railyard/test/dolttest"
 )
 

@@ -95,7 +95,8 @@ func field(ts *testscript.TestScript, path string) string {
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
 	for step := range strings.SplitSeq(path, ".") {
 		var found bool
-		if value, found = descend(value, step); !found {
+		value, found = descend(value, step)
+		if !found {
 			ts.Fatalf("the JSON has no %s", path)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"railyard/internal/embedded"
+	"railyard/internal/store/embedded"
 	"railyard/test/dolttest"
 )
 

@@ -46,7 +46,8 @@ func converse(ts *testscript.TestScript, screen *os.File, cues []string) string 
 	var output []byte
 	for chunk, answered := make([]byte, 4096), 0; ; {
 		n, err := screen.Read(chunk)
-		if output = append(output, chunk[:n]...); err != nil {
+		output = append(output, chunk[:n]...)
+		if err != nil {
 			return string(output)
 		}
 		if len(cues) > 0 && regexp.MustCompile(cues[0]).Match(output[answered:]) {

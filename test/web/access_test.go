@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/orchestration"
-	"railyard/internal/yard"
+	"railyard/internal/role/keeper"
+	"railyard/internal/yard/statedir"
 	"railyard/test/dolttest"
 	"railyard/test/rig"
 )
@@ -114,9 +114,9 @@ func TestStartServesTheDashboardOrDoesWithout(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{})
 	y.NeedTmux()
-	link := rig.JSON[orchestration.Started](y, "start", "--engines", "1").Dashboard
+	link := rig.JSON[keeper.Started](y, "start", "--engines", "1").Dashboard
 	address, token, _ := strings.Cut(link, "/?token=")
-	s := &site{Yard: y, Dashboard: yard.Dashboard{URL: address, Token: token}, routes: http.NewServeMux()}
+	s := &site{Yard: y, Dashboard: statedir.Dashboard{URL: address, Token: token}, routes: http.NewServeMux()}
 	s.shows("/", "on 1 engine")
 	require.Contains(t, y.Ry("start"), "Dashboard: "+link)
 	byHand := y.Spawn("web")

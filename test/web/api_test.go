@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 
@@ -37,7 +37,7 @@ func TestTheAPIRunsAYardAsItsOpenAPIFileSays(t *testing.T) {
 	s.steerYard(id, epic)
 	s.correspond(id)
 
-	require.Equal(t, s.Read(must(filepath.Abs("../../internal/web/openapi.yaml"))), s.shows("/api/openapi.yaml"))
+	require.Equal(t, s.Read(must(filepath.Abs("../../internal/ui/web/openapi.yaml"))), s.shows("/api/openapi.yaml"))
 	s.shows("/healthz", "ok")
 	for path, item := range s.spec.Paths.Map() {
 		for method, op := range item.Operations() {

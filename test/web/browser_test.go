@@ -10,9 +10,9 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/bead"
-	"railyard/internal/ops"
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/internal/yard/ops"
 	"railyard/test/rig"
 )
 

@@ -12,14 +12,14 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/stretchr/testify/require"
 
-	"railyard/internal/yard"
+	"railyard/internal/yard/statedir"
 	"railyard/test/rig"
 )
 
 // site is a yard with a dashboard.
 type site struct {
 	*rig.Yard
-	yard.Dashboard
+	statedir.Dashboard
 	server *rig.Process
 	spec   *openapi3.T
 	// routes finds the spec's path for an address.
@@ -32,7 +32,7 @@ func serve(t *testing.T, o rig.Options) *site {
 	s := &site{Yard: rig.New(t, o), routes: http.NewServeMux(), answered: map[*openapi3.Operation]bool{}}
 	s.listen("0")
 	var err error
-	s.spec, err = openapi3.NewLoader().LoadFromFile("../../internal/web/openapi.yaml")
+	s.spec, err = openapi3.NewLoader().LoadFromFile("../../internal/ui/web/openapi.yaml")
 	require.NoError(t, err)
 	for path := range s.spec.Paths.Map() {
 		s.routes.Handle(path, http.NotFoundHandler())
@@ -55,7 +55,8 @@ func (s *site) request(route, body string, headers ...string) *http.Response {
 	require.NoError(s.T, err)
 	r.Header.Set("Authorization", "Bearer "+s.Token)
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Set(headers[i], headers[i+1]); headers[i+1] == "" {
+		r.Header.Set(headers[i], headers[i+1])
+		if headers[i+1] == "" {
 			r.Header.Del(headers[i])
 		}
 	}

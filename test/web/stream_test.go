@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/test/rig"
 )
@@ -39,7 +40,8 @@ func (s *stream) field() (name, value string) {
 	s.T.Helper()
 	line, err := s.lines.ReadString('\n')
 	require.NoError(s.T, err)
-	if name, value, _ = strings.Cut(strings.TrimSuffix(line, "\n"), ": "); name == "id" {
+	name, value, _ = strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+	if name == "id" {
 		s.lastID = value
 	}
 	return name, value
@@ -108,7 +110,7 @@ func TestStreamsResumeWithNoGapAndNoRepeat(t *testing.T) {
 	s.Signal("end")
 	for _, ending := range []*stream{one, twin, other} {
 		event, run := next[store.Run](ending)
-		require.Equal(t, []any{"end", store.Completed}, []any{event, run.Status})
+		require.Equal(t, []any{"end", bead.RunCompleted}, []any{event, run.Status})
 	}
 	require.Zero(t, work.Exit())
 	last := s.Create("last")

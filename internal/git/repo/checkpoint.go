@@ -1,0 +1,77 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Checkpoint pushes the work tree as it is now to the bead's branch, for another
+// machine to carry on from. The workspace's refs, index and files stay as they are,
+// so an agent may be running. The next checkpoint or Push takes its place.
+//
+// It does nothing in a read-only phase, off the branch, or while conflict markers remain.
+func (w *Workspace) Checkpoint(ctx context.Context, message string, owns Owns) error {
+	st, err := w.load()
+	if err != nil || st.Reading != "" || !onBranch(w.gitDir(), st.Branch) {
+		return err
+	}
+	s, err := w.snapshot(ctx, st, message)
+	if err != nil {
+		return fmt.Errorf("read the workspace of %s: %w", w.id, err)
+	}
+	defer s.close()
+	if len(s.markers) > 0 || s.commit == st.Pushed || len(s.changes) == 0 && !w.Checkpointed() {
+		return nil
+	}
+	// It is noted first, since a push may work although this process never hears so.
+	if err := replaceFile(w.aside(checkpointsFile), readText(w.aside(checkpointsFile))+"\n"+string(s.commit)); err != nil {
+		return err
+	}
+	if err := w.send(ctx, s.commit); err != nil {
+		return err
+	}
+	return w.publish(ctx, st.Branch, s.commit, owns)
+}
+
+// checkpointsFile lists the checkpoints since the last Push. The workspace's own work supersedes them.
+const checkpointsFile = "checkpoints"
+
+func (w *Workspace) checkpoints() (commits []Commit) {
+	for hash := range strings.FieldsSeq(readText(w.aside(checkpointsFile))) {
+		commits = append(commits, Commit(hash))
+	}
+	return commits
+}
+
+// Checkpointed reports whether the branch on the repo may be at a checkpoint, which a Push should replace.
+func (w *Workspace) Checkpointed() bool { return len(w.checkpoints()) > 0 }
+
+// knows reports whether the branch on the repo, if it is at tip, has nothing that is news to the workspace.
+func (w *Workspace) knows(st *state, tip Commit) bool {
+	return tip == "" || tip == st.Pushed || slices.Contains(w.checkpoints(), tip)
+}
+
+// GiveWay is for a bead that has been worked on elsewhere since it left this machine.
+// If that work was pushed, what is here is out of date: it goes to rescue refs, and
+// the next Prepare starts from the branch.
+func (w *Workspace) GiveWay(ctx context.Context, branch string) error {
+	st, err := w.load()
+	if err != nil {
+		return nil // Prepare makes a new workspace
+	}
+	tips, err := w.repo.tips(ctx, branch)
+	if err != nil || w.knows(st, tips[branch]) {
+		return err
+	}
+	if unpushed := w.repo.mirrored(savedRefs + branch); unpushed != "" {
+		if err := w.repo.setRef(ctx, rescueRef(w.id, unpushed), unpushed); err != nil {
+			return err
+		}
+	}
+	if err := w.repo.setRef(ctx, savedRefs+branch, ""); err != nil {
+		return err
+	}
+	return w.discard(ctx)
+}

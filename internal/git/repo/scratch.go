@@ -1,0 +1,113 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Scratch is a detached checkout that is reused for one commit after another.
+// The yard works on it through a git folder kept elsewhere; the .git inside is a
+// copy for whatever runs there. One process uses it at a time.
+type Scratch struct {
+	repo *Repo
+	name string
+}
+
+// Scratch returns the scratch checkout of that name. It does no I/O.
+func (r *Repo) Scratch(name string) *Scratch { return &Scratch{repo: r, name: name} }
+
+// Path is the work tree.
+func (s *Scratch) Path() string { return s.repo.path("scratch", s.name) }
+
+// Record is a path outside the work tree for the record of the last run's
+// processes. Its folder exists after Checkout.
+func (s *Scratch) Record() string { return s.aside("run.json") }
+
+func (s *Scratch) aside(name string) string { return s.repo.path("scratch-state", s.name, name) }
+
+func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
+
+// Checkout makes the work tree exactly c, which is in the mirror. Unchanged files
+// keep their modification times. Nothing else stays but the folders that a Keep has
+// listed since the last Checkout, and when cold not those either. So what a failed
+// or interrupted run put into them never reaches the next.
+func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
+	id, err := s.repo.Identity(ctx)
+	if err == nil && cold {
+		err = os.RemoveAll(s.aside(keptFile))
+	}
+	if err != nil {
+		return err
+	}
+	err = s.reset(ctx, id, c)
+	if err != nil && ctx.Err() == nil {
+		// A stale lock, a read-only folder, a torn index: nothing here is worth mending.
+		err = s.wipe()
+		if err == nil {
+			err = s.reset(ctx, id, c)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("check out %s in %s: %w", c.Short(), s.Path(), err)
+	}
+	return os.RemoveAll(s.aside(keptFile))
+}
+
+func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
+	private, public := s.aside("git"), filepath.Join(s.Path(), ".git")
+	if err := removeTree(public); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.Path(), 0o755); err != nil {
+		return err
+	}
+	if err := s.repo.writeGitDir(private, id, string(c), nil); err != nil {
+		return err
+	}
+	if err := s.git().do(ctx, "read-tree", "--reset", "-u", string(c)); err != nil {
+		return err
+	}
+	clean := []string{"clean", "-ffdxq"}
+	for _, dir := range s.kept(ctx, c) {
+		clean = append(clean, "--exclude="+ignorePattern(dir)+"/")
+	}
+	if err := s.git().do(ctx, clean...); err != nil {
+		return err
+	}
+	if err := s.repo.writeGitDir(public, id, string(c), nil); err != nil {
+		return err
+	}
+	return copyIndex(filepath.Join(private, "index"), filepath.Join(public, "index"))
+}
+
+// Remove deletes the checkout.
+func (s *Scratch) Remove() error {
+	if err := s.wipe(); err != nil {
+		return err
+	}
+	return removeTree(s.aside(""))
+}
+
+func (s *Scratch) wipe() error {
+	if err := removeTree(s.aside("git")); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(s.aside(keptFile)); err != nil {
+		return err
+	}
+	return removeTree(s.Path())
+}
+
+// Scratches lists the scratch checkouts whose names start with prefix.
+func (r *Repo) Scratches(prefix string) (found []*Scratch) {
+	entries, _ := os.ReadDir(r.path("scratch")) // absent until the first checkout
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			found = append(found, r.Scratch(entry.Name()))
+		}
+	}
+	return found
+}

@@ -1,0 +1,133 @@
+package mergequeue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"railyard/internal/git/repo"
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
+)
+
+// errRefused means that the repo has refused a train, and that the next one will find out more.
+var errRefused = errors.New("the repo refused the train")
+
+// refusals finds out whether the repo refuses one bead's content or every push to the base. It halves
+// the train until one bead is refused alone. That bead is at fault if the repo's words name one of its
+// files, or if it is refused again after another bead has landed.
+type refusals struct {
+	limit int           // the most beads in the next train; 0 is no limit
+	alone map[int64]int // by place in the queue: how many landings there had been when the bead was last refused alone
+	// named lists the beads that have gone back once. A frozen base may name a file too, so that is evidence only once.
+	named    []string
+	landings int
+	turn     int // which bead to try next, once all have been refused
+}
+
+// choose narrows the queue to the beads that the next train should take.
+func (r *refusals) choose(queue []*bead.Bead) []*bead.Bead {
+	if i := slices.IndexFunc(queue, r.overtaken); i >= 0 {
+		return queue[i : i+1]
+	}
+	untried := r.untried(queue)
+	switch {
+	case len(untried) == 0:
+		r.turn = (r.turn + 1) % len(queue)
+		return queue[r.turn : r.turn+1]
+	case r.limit > 0:
+		return untried[:min(len(untried), r.limit)]
+	}
+	return untried
+}
+
+func (r *refusals) untried(queue []*bead.Bead) []*bead.Bead {
+	return slices.DeleteFunc(slices.Clone(queue), func(b *bead.Bead) bool {
+		_, refused := r.alone[b.QueueSeq]
+		return refused
+	})
+}
+
+func (r *refusals) refusedAlone(b *bead.Bead) {
+	if r.alone == nil {
+		r.alone = map[int64]int{}
+	}
+	r.alone[b.QueueSeq] = r.landings
+}
+
+// overtaken reports whether another bead has landed since this one was refused alone.
+func (r *refusals) overtaken(b *bead.Bead) bool {
+	landings, refused := r.alone[b.QueueSeq]
+	return refused && landings < r.landings
+}
+
+// landed takes note of a landing. If the repo takes a bead that it had refused, its refusals were not about content.
+func (r *refusals) landed(beads []*bead.Bead) {
+	r.landings++
+	r.limit, r.named = 2*r.limit, nil
+	if len(r.untried(beads)) < len(beads) {
+		r.limit = 0
+		clear(r.alone)
+	}
+}
+
+// refused follows the repo's refusal of some cars. It returns the base's new tip if they have landed after all.
+func (s *stack) refused(ctx context.Context, cars []car, refusal *repo.Obstacle) (repo.Commit, error) {
+	s.queue.Log.Warn(refusal)
+	if len(cars) > 1 {
+		s.queue.refusals.limit = len(cars) / 2
+		return "", errRefused
+	}
+	// A host judges every commit, also one whose file the agent has removed since. One commit has the tested files alone.
+	squashed, b := cars[0], cars[0].bead
+	var err error
+	squashed.Commit, err = s.git.Squash(ctx, squashed.Tree, s.tip, message(b))
+	if err != nil {
+		return "", err
+	}
+	tip, err := s.push(ctx, []car{squashed})
+	if !errors.As(err, &refusal) || !refusal.Refused {
+		return tip, err
+	}
+	if s.queue.refusals.overtaken(b) || namesFile(refusal.Reason, squashed.Paths) && !slices.Contains(s.queue.refusals.named, b.ID) {
+		s.queue.refusals.named = append(s.queue.refusals.named, b.ID)
+		s.queue.refusals.limit = 0
+		words := s.queue.Secrets.Mask(refusal.Reason)
+		s.queue.Log.Infof("%s goes back: the repo refuses it", b.ID)
+		evidence := "The work was finished, but the repository refuses it. Change the files so that it is accepted, and leave the history to the yard.\n" + words
+		return "", cmp.Or(s.queue.Store.SendBack(ctx, b, s.queue.Settings.Policy(), words, evidence), errRefused)
+	}
+	s.queue.refusals.refusedAlone(b)
+	return "", s.tryOthers(ctx, refusal)
+}
+
+// tryOthers returns errRefused while some bead has yet to be tried, and then the refusal itself.
+func (s *stack) tryOthers(ctx context.Context, refusal *repo.Obstacle) error {
+	queue, err := s.queue.Store.Landable(ctx)
+	untried := s.queue.refusals.untried(queue)
+	if err != nil || len(untried) == 0 || s.queue.Only != "" {
+		return cmp.Or[error](err, refusal)
+	}
+	if len(queue)-len(untried) == 1 {
+		return errRefused
+	}
+	// Trying them all may take hours, and two refusals are reason enough to tell a person.
+	s.queue.cleared = false
+	return cmp.Or(s.queue.Store.Raise(ctx, alert.LandingScope, alert.CannotLand, s.queue.Secrets.Mask("nothing can land: "+refusal.Reason)), errRefused)
+}
+
+// namesFile reports whether a host's own lines name one of the paths. A bare word such as "main" or "test" is no evidence.
+func namesFile(words string, paths []string) bool {
+	var named []string
+	for line := range strings.Lines(words) {
+		if _, said, ok := strings.Cut(line, "remote: "); ok {
+			named = append(named, strings.FieldsFunc(said, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`:,;()[]", r) })...)
+		}
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return strings.ContainsAny(path, "./") && (slices.Contains(named, path) || slices.Contains(named, path+"."))
+	})
+}

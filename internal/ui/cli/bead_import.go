@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/config/yamlfile"
+	"railyard/internal/intake/backlog"
+	"railyard/internal/rules/bead"
+	"railyard/internal/rules/source"
+	"railyard/internal/store"
+	"railyard/internal/yard/ops"
+)
+
+func (a *app) importCmd() *cobra.Command {
+	var listing source.Listing
+	var track string
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Create or update all the beads of a file, or none",
+		Long: `Create all the beads of a file (- is stdin), or none, and list them in the file's
+order. Importing a file again updates its beads. It is a Markdown checklist, the
+JSONL of "bd export", or YAML or JSON in which "parent" and "blocked_by" take a key
+from the file or an id:
+
+  beads:
+    - {key: model, title: User model, track: backend}
+    - {key: login, title: Login page, track: frontend, blocked_by: [model]}`,
+		Example: "  ry bead import backlog.yaml\n  ry bead import BACKLOG.md --track backend\n  bd export | ry bead import -",
+		Args:    takes(1, 1),
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			listing, err = readBacklog(args[0])
+			listing.Track = track
+			return err
+		},
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {
+			imported, err := ops.Import.Call(ctx, c, listing)
+			if err != nil {
+				return err
+			}
+			return showList(a.printer, imported, "The file has no unfinished beads.", a.drawImported)
+		}),
+	}
+	cmd.Flags().StringVar(&track, "track", "", "the `track` of a bead that gets none from the file")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"track": a.tracks()})
+	return cmd
+}
+
+func readBacklog(path string) (source.Listing, error) {
+	f, err := openInput(path)
+	if err != nil {
+		return source.Listing{}, yamlfile.Unreadable(path, err)
+	}
+	defer f.Close()
+	if path == "-" {
+		return backlog.Load("stdin", source.Stdin, f)
+	}
+	// The shell gives the same name, such as /dev/fd/63, to every pipe.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+		return backlog.Load(path, source.Stdin, f)
+	}
+	whole, err := filepath.Abs(path)
+	if err != nil {
+		return source.Listing{}, yamlfile.Unreadable(path, err)
+	}
+	return backlog.Load(path, source.File(whole), f)
+}
+
+func (a *app) drawImported(imported []store.Imported) {
+	beads, counts := make([]*bead.Bead, len(imported)), map[store.Effect]int{}
+	for i, b := range imported {
+		beads[i] = b.Bead
+		counts[b.Effect]++
+	}
+	a.drawBeads(beads)
+	var parts []markup
+	for _, effect := range []store.Effect{store.Created, store.Updated, store.Unchanged, store.Kept} {
+		if counts[effect] > 0 {
+			parts = append(parts, markupf("%d %s", counts[effect], effect))
+		}
+	}
+	a.line("\n%s", joined(parts...))
+	for _, b := range imported {
+		for _, note := range b.Notes {
+			a.warn(b.ID+": "+note, "")
+		}
+	}
+}
+
+func (a *app) exportCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:     "export",
+		Short:   "Print all beads in the form that import reads",
+		Example: "  ry bead export > backlog.yaml",
+		Args:    takes(0, 0),
+		RunE: a.withService(func(ctx context.Context, d *ops.Service, _ []string) error {
+			specs, err := d.Export(ctx)
+			if err != nil {
+				return err
+			}
+			if !a.terminal {
+				return backlog.Write(a.out, specs, a.json)
+			}
+			var text strings.Builder
+			err = backlog.Write(&text, specs, a.json)
+			a.block("", text.String())
+			return err
+		}),
+	}
+}

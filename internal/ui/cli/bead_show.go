@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"railyard/internal/store"
+	"railyard/internal/yard/ops"
+)
+
+func (a *app) showCmd() *cobra.Command {
+	var o ops.ShowArgs
+	var diff bool
+	cmd := &cobra.Command{
+		Use:               "show ID",
+		Short:             "Show a bead with its progress notes",
+		Example:           "  ry bead show be-a1b\n  ry bead show be-a1b2c --diff\n  ry bead show be-a1b2c --as-of \"2030-01-31 09:00\"",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.beadIDs(),
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
+			o.ID = args[0]
+			detail, err := ops.Show.Call(ctx, c, o)
+			if err != nil {
+				return err
+			}
+			if diff {
+				return a.showDiff(ctx, c, detail)
+			}
+			return a.show(detail, func() { a.drawDetail(detail) })
+		}),
+	}
+	cmd.Flags().Var(parsed(&o.AsOf, parsePast), "as-of", asOfUsage)
+	cmd.Flags().BoolVar(&diff, "diff", false, "show its change as a patch; for a parent, those of all its children")
+	cmd.MarkFlagsMutuallyExclusive("as-of", "diff")
+	return cmd
+}
+
+func (a *app) showDiff(ctx context.Context, c ops.Client, detail ops.Detail) error {
+	patch, err := ops.Diff.Call(ctx, c, detail.ID)
+	if err != nil {
+		return err
+	}
+	return a.show(struct {
+		ops.Detail
+		Diff string `json:"diff"`
+	}{detail, patch}, func() {
+		if patch == "" {
+			fmt.Fprintf(os.Stderr, "%s has no recorded change yet.\n", detail.ID)
+		}
+		a.document(patch)
+	})
+}
+
+func (a *app) drawDetail(d ops.Detail) {
+	a.line("%s  %s", bold.of(d.ID), bold.of(d.Title))
+	a.line("%s\n", joined(statusOf(d.Bead), inert(d.Type), markupf("P%d", d.Priority), inert(d.Track)))
+	a.table(factsOf(d))
+	a.section("Reason", d.Reason)
+	a.section("Description", d.Description)
+	a.section("Design notes", d.DesignNotes)
+	a.section("Acceptance", d.Acceptance)
+	a.section("Summary", d.Summary)
+	a.drawJourney(d)
+	if len(d.Progress) > 0 {
+		a.heading("Progress")
+	}
+	for _, note := range d.Progress {
+		a.drawNote(note)
+	}
+}
+
+func factsOf(d ops.Detail) *table {
+	t := &table{}
+	t.field("Assignee", d.Assignee)
+	t.field("Parent", d.Parent)
+	t.field("Children", tally(d.Children))
+	t.field("Blocked by", listed(d.BlockedBy))
+	t.field("Relates to", listed(d.RelatesTo))
+	t.field("Source", d.Source)
+	t.field("Branch", d.Branch)
+	t.field("Pull request", d.PullRequest)
+	t.field("Landed as", shortCommit(d.MergeCommit))
+	if d.Attempts > 0 {
+		t.field("Attempts", d.Attempts)
+	}
+	if d.CostUSD != nil || d.Claims > 0 {
+		t.field("Cost", dollars(d.CostUSD, d.APIEquivalent))
+	}
+	t.field("Created", markupf("%s by %s", timeOfDay(d.CreatedAt), d.CreatedBy))
+	if d.FinishedAt != nil {
+		t.field("Finished", timeOfDay(*d.FinishedAt))
+	}
+	return t
+}
+
+func (a *app) drawNote(n store.BeadProgress) {
+	about := []markup{inert(timeOfDay(n.CreatedAt)), inert(n.Engine), inert(shortCommit(n.Commit))}
+	if len(n.FilesChanged) > 0 {
+		about = append(about, plural(len(n.FilesChanged), "file"))
+	}
+	a.line("  %s", dim.of(joined(about...)))
+	a.block("    ", n.Note)
+}

@@ -1,0 +1,18 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+
+	"railyard/internal/yard"
+)
+
+// safeguards says nothing of those that the config does not use.
+func (e *checkup) safeguards(ctx context.Context, y *yard.Yard) {
+	if names := y.Config().SecretNames(); len(names) > 0 {
+		e.judge("secrets", y.Secrets.Check(), "the vault has %s", strings.Join(names, ", "))
+	}
+	if y.Config().Sandbox {
+		e.judge("sandbox", y.Sandbox.Check(ctx), "bubblewrap confines agents, setup and tests")
+	}
+}

@@ -1,0 +1,68 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"railyard/internal/git/repo"
+	"railyard/internal/rules/bead"
+)
+
+// Landed is what a bead added to the base.
+func Landed(b *bead.Bead) repo.Span {
+	return repo.Span{Onto: repo.Commit(b.Flow.Onto), Tip: repo.Commit(b.MergeCommit)}
+}
+
+// diff is the patch of a bead: what it landed, or what its recorded commit
+// would add to the base. For a parent it is those of all below it too, in landing order.
+func (d *Service) diff(ctx context.Context, id string) (string, error) {
+	family, err := d.store.Family(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	root := family[0]
+	family = slices.DeleteFunc(family, func(b *bead.Bead) bool { return b.Commit == "" || b != root && b.Status == bead.Cancelled })
+	if len(family) == 0 {
+		return "", nil
+	}
+	slices.SortStableFunc(family, func(a, b *bead.Bead) int { return cmp.Compare(a.QueueSeq, b.QueueSeq) })
+	tip, err := d.fetchFor(ctx, family)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	for _, b := range family {
+		span := Landed(b)
+		if span.Tip == "" {
+			span = repo.Span{Onto: tip, Tip: repo.Commit(b.Commit)}
+			d.Yard.Repo.Adopt(ctx, b.ID, span.Tip)
+		}
+		patch, err := d.Yard.Repo.Diff(ctx, span)
+		if err != nil {
+			return "", fmt.Errorf("read the change of %s: %w", b.ID, err)
+		}
+		if b != root {
+			fmt.Fprintf(&out, "# %s (%s)\n", b.ID, b.Status)
+		}
+		out.WriteString(patch)
+	}
+	return out.String(), nil
+}
+
+// fetchFor brings the base and the branches of unlanded beads into the mirror, and returns the base's tip.
+func (d *Service) fetchFor(ctx context.Context, beads []*bead.Bead) (repo.Commit, error) {
+	base, err := d.Yard.CurrentBase(ctx)
+	if err != nil {
+		return "", err
+	}
+	var branches []string
+	for _, b := range beads {
+		if b.MergeCommit == "" {
+			branches = append(branches, b.Branch)
+		}
+	}
+	return d.Yard.Repo.Fetch(ctx, base, branches...)
+}

@@ -1,0 +1,161 @@
+// Package suite runs a track's own commands, setup and test, in a checkout.
+package suite
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"railyard/internal/config"
+	"railyard/internal/git/repo"
+	"railyard/internal/sys/clock"
+	"railyard/internal/sys/proc"
+	"railyard/internal/sys/safetext"
+	"railyard/internal/yard"
+	"railyard/internal/yard/confine"
+	"railyard/internal/yard/secrets"
+	"railyard/internal/yard/settings"
+)
+
+// evidenceBytes is how much of a failure's output is kept for a prompt or an alert.
+const evidenceBytes = 16 << 10
+
+// Runner runs the commands of one yard.
+type Runner struct {
+	Settings *settings.Live
+	Secrets  *secrets.Secrets
+	Sandbox  *confine.Sandbox
+}
+
+// RunnerOf returns a yard's runner.
+func RunnerOf(y *yard.Yard) Runner { return Runner{y.Settings, y.Secrets, y.Sandbox} }
+
+// Place is where commands run.
+type Place struct {
+	Path   string    // the checkout's root
+	Record string    // for proc.Sweep
+	Output io.Writer // may be nil
+}
+
+// Failure is a command that did not exit with 0.
+type Failure struct {
+	Track, Command string
+	What           string // how it ended
+	Code           int
+	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
+	Output         string // the end of it, with secrets masked
+}
+
+func (f *Failure) Error() string {
+	return fmt.Sprintf("`%s` (track %s) %s", safetext.Short(f.Command, 200), f.Track, f.What)
+}
+
+// Evidence is the failure with up to that many bytes of its output.
+func (f *Failure) Evidence(bytes int) string {
+	return f.Error() + ":\n" + safetext.Tail(f.Output, bytes)
+}
+
+// Digest is the same for two tracks exactly when they run the same commands in the same folder.
+func Digest(t config.Track) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", t.Dir, t.Setup, t.Test)))
+}
+
+// Run checks c out in a scratch checkout, and runs a track's setup and then its tests there. Nothing of an
+// earlier run is left but dependencies and caches, and if cold is set not those either. A command that fails gives a *Failure.
+func (r Runner) Run(ctx context.Context, scratch *repo.Scratch, c repo.Commit, t config.Track, o Options) error {
+	if err := proc.Sweep(scratch.Record()); err != nil {
+		return err
+	}
+	if err := scratch.Checkout(ctx, c, o.Cold); err != nil {
+		return err
+	}
+	p := Place{Path: scratch.Path(), Record: scratch.Record(), Output: o.Output}
+	if err := r.Setup(ctx, p, t); err != nil || t.Test == config.NoTest {
+		return err
+	}
+	// If the caches cannot be listed, the next run is merely cold.
+	var installed repo.Installed
+	if t.Setup != "" {
+		installed, _ = scratch.Installed(ctx)
+	}
+	if err := r.run(ctx, p, t, t.Test); err != nil {
+		return err
+	}
+	if o.Passed != nil {
+		o.Passed(func() { _ = scratch.Keep(context.WithoutCancel(ctx), c, installed) })
+	}
+	return nil
+}
+
+// Options say how to run a suite.
+type Options struct {
+	Cold   bool
+	Output io.Writer // may be nil
+	// Passed, if set, is given a function that keeps the caches for the next run in this checkout.
+	Passed func(keepCaches func())
+}
+
+// Setup runs a track's setup, if it has one.
+func (r Runner) Setup(ctx context.Context, p Place, t config.Track) error {
+	if t.Setup == "" {
+		return nil
+	}
+	return r.run(ctx, p, t, t.Setup)
+}
+
+func (r Runner) run(ctx context.Context, p Place, t config.Track, command string) error {
+	c, dir := r.Settings.Config(), filepath.Join(p.Path, t.Dir)
+	failure := &Failure{Track: t.Name, Command: command}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		failure.NoFolder, failure.What = true, "cannot run: the commit has no folder "+t.Dir
+		return failure
+	}
+	wrapper, err := r.Sandbox.Wrapper(ctx, confine.Use{Checkout: p.Path, Record: p.Record})
+	if err != nil {
+		return err
+	}
+	tail := &tailWriter{}
+	output := io.Writer(tail)
+	if p.Output != nil {
+		output = io.MultiWriter(tail, p.Output)
+	}
+	limited, cancel := clock.WithTimeout(ctx, c.Limits.Test.Duration)
+	defer cancel()
+	exit, err := proc.Run(limited, proc.Spec{
+		Argv: []string{"sh", "-c", command}, Dir: dir, Record: p.Record, Wrapper: wrapper, Stdout: output, Stderr: output,
+		Env: append(confine.Environ(c.AgentFor(config.RoleDeveloper, t.Name).Env), "CI=true", "RY_CHECKOUT="+c.Dir(), "PWD="+dir),
+	})
+	failure.Code, failure.Output = exit.Code, r.Secrets.Mask(tail.String())
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, context.Canceled):
+		failure.What = fmt.Sprintf("timed out after %s (limits.test)", c.Limits.Test)
+	case err != nil:
+		return fmt.Errorf("run `%s`: %w", command, err)
+	case exit.Code == 0:
+		return nil
+	default:
+		failure.What = fmt.Sprintf("failed with exit status %d", exit.Code)
+	}
+	return failure
+}
+
+// tailWriter keeps the end of what is written to it.
+type tailWriter struct{ kept []byte }
+
+func (w *tailWriter) Write(p []byte) (int, error) {
+	w.kept = append(w.kept, p...)
+	if len(w.kept) > 4*evidenceBytes {
+		w.kept = append(w.kept[:0], w.kept[len(w.kept)-2*evidenceBytes:]...)
+	}
+	return len(p), nil
+}
+
+func (w *tailWriter) String() string {
+	return safetext.Tail(safetext.Text(string(w.kept)), evidenceBytes)
+}

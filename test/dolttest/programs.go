@@ -1,0 +1,72 @@
+package dolttest
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// Bin is the folder of the programs under test. Unless RY_TEST_BIN names one, the programs are
+// first built from the current source, so that no test runs a stale one.
+func Bin() string {
+	if dir := os.Getenv("RY_TEST_BIN"); dir != "" {
+		return dir
+	}
+	dependOnSource()
+	dir, err := built()
+	if err != nil {
+		log.Fatal("the programs under test could not be built: ", err)
+	}
+	return dir
+}
+
+// environment is the one that the tests began with. A test may change HOME or PATH, which Go needs.
+var environment = os.Environ()
+
+var goProgram, _ = exec.LookPath("go")
+
+var built = sync.OnceValues(func() (string, error) {
+	dir := filepath.Join(root(), ".tools", "test-bin")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	// The tests of several packages start at once. The first builds, and the others find the programs up to date.
+	lock := flock.New(dir + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	build := exec.Command(goProgram, "build", "-buildvcs=false", "-tags=gms_pure_go", "-ldflags=-s -w", "-o", dir, "./cmd/...")
+	build.Dir, build.Env = root(), environment
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	return dir, nil
+})
+
+// dependOnSource makes the programs' source an input of the cached test result. Go records the
+// folders that a test reads, but only once the tests have begun, which is when it parses the flags.
+func dependOnSource() {
+	if flag.Parsed() {
+		readSource()
+	}
+}
+
+var readSource = sync.OnceFunc(func() {
+	for _, source := range []string{"go.mod", "cmd", "internal"} {
+		_ = filepath.WalkDir(filepath.Join(root(), source), func(string, fs.DirEntry, error) error { return nil })
+	}
+})
+
+func root() string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(source), "..", "..")
+}
