@@ -76,7 +76,7 @@ func claudeArgs(spec Spec) []string {
 		argv = append(argv, "--tools", "Read,Grep,Glob,Bash", "--allowedTools", "Read,Grep,Glob,Bash(ry *)")
 	} else {
 		argv = append(argv, "--allowedTools", "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit,WebFetch,WebSearch,Task,Skill",
-			// These leave the workspace, write under .claude, or wait for a later that never comes.
+			// These tools leave the workspace, write under .claude, or schedule work for after the run has ended.
 			"--disallowedTools", "EnterWorktree,CronCreate,ScheduleWakeup")
 	}
 	if spec.Model != "" {
@@ -92,9 +92,9 @@ func claudeArgs(spec Spec) []string {
 // the CLI refuses to start.
 func claudeEnvironment(spec Spec) []string { return spec.environment("CLAUDECODE") }
 
-// claudeToolTimeouts lets a command run as long as limits.tool allows. One for
-// which the model names no timeout gets ten minutes, so that the model can
-// still recover from a hang. The user's own settings follow these and win.
+// claudeToolTimeouts lets a command run as long as limits.tool allows. A command for which the model names no timeout
+// gets ten minutes, so that the model can still recover from a hang. The user's own settings come after these, and so
+// override them.
 func claudeToolTimeouts(l Limits) []string {
 	longest := cmp.Or(l.Tool, 24*time.Hour) + time.Minute
 	return []string{

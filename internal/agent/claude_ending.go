@@ -61,8 +61,8 @@ func (c *claude) noticeLimit(text string) bool {
 	return true
 }
 
-// settle takes a result. The CLI lives until its input closes, which waits
-// for one more turn if guidance came too late for this one.
+// settle handles a result line. The CLI runs until its input is closed. If guidance came too late for this turn, the
+// input stays open for one more.
 func (c *claude) settle(in *claudeLine) []Event {
 	c.account(in)
 	c.result, c.tools = c.judgeResult(in), nil
@@ -108,8 +108,8 @@ func (c *claude) judgeResult(in *claudeLine) verdict {
 	return because(ending, "%s", text)
 }
 
-// account adds a result's own share. Its totals include a resumed session's
-// earlier runs, so they serve only a new session on a CLI that reports no share.
+// account adds the usage that a result reports for itself. The result's totals include a resumed session's earlier runs,
+// so they are used only for a new session on a CLI that reports nothing else.
 func (c *claude) account(in *claudeLine) {
 	c.unreported = Usage{}
 	if in.Spent == nil {

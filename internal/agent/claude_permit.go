@@ -8,9 +8,8 @@ import (
 	"sync"
 )
 
-// permit decides what a read-only Claude Code asks about. Its own rule for
-// `ry` gives up on JSON in a here-document, on `cat <<'EOF' | ry …` and on
-// variables, all of which models write.
+// permit answers the permission requests of a read-only Claude Code. Claude Code's own rule for `ry` fails to match JSON
+// in a here-document, `cat <<'EOF' | ry …` and variables, all of which models write.
 func permit(tool string, input json.RawMessage) *claudePermission {
 	if tool == "Bash" && onlyRunsRy(parseArguments(input).Command) {
 		return &claudePermission{Behavior: "allow", Input: input}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// compactionWait excuses the silence in which the CLI summarises a long session.
+// compactionWait is how long the CLI may be silent while it summarises a long session.
 const compactionWait = 10 * time.Minute
 
 // claude is a conversation with Claude Code in stream-json.

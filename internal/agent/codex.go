@@ -72,8 +72,8 @@ func codexOptions(spec Spec) []string {
 	return options
 }
 
-// codexReadOnly is the read-only sandbox with one opening, the link. Shells need
-// it too, as a place for here-documents.
+// codexReadOnly is the read-only sandbox with one writable folder, Spec.Link. Shells need that folder too, as a place
+// for here-documents.
 func codexReadOnly(spec Spec) []string {
 	return []string{
 		"-c", `default_permissions="railyard"`,

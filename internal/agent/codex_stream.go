@@ -78,8 +78,8 @@ func (c *codex) decode(l line) []Event {
 	return []Event{{Kind: Other}}
 }
 
-// complaint lets most retries run their course, which takes seconds: where
-// WebSockets are blocked, Codex uses them all up before it turns to HTTPS.
+// complaint handles an error message from Codex. It lets most retries finish, which takes seconds: where WebSockets are
+// blocked, Codex uses up all of its retries before it falls back to HTTPS.
 func (c *codex) complaint(text string) []Event {
 	if !strings.HasPrefix(text, "Reconnecting") {
 		c.lastWords = summary(text)

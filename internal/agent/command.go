@@ -106,9 +106,8 @@ func (r commandReport) usage() (u Usage) {
 // errorLine matches "Error: …" and "a TypeError in …", but not "0 errors" or "error.go".
 var errorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`error($|[:\s\[!])`) })
 
-// judge looks for the same error line several times running. Stdout is mostly the
-// agent's own words, so there only a line that begins with "Error:" counts. Other
-// output breaks a series only on the series' own stream.
+// judge looks for the same error line several times in a row. Stdout is mostly the agent's own words, so there only a
+// line that begins with "Error:" counts. Other output ends a series of errors only if it is on the same stream.
 func (c *command) judge(stderr bool, text string) {
 	switch lower := strings.ToLower(text); {
 	case strings.HasPrefix(lower, "error:"), stderr && errorLine().MatchString(lower):

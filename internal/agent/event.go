@@ -33,7 +33,7 @@ type Event struct {
 	Text, Tool, Session string
 	Failed              bool
 	Spent               bool // the run's usage has risen
-	// Raw is the line of output. Of several events from one line, the first tool call has it, or else the first.
+	// Raw is the line of output. If one line gives several events, Raw is set on the first tool call, or else on the first event.
 	Raw string
 }
 

@@ -61,9 +61,9 @@ func copyFrom(w io.Writer, file *os.File, offset int64) int64 {
 	return n
 }
 
-// journal is the file in which a CLI keeps a session. Codex and Gemini CLI
-// report tokens only when they end well, but note each request's here at once.
-// The format is their own affair, so a run must do without if it is not found.
+// journal is the file in which a CLI keeps a session. Codex and Gemini CLI report tokens only when they end
+// successfully, but record each request's tokens here at once. The format is private to them, so a run must work even if
+// the file is not found.
 type journal struct {
 	dir    string
 	lines  lineWriter

@@ -9,8 +9,8 @@ import (
 // geminiExitInput is the exit status for a bad argument, such as an unknown session.
 const geminiExitInput = 42
 
-// geminiExits tells more than an error's text, which lacks the provider's status.
-// Apart from 41, the CLI exits with that status, of which one byte survives.
+// geminiExits maps exit statuses to endings. They say more than an error's text, which lacks the provider's status.
+// Except for 41, the CLI exits with the provider's status, cut to one byte.
 var geminiExits = map[int]Ending{
 	41: LoggedOut, 401 % 256: LoggedOut, 402 % 256: LoggedOut, 403 % 256: LoggedOut, 429 % 256: RateLimited,
 	500 % 256: ProviderDown, 502 % 256: ProviderDown, 503 % 256: ProviderDown, 504 % 256: ProviderDown,

@@ -51,7 +51,7 @@ type Usage struct {
 	CostUSD *float64
 }
 
-// No run uses more than this. An agent may claim to, and its sums must still be stored and added up.
+// No run really uses more than this. An agent may claim to, and its figures must still be small enough to store and add up.
 const (
 	mostTokens = 1e12
 	mostUSD    = 1e9

@@ -14,9 +14,8 @@ const (
 	maxOpenTools = 1000
 )
 
-// progress is what a dialect has learnt about its run, and the judge of stalls.
-// Its clocks advance only by tick, never by the wall clock, so time that the
-// machine or this process spent suspended counts toward nothing.
+// progress holds what a dialect has learnt about its run, and decides when the run has stalled. Its clocks advance only
+// by tick, never by the wall clock, so time that the machine or this process spent suspended counts toward no limit.
 type progress struct {
 	Outcome
 	limits Limits

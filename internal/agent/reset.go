@@ -12,7 +12,7 @@ const (
 	maxNotice = 400
 	// justPassed is how long after a stated time it is still taken as today's.
 	justPassed = 10 * time.Minute
-	// longestDelay is a monthly limit's.
+	// longestDelay is the longest wait for a reset, which is that of a monthly limit.
 	longestDelay = 31 * 24 * time.Hour
 )
 

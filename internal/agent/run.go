@@ -94,7 +94,7 @@ func newRun(spec Spec) *Run {
 	}
 }
 
-// never ends a run that did not start, and so cost nothing.
+// never ends a run whose program did not start, and which therefore cost nothing.
 func (r *Run) never(v verdict, code int) *Run {
 	r.stopping = true
 	r.outcome = Outcome{Ending: v.ending, Cause: v.cause, ExitCode: code, Usage: Usage{CostUSD: new(0.0)}}

@@ -44,8 +44,7 @@ func (r *Run) mustEnd() bool {
 	return r.progress.mustEnd()
 }
 
-// tick counts nothing while OnEvent holds up the output: the agent may have
-// plenty to say.
+// tick advances the clocks, except while OnEvent is blocking the output: the agent may have output waiting.
 func (r *Run) tick(step time.Duration) {
 	if r.waiting != nil && r.waiting() || !r.emitting.TryLock() {
 		return
@@ -58,7 +57,7 @@ func (r *Run) tick(step time.Duration) {
 	})
 }
 
-// stop asks before it signals, because a signalled CLI reports no cost.
+// stop asks the agent to exit before it sends a signal, because a CLI that is signalled reports no cost.
 func (r *Run) stop(exited <-chan proc.Exit) proc.Exit {
 	r.pausing.Lock()
 	r.mu.Lock()

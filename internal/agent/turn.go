@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// retryWait excuses the silence after a retry whose delay is not stated.
+// retryWait is how long the CLI may be silent after a retry whose delay is not stated.
 const retryWait = time.Minute
 
 // turn is what Codex and Gemini CLI have in common: they take one prompt, hear
@@ -21,7 +21,7 @@ type turn struct {
 	lastWords       string
 }
 
-// symptom is prose that tells an ending.
+// symptom is error text that indicates a particular ending.
 type symptom struct {
 	ending  Ending
 	pattern func() *regexp.Regexp
@@ -68,7 +68,8 @@ func (t *turn) printed(l line) []Event {
 	return []Event{{Kind: Output, Text: l.text}}
 }
 
-// retry notes that the CLI will ask again. A limit is for the yard to wait out, and no retry finds a model.
+// retry notes that the CLI will ask the provider again. A rate limit is left to the yard to wait out, and retrying
+// cannot find an unknown model.
 func (t *turn) retry(trouble verdict, text string) []Event {
 	t.trouble = trouble
 	t.excuse(retryWait)

@@ -22,7 +22,8 @@ func (c *Config) Namespace() string { return cmp.Or(c.Cluster.Namespace, label("
 // Deployment names the Kubernetes Deployment, and the Compose service, of a track's engines.
 func (t Track) Deployment() string { return label("engine-" + t.Name) }
 
-// label makes a name fit for DNS. One that loses more than its case gains a hash, so that no two become the same.
+// label makes a name fit for DNS. If that changes more than its letter case, a hash is added, so that no two names get
+// the same label.
 func label(name string) string {
 	name = strings.ToLower(name)
 	fit := strings.Trim(strings.Map(func(r rune) rune {

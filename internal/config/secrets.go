@@ -27,7 +27,7 @@ func (c *Config) SecretNames() []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
-// secretName passes a name that is left out.
+// secretName checks the name of a secret. An empty name is accepted.
 func (k *checker) secretName(at yamlfile.Value, name string) {
 	if err := vault.CheckName(name); err != nil && name != "" {
 		k.fail(at, "%v", err)

@@ -44,7 +44,8 @@ func yardState(db *gorm.DB, y Yard, request claim.RunRequest) (c claim.Condition
 	return c, err
 }
 
-// conditions reads the state of the yard for a run that would start in this transaction. It raises the alert for a day's budget that is spent.
+// conditions reads the state of the yard for a run that would start in this transaction. It raises an alert if the daily
+// budget is spent.
 func (t *tx) conditions(track string, request claim.RunRequest) (claim.Conditions, error) {
 	c, err := yardState(t.db, t.yard, request)
 	if err != nil {
@@ -112,5 +113,5 @@ func (t *tx) begin(r *Run, request claim.RunRequest) (*NotAdmitted, error) {
 	return t.admit(r, c, left)
 }
 
-// waitFor is 0 for a time that is unknown or past.
+// waitFor returns the time left until a moment, or 0 if that moment is unknown or past.
 func waitFor(until, now time.Time) time.Duration { return max(until.Sub(now), 0) }

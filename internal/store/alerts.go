@@ -12,12 +12,12 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-// Alerts lists the standing alerts, oldest first.
+// Alerts lists the active alerts, oldest first.
 func (s *Store) Alerts(ctx context.Context) ([]alert.Alert, error) {
 	return read(ctx, s, func(db *gorm.DB, alerts *[]alert.Alert) error { return db.Order("since").Find(alerts).Error })
 }
 
-// Raise makes an alert stand. Only when it is new does it send a message.
+// Raise makes an alert active. It sends a message only if the alert is new.
 func (s *Store) Raise(ctx context.Context, scope alert.Scope, kind alert.Kind, message string) error {
 	return s.do(ctx, func(t *tx) error { return t.raise(alert.Alert{Scope: scope, Kind: kind, Message: message}) })
 }
@@ -29,7 +29,7 @@ func (s *Store) Clear(ctx context.Context, scopes ...alert.Scope) error {
 	})
 }
 
-// alerts reads the standing alerts once a transaction.
+// alerts reads the active alerts, at most once per transaction.
 func (t *tx) alerts() (_ map[alert.Scope]alert.Alert, err error) {
 	if t.standing == nil {
 		t.standing, err = readAlerts(t.db)

@@ -40,8 +40,8 @@ func rehearse(db *gorm.DB, url string) error {
 	return errors.Join(err, db.Exec("DROP DATABASE IF EXISTS "+quoted(scratch)).Error)
 }
 
-// withURL names a folder to Dolt. It decodes a URL more than once, so no
-// escaping protects these characters, and such a folder is reached by a link.
+// withURL gives use a URL by which Dolt can reach a folder. Dolt decodes a URL more than once, so escaping cannot
+// protect the characters below. A folder whose path contains one is reached through a symlink.
 func withURL(dir string, use func(url string) error) error {
 	if !strings.ContainsAny(dir, "%#?") {
 		return use("file://" + dir)

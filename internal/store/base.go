@@ -19,8 +19,8 @@ func (s *Store) DropBase(ctx context.Context, branch string) error {
 	})
 }
 
-// Strand blocks the beads that build on landings which the next base lacks: those
-// that were begun, and would bring them along, and those that wait for one, and would start without it.
+// Strand blocks the beads that depend on landed work which the next base lacks. A bead that has already started would
+// bring that work along, and a bead that has not would start without it.
 func (s *Store) Strand(ctx context.Context, landed []string, why string) ([]string, error) {
 	return write(ctx, s, func(t *tx) (blocked []string, err error) {
 		begun, err := t.find(t.db.Where("status IN ? AND claims > 0", bead.Unfinished))

@@ -39,8 +39,8 @@ func readDay(db *gorm.DB, limits budget.Limits, date string) (budget.Day, error)
 	return day, err
 }
 
-// beadLeft is what a bead's budget leaves. Where that is nothing, it marks the
-// bead, so that claims pass it over until the limit is raised.
+// beadLeft returns what is left of a bead's budget. If nothing is left, it marks the bead, so that claims skip it until
+// the limit is raised.
 func (t *tx) beadLeft(b *Bead, limits budget.Limits) (left float64, err error) {
 	var spent float64
 	if limits.BeadUSD > 0 {
@@ -58,8 +58,9 @@ func (t *tx) beadLeft(b *Bead, limits budget.Limits) (left float64, err error) {
 	return 0, t.raise(alert.Alert{Scope: alert.BeadBudgetScope(b.ID), Kind: alert.OverBudget, Message: why})
 }
 
-// spentBy sums some runs. Of a run that is under way, it counts what has been used and not what is reserved.
-// Otherwise a supervisor, which reserves all that its bead has left, would keep the bead that it retries from starting.
+// spentBy sums the cost of some runs. A run that is under way counts for what it has used, not for what it has reserved.
+// Otherwise a supervisor, which reserves all of its bead's remaining budget, would keep that bead from starting after a
+// retry.
 func spentBy(runs *gorm.DB) (spent float64, err error) {
 	err = runs.Model(&Run{}).Select("COALESCE(SUM(IF(ended_at IS NULL, cost_usd, charged_usd)), 0)").Scan(&spent).Error
 	return spent, err

@@ -7,7 +7,7 @@ import (
 	"railyard/internal/rules/lifecycle"
 )
 
-// cancel drops a bead with all below it, and with Cascade all that wait for those.
+// cancel cancels a bead and its descendants. With Cascade, it also cancels every bead that waits for them.
 func (t *tx) cancel(result *Edited, e Edit) error {
 	doomed := []*Bead{result.Bead}
 	for level := 0; len(doomed) > 0; level++ {

@@ -66,7 +66,7 @@ func (t *tx) replay(l Landing) error {
 		if err := t.reopenReverted(l.Reverts, l.Bead); err != nil {
 			return err
 		}
-		// The job marks it as known, for the next restore.
+		// The reindex job also marks the landing as known to the next restore.
 		return t.db.Create(&ReindexJob{Bead: l.Bead, Commit: l.Commit, Status: Pending, CreatedAt: t.now}).Error
 	case err != nil || b.Status.Finished():
 		return err

@@ -30,7 +30,7 @@ type Offer struct {
 	RetryIn time.Duration
 }
 
-// nothingToClaim spares most idle engines a transaction, for which they would queue with the writers.
+// nothingToClaim checks for work without a transaction, so that most idle engines need not queue with the writers.
 func (s *Store) nothingToClaim(ctx context.Context, track string) (bool, error) {
 	return read(ctx, s, func(db *gorm.DB, nothing *bool) error {
 		var ready Tally
@@ -111,7 +111,8 @@ func (t *tx) claim(e *Engine, b *Bead, c claim.Conditions, beadLeft float64) (Of
 	return Offer{Claim: &Claim{b, r}}, edit(t, e, func() { e.Bead, e.Run = b.ID, r.ID })
 }
 
-// reclaim hands an engine the claim whose answer it never heard. If the bead has been taken away meanwhile, it ends that run.
+// reclaim gives an engine its claim again if the first reply never reached it. If the bead has been taken away
+// meanwhile, reclaim ends that run.
 func (t *tx) reclaim(e *Engine, limits budget.Limits) (Offer, error) {
 	r, err := byID[Run](t.db, "run", e.Run)
 	if err != nil {

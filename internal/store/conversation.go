@@ -61,7 +61,8 @@ func (t *tx) say(b *Bead, subject, text string) (Message, error) {
 	return t.send(m)
 }
 
-// answered lets a bead go on once a person has written to it, unless that was for a role other than the asker's.
+// answered lets a waiting bead continue once a person has written to it, unless the message was for a role other than
+// the one that asked.
 func (t *tx) answered(m Message) error {
 	b, err := t.bead(m.To)
 	if err != nil || b.Flow.Next != bead.AskUser || !m.Reaches(b.Phase) {

@@ -96,7 +96,7 @@ func (c *creation) lookUp(ref string) (*Bead, error) {
 	if b, ok := c.byKey[ref]; ok {
 		return b, nil
 	}
-	// Beside keys, a bare "a1" is a mistyped key and not the start of an id.
+	// In a batch that uses keys, a bare "a1" is treated as a mistyped key and not as the start of an id.
 	if len(c.byKey) == 0 || strings.HasPrefix(strings.ToLower(ref), bead.IDPrefix) {
 		return c.resolve(ref)
 	}
@@ -193,7 +193,7 @@ func (c *creation) adoptChild(b *Bead, _ bead.Spec) error {
 	return nil
 }
 
-// settleParent is a step of its own, because a parent that moves must have been counted by its own parent.
+// settleParent is a separate step, because a parent must be counted by its own parent before its status changes.
 func (c *creation) settleParent(b *Bead, _ bead.Spec) error {
 	if b.Parent == "" {
 		return nil

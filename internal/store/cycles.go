@@ -47,8 +47,8 @@ func (t *tx) cycleAnywhere(ids []string) ([]string, error) {
 	return g.Cycle(ids...), err
 }
 
-// refuseCycles checks new beads. Stored beads wait for new ones only as their
-// parents, so the rest of the yard matters only where there is a stored parent.
+// refuseCycles fails if the new beads would form a cycle. A stored bead can wait for a new one only by being its parent,
+// so the rest of the yard is searched only if a new bead has a stored parent.
 func (c *creation) refuseCycles() (err error) {
 	var parent, reopened bool
 	for _, b := range c.beads {

@@ -10,7 +10,7 @@ import (
 type Duty struct {
 	Engine
 	Yard   Yard
-	Token  string    // of the bead that it works on; another run's, or none, if it lost the claim
+	Token  string    // the claim token on the engine's bead; another run's token, or empty, if the engine lost the claim
 	Unread []Message // to the engine, to all engines, and to its bead
 }
 

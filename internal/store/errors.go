@@ -40,7 +40,7 @@ func (e *Unavailable) Error() string {
 
 func (e *Unavailable) Unwrap() error { return e.Cause }
 
-// IsUnavailable reports whether an error is the database's absence.
+// IsUnavailable reports whether an error means that the database did not answer.
 func IsUnavailable(err error) bool {
 	var u *Unavailable
 	return errors.As(err, &u)
@@ -70,7 +70,7 @@ func hasCode(err error, code uint16) bool {
 	return errors.As(err, &e) && e.Number == code
 }
 
-// RetryWhileUnavailable repeats a step for as long as it fails because the database is away.
+// RetryWhileUnavailable repeats a step for as long as it fails because the database is unavailable.
 func RetryWhileUnavailable(ctx context.Context, step func() error) error {
 	for {
 		err := step()

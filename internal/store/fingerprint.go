@@ -31,7 +31,7 @@ func (s *Store) EventsAfter(ctx context.Context, seq int64, limit int) ([]Event,
 	})
 }
 
-// RunsPast takes a line for each of some runs, and lists those that have logged a later one.
+// RunsPast takes a log line number for each of some runs, and lists the runs that have logged a later line.
 func (s *Store) RunsPast(ctx context.Context, lines map[string]int64) ([]string, error) {
 	return read(ctx, s, func(db *gorm.DB, runs *[]string) error {
 		for chunk := range slices.Chunk(slices.Collect(maps.Keys(lines)), batchIDs) {

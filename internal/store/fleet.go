@@ -15,8 +15,8 @@ type Fleet struct {
 	Counts  Counts
 }
 
-// Serves reports whether a track can expect an engine without a person's doing.
-// In a yard that is not started, that is still to be decided.
+// Serves reports whether a track can expect an engine without a person's help. In a yard that is not started, that is
+// still to be decided.
 func (f Fleet) Serves(track string) bool {
 	for other, wanted := range f.Wanted {
 		if wanted > 0 && (other == track || f.Yard.Roaming) {

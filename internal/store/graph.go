@@ -131,8 +131,8 @@ func (g *graph) dependents(ids ...string) ([]*Bead, error) {
 	return g.all(sorted(waiting))
 }
 
-// loadDownstream reads at once all beads that wait for these, however indirectly, which spares a long
-// chain two queries a bead. The transaction must change no dependency afterwards.
+// loadDownstream reads in one go all beads that wait for these, directly or indirectly. That saves two queries per bead
+// on a long chain. The transaction must not change any dependency afterwards.
 func (g *graph) loadDownstream(ids []string) error {
 	var deps []BeadDep
 	if err := g.db.Where("type = ?", bead.Blocks).Find(&deps).Error; err != nil {

@@ -94,8 +94,8 @@ func commitHistory(db *gorm.DB, message string, flags ...string) error {
 // HistoryEvery is the least time between two Dolt commits, landings aside.
 const HistoryEvery = time.Minute
 
-// CommitIdleHistory stands in for the yardmaster of a stopped yard. It commits
-// changes that have lain for a while, under the time of the last of them.
+// CommitIdleHistory does the yardmaster's history commits while the yard is stopped. It commits changes that have been
+// uncommitted for a while, and dates the commit at the last of them.
 func (s *Store) CommitIdleHistory(ctx context.Context) error {
 	y, err := s.Yard(ctx)
 	if err != nil || y.MasterID != "" {

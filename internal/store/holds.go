@@ -19,8 +19,8 @@ func (t *tx) hold(trouble alert.Trouble, run string) (alert.Alert, error) {
 	return standing[trouble.Scope], err
 }
 
-// deferTroubled lets other beads probe a hold before this one and those that have
-// met it already, since the fault may lie with a bead and not with all.
+// deferTroubled lets other beads probe a hold before this bead and the beads that have already run into it, since the
+// fault may lie with one bead and not with all of them.
 func (t *tx) deferTroubled(b *Bead, hold alert.Alert) error {
 	troubled, err := t.find(t.db.Where("ready = 1 AND not_before BETWEEN ? AND ?", hold.Since, hold.RetryAt))
 	for _, b := range append(troubled, b) {
@@ -29,7 +29,8 @@ func (t *tx) deferTroubled(b *Bead, hold alert.Alert) error {
 	return err
 }
 
-// retryGivenUp has everything that waits for a person tried again now, since one has acted, and also the holds of these kinds.
+// retryGivenUp is called when a person has acted. It retries at once everything that was waiting for a person, and also
+// the holds of the given kinds.
 func (t *tx) retryGivenUp(also ...alert.Kind) error {
 	t.change.AllEngines = true
 	holds := t.db.Exec("UPDATE alerts SET strikes = 0, retry_at = ? WHERE kind IN ?",
@@ -58,7 +59,7 @@ func (t *tx) retryGivenUp(also ...alert.Kind) error {
 	return t.applyAll(held, lifecycle.Move{On: lifecycle.Released})
 }
 
-// endProbe holds runs after trouble, and otherwise lets the holds that this run probed go.
+// endProbe puts runs on hold if this run met trouble. Otherwise it lifts the holds that this run was probing.
 func (t *tx) endProbe(r *Run, result Result) error {
 	if result.Trouble != nil {
 		if _, err := t.hold(*result.Trouble, r.ID); err != nil {
@@ -83,7 +84,7 @@ func (t *tx) endProbe(r *Run, result Result) error {
 	return nil
 }
 
-// Answered says that a probing run's model has answered, so that the rest may go.
+// Answered records that a probing run's model has answered, so that the other runs may start.
 func (s *Store) Answered(ctx context.Context, runID string) error {
 	return s.do(ctx, func(t *tx) error {
 		return t.clearWhere(func(a alert.Alert) bool { return a.Probe == runID })

@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// hostLockWait is how long one writer may hold the hostLock before it is taken for frozen.
+// hostLockWait is how long one writer may hold a hostLock before the others assume that it is frozen.
 const hostLockWait = 2 * time.Second
 
-// lanes has engines pass a hostLock of their own before the common one, so
-// that people and the yardmaster wait for one engine and not for a hundred.
+// lanes makes engines take an engines-only lock before the lock that all writers share, so that people and the
+// yardmaster wait behind one engine and not behind a hundred.
 type lanes struct{ engines, all *hostLock }
 
 func newLanes(path string) lanes {
@@ -41,14 +41,15 @@ func (l lanes) enter(ctx context.Context, actor string) (leave func()) {
 // conflict and start again, and the yard would never catch up.
 type hostLock struct {
 	path    string
-	waiting chan struct{} // bounds the threads that frozen holders can strand
+	waiting chan struct{} // bounds the threads that can be left blocked behind frozen holders
 }
 
 func newHostLock(path string) *hostLock {
 	return &hostLock{path: path, waiting: make(chan struct{}, 64)}
 }
 
-// enter leaves a frozen holder behind by removing its file, so that the others queue at a new one.
+// enter waits for the lock. If the holder is frozen, enter removes the lock file, so that the other writers queue on a
+// new file.
 func (g *hostLock) enter(ctx context.Context) (leave func()) {
 	unqueued := func() {}
 	for ctx.Err() == nil && len(g.waiting) < cap(g.waiting) {
@@ -74,7 +75,7 @@ func (g *hostLock) enter(ctx context.Context) (leave func()) {
 	return unqueued
 }
 
-// lock gives up, and disposes of f, when ctx ends or the queue stands still.
+// lock waits for the lock on f. It gives up, and disposes of f, when ctx ends or the queue stops moving.
 func (g *hostLock) lock(ctx context.Context, f *os.File) bool {
 	fd := int(f.Fd())
 	if syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) == nil {
@@ -109,7 +110,7 @@ func (g *hostLock) lock(ctx context.Context, f *os.File) bool {
 	}
 }
 
-// unlock does more than close f, since a child between fork and exec shares the lock.
+// unlock releases the lock explicitly. Closing f is not enough, since a child process shares the lock between fork and exec.
 func unlock(f *os.File) {
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN)
 	f.Close()

@@ -31,8 +31,8 @@ type Imported struct {
 	Notes  []string `json:"import_notes,omitempty"`
 }
 
-// Import brings beads in line with a listing, all or none, and returns them in
-// its order. lost names origins that no longer exist, one of which it may replace.
+// Import brings beads in line with a listing, all or none, and returns them in the listing's order. lost names origins
+// that no longer exist; the listing may replace one of them.
 func (s *Store) Import(ctx context.Context, n Naming, l source.Listing, lost ...source.Origin) ([]Imported, error) {
 	return write(ctx, s, func(t *tx) ([]Imported, error) {
 		m := &importing{tx: t, naming: n, listing: l, lost: lost, byKey: map[string]*entry{}}
@@ -57,7 +57,7 @@ type importing struct {
 	creation *creation
 }
 
-// entry is an item on its way to a bead. That of a skipped one stays nil.
+// entry is an item that is being imported as a bead. The bead of a skipped item stays nil.
 type entry struct {
 	item source.Item
 	source.Match
@@ -188,8 +188,8 @@ func (m *importing) createNew() (err error) {
 
 func sorted(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
-// linked returns an entry's spec without the links that lead to no bead. In place
-// of a parent that cannot have it as a child, it takes the nearest ancestor that can.
+// linked returns an entry's spec without the links that lead to no bead. If the entry's parent cannot have it as a
+// child, linked uses the nearest ancestor that can.
 func (m *importing) linked(e *entry) bead.Spec {
 	spec := e.item.Spec
 	dangles := func(key string) bool {

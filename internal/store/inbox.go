@@ -44,7 +44,7 @@ func unread(db *gorm.DB, reader string, born int64, beadID string) ([]Message, e
 	if err != nil {
 		return nil, err
 	}
-	// Broadcasts pile up with a receipt for every engine, so those already read go first.
+	// Broadcasts pile up, each with a receipt per engine, so the ones already read are filtered out first.
 	var broadcasts []string
 	for _, m := range waiting {
 		if m.To == Broadcast {

@@ -7,8 +7,8 @@ import (
 	"railyard/internal/rules/bead"
 )
 
-// Lead makes a process the yardmaster in place of the one named (none, if
-// empty), and returns a store whose writes are refused once it is deposed.
+// Lead makes a process the yardmaster in place of the one that replacing names, if any. It returns a store whose writes
+// are refused once the process loses the lease.
 func (s *Store) Lead(ctx context.Context, replacing string, p Process) (*Store, error) {
 	id := NewID("ym")
 	err := s.As(Yardmaster).do(ctx, func(t *tx) error {

@@ -7,8 +7,8 @@ import (
 	"railyard/internal/rules/budget"
 )
 
-// Meter stores what a run has used so far, so that this counts even if its owner dies.
-// It bypasses write, as logs do: only a run's owner meters it, and stops before ending it.
+// Meter stores what a run has used so far, so that the usage counts even if the run's owner dies. It bypasses write, as
+// logs do: only the owner meters a run, and it stops metering before it ends the run.
 func (s *Store) Meter(ctx context.Context, runID string, used Result) error {
 	used.SessionID, used.Model = clip(used.SessionID, 255), clip(used.Model, 255)
 	// The columns are named, so that a cost which has become unknown is stored too.

@@ -87,7 +87,7 @@ func newsItems(db *gorm.DB, now time.Time, messages []*Message, finishes []Event
 	return items, err
 }
 
-// Cursor reads the last event that a reader of the news has dealt with, and whether it has ever said.
+// Cursor reads the last event that a reader of the news has dealt with, and reports whether the reader has ever recorded one.
 func (s *Store) Cursor(ctx context.Context, reader string) (seq int64, known bool, err error) {
 	seqs, err := read(ctx, s, func(db *gorm.DB, seqs *[]int64) error {
 		return db.Model(&cursor{}).Where("reader = ?", reader).Pluck("seq", seqs).Error
@@ -95,7 +95,7 @@ func (s *Store) Cursor(ctx context.Context, reader string) (seq int64, known boo
 	return cmp.Or(seqs...), len(seqs) > 0, err
 }
 
-// SetCursor records that a reader has dealt with all up to an event. That is no event itself.
+// SetCursor records that a reader has dealt with everything up to an event. It logs no event of its own.
 func (s *Store) SetCursor(ctx context.Context, reader string, seq int64) error {
 	_, err := s.pool.ExecContext(ctx, "REPLACE INTO cursors VALUES (?, ?)", reader, seq)
 	return explain(err)

@@ -21,7 +21,7 @@ const (
 	Guidance    Order = "guidance"
 )
 
-// ForEngine reports whether an engine carries an order out itself, where guidance is for its agent.
+// ForEngine reports whether the engine itself carries out an order. Guidance, by contrast, is passed to the agent.
 func (o Order) ForEngine() bool {
 	return slices.Contains([]Order{Abort, Pause, Resume, Drain, SwitchTrack}, o)
 }
@@ -92,7 +92,7 @@ func (s *Store) Tell(ctx context.Context, order Wanted, ids ...string) ([]string
 func (t *tx) tell(e *Engine, order Wanted) error {
 	t.log(EngineChanged, "", "%s told to %s", e.ID, order)
 	t.change.Engines = append(t.change.Engines, e.ID)
-	// A stop is never softened, and an engine that is leaving is never called back.
+	// A stop is never replaced by a milder order, and an engine that is leaving is never told to stay.
 	if e.Wanted == WantStop || e.Wanted.Leaving() && !order.Leaving() {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"railyard/internal/rules/workflow"
 )
 
-// conclude checks that a phase has handed in all that it owes, and keeps its summary and verdict.
+// conclude checks that a phase has produced everything that it must, and stores its summary and verdict.
 func (t *tx) conclude(b *Bead, summary, typedVerdict string) error {
 	verdict, err := workflow.ParseVerdict(b.Phase, typedVerdict)
 	if err != nil {

@@ -51,13 +51,13 @@ func (s *Store) Progress(ctx context.Context, id string, limit int) ([]BeadProgr
 	})
 }
 
-// Report is a progress note with what it says of the plan. Empty fields say nothing.
+// Report is a progress note together with updates to the plan. Empty fields change nothing.
 type Report struct {
 	Note, Remaining, Evidence string
 	Next                      bead.Action
 }
 
-// Report is Note for a note that also speaks of the plan. A run's next action is followed when it ends.
+// Report is Note for a note that also updates the plan. The next action that a run reports is taken when the run ends.
 func (s *Store) Report(ctx context.Context, id string, r Report) ([]*Bead, error) {
 	return s.each(ctx, []string{id}, func(t *tx, b *Bead) error {
 		switch {

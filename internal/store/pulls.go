@@ -53,7 +53,7 @@ func (s *Store) SawPulls(ctx context.Context) error {
 	})
 }
 
-// Proposed has a bead wait for its pull request. That of a bead which has left the queue meanwhile is watched all the same.
+// Proposed makes a bead wait for its pull request. If the bead has left the queue meanwhile, the pull request is still watched.
 func (s *Store) Proposed(ctx context.Context, seen *Bead, p PullRequest, url string) error {
 	return s.do(ctx, func(t *tx) error {
 		b, err := t.bead(seen.ID)
@@ -131,7 +131,8 @@ func (s *Store) PullReopened(ctx context.Context, p PullRequest) error {
 type Objection struct {
 	Why      string
 	Evidence string
-	// Reviews are the people's reviews that it answers. Without any it is a failure, and costs an attempt.
+	// Reviews are the reviews by people that caused the objection. An objection without any counts as a failure, and costs
+	// an attempt.
 	Reviews []int64
 }
 

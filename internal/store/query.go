@@ -26,7 +26,7 @@ const (
 	comment    = `--[ \t][^\n]*|#[^\n]*|/\*(?:[^!*][^*]*)?\*+(?:[^*/][^*]*\*+)*/`
 	reading    = `^[\s(]*(select|with|show|describe|desc|explain|table|values)\b`
 	writing    = `\b(into|update|delete|call|drop|alter|truncate|analyze)\b|outfile|dumpfile|\b(insert|replace)\s+[^(\s]|;\s*\S`
-	// Dolt might see a comment here, or a quote inside a variable's name, and so find other text quoted than we do.
+	// Dolt might see a comment in these, or a quote inside a variable's name, and so disagree with us about which text is quoted.
 	ambiguous = `--|//|/\*|@[@\w.$]*'`
 )
 

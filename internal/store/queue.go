@@ -38,7 +38,7 @@ func (s *Store) Queue(ctx context.Context) ([]*Bead, error) {
 	})
 }
 
-// Landable is Queue without the beads that wait for a blocker which they were given late.
+// Landable is Queue without the beads that wait for a blocker which was added late.
 func (s *Store) Landable(ctx context.Context) ([]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, queue *[]*Bead) (err error) {
 		*queue, err = newGraph(db).landable()
@@ -165,7 +165,8 @@ func (s *Store) FoundLanded(ctx context.Context, seen *Bead, onto, commit string
 	})
 }
 
-// Owe records that a tree with these beads has failed a track's tests, which each must now pass before it lands.
+// Owe records that a tree containing these beads has failed a track's tests. Each of the beads must now pass those tests
+// before it lands.
 func (s *Store) Owe(ctx context.Context, beads []*Bead, track string) error {
 	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
 		if !slices.Contains(b.Flow.Owes, track) {
@@ -176,7 +177,8 @@ func (s *Store) Owe(ctx context.Context, beads []*Bead, track string) error {
 	})
 }
 
-// CarryOver replaces a queued bead's commit with one that has the same changes on a rewritten base. An approval goes along.
+// CarryOver replaces a queued bead's commit with one that has the same changes on a rewritten base. An approval carries
+// over to the new commit.
 func (s *Store) CarryOver(ctx context.Context, seen *Bead, work bead.Work) error {
 	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
 		if b.Approved == b.Commit {

@@ -14,8 +14,8 @@ type Admission struct {
 	Bead string `gorm:"primaryKey"`
 }
 
-// SetQuota bounds the beads that the engines of this start may take. It keeps
-// places for the first ones, which engines on other tracks would otherwise race them for.
+// SetQuota limits how many beads the engines may take during this start. It reserves places for the beads in first,
+// since engines on other tracks could otherwise take those places.
 func (s *Store) SetQuota(ctx context.Context, quota int, first []*Bead) error {
 	return s.do(ctx, func(t *tx) error {
 		t.yard.Quota = quota

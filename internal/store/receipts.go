@@ -47,8 +47,8 @@ func (s *Store) Deliver(ctx context.Context, messages ...Message) error {
 	return s.do(ctx, func(t *tx) error { return t.deliver(messages) })
 }
 
-// HandOver is Deliver for an agent in the middle of a run on a bead. That run
-// may end before its model has read them, so guidance is kept as a note too.
+// HandOver is Deliver for an agent in the middle of a run on a bead. The run may end before its model has read the
+// messages, so guidance is also kept as a note.
 func (s *Store) HandOver(ctx context.Context, beadID string, messages ...Message) error {
 	_, err := s.each(ctx, []string{beadID}, func(t *tx, b *Bead) error {
 		for _, m := range messages {

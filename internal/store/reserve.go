@@ -13,7 +13,7 @@ import (
 	"railyard/internal/rules/claim"
 )
 
-// recentRuns is how many runs tell what the next may cost, if they are at most recentDays old.
+// The next run's cost is estimated from the last recentRuns runs that are at most recentDays old.
 const (
 	recentRuns = 20
 	recentDays = 7
@@ -37,8 +37,8 @@ func (t *tx) reserve(r *Run, agent claim.AgentSpec, c claim.Conditions, beadLeft
 	return nil, t.clearWhere(func(a alert.Alert) bool { return a.Scope == alert.DayScope })
 }
 
-// dearestRecentRun is what a run that cannot be capped must reserve. The cost is not known
-// while the first runs of that runtime are under way and have reported none.
+// dearestRecentRun returns the highest cost among recent runs, which a run that cannot be capped must reserve. That cost
+// is unknown while the runtime's first runs are under way and have not reported a cost.
 func dearestRecentRun(db *gorm.DB, runtime, day string) (usd float64, known bool, err error) {
 	today, err := time.Parse(time.DateOnly, day)
 	if err != nil {

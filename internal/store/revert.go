@@ -27,7 +27,7 @@ func (n Naming) RevertBranch(id, commit string) string {
 	return fmt.Sprintf("%s/revert/%s-%.8s", n.BranchPrefix, id, commit)
 }
 
-// Revert queues an inverse, which undoes these done beads: the one named, and those below it.
+// Revert queues an inverse commit that undoes these done beads: the named bead and its descendants.
 func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string, inverse bead.Work) (Reversion, error) {
 	return write(ctx, s, func(t *tx) (Reversion, error) {
 		target, err := t.bead(id)
@@ -121,7 +121,7 @@ func (t *tx) landedAfter(undone []*Bead) ([]string, error) {
 	return found, nil
 }
 
-// reopenReverted makes drafts, on fresh branches, of what a landed revert has undone.
+// reopenReverted turns the beads that a landed revert has undone into drafts, on fresh branches.
 func (t *tx) reopenReverted(ids []string, revert string) error {
 	if err := t.load(ids...); err != nil || len(ids) == 0 {
 		return err

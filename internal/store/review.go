@@ -18,8 +18,8 @@ func (s *Store) AskReview(ctx context.Context, seen *Bead, why string) error {
 	})
 }
 
-// Approve lets a bead in review go on, with the commit or document version that
-// it has now. If shown names any, they must be those.
+// Approve lets a bead in review go on with its current commit or document version. If shown names a commit or version,
+// it must be the current one.
 func (s *Store) Approve(ctx context.Context, id string, shown ...string) ([]*Bead, error) {
 	return s.endReview(ctx, id, func(t *tx, b *Bead) error {
 		if b.AwaitsPull() {

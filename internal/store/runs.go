@@ -135,7 +135,7 @@ func (t *tx) loseRuns(owned *gorm.DB, why string) error {
 
 // LosePlanners ends planners' runs whose process has been silent for longer than stale.
 func (s *Store) LosePlanners(ctx context.Context, stale time.Duration) error {
-	// It is asked often, and seldom has cause to queue with the writers.
+	// This is called often and seldom finds anything, so it checks before it queues with the writers.
 	if planning, err := exists(s.db.WithContext(ctx).Model(&Run{}).Where("status = ? AND phase = ?", bead.RunRunning, bead.Dispatch)); !planning {
 		return explain(err)
 	}

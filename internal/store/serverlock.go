@@ -15,11 +15,12 @@ import (
 	"railyard/internal/sys/clock"
 )
 
-// serverLockLife is how long a baton lasts. Then writers pass a new one, so a holder that is frozen or cut off holds nobody up for longer.
+// serverLockLife is how long one lock name is used. Writers then move to a new name, so a holder that is frozen or
+// disconnected delays the others for no longer than this.
 const serverLockLife = 5 * time.Second
 
-// takeServerLock queues the writers of several machines on a named lock, and returns the connection that holds it.
-// Like the hostLock it guarantees nothing. Without it most of their transactions would conflict, and be wasted.
+// takeServerLock queues the writers of several machines on a named lock, and returns the connection that holds it. Like
+// hostLock, it guarantees nothing, but without it most of their transactions would conflict and be wasted.
 func (s *Store) takeServerLock(ctx context.Context) (db *gorm.DB, pass func(), err error) {
 	db = s.db.WithContext(ctx)
 	if !s.opts.Shared {
@@ -43,14 +44,15 @@ func (s *Store) takeServerLock(ctx context.Context) (db *gorm.DB, pass func(), e
 	}, nil
 }
 
-// awaitServerLock waits here and not in the server, where a waiter spins. People and the yardmaster ask more often than engines.
+// awaitServerLock polls for the lock, because waiting inside the server spins. People and the yardmaster poll more often
+// than engines.
 func (s *Store) awaitServerLock(ctx context.Context, conn *sql.Conn) (name string, err error) {
 	longest := 20 * time.Millisecond
 	if IsEngine(s.actor) {
 		longest = 4 * time.Second
 	}
 	for try := 1; ; try++ {
-		// Dolt never forgets a lock's name, so they come round again.
+		// Dolt never forgets a lock's name, so the names are reused in a cycle.
 		name = fmt.Sprintf("railyard-%x-%d", crc32.ChecksumIEEE([]byte(s.opts.Database)), clock.Now().UnixNano()/int64(serverLockLife)%1000)
 		var taken bool
 		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 0)", name).Scan(&taken); taken || err != nil {

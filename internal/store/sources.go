@@ -23,7 +23,7 @@ type BeadSource struct {
 	Owed    Debt
 }
 
-// Debt is what remains to be done to a bead's issue.
+// Debt is an action that is still owed to a bead's issue: closing or reopening it.
 type Debt string
 
 // The debts. The zero value is none.
@@ -99,7 +99,7 @@ func (s *Store) SettleIssue(ctx context.Context, issue OwedIssue, how string) er
 	})
 }
 
-// oweReopening is for reverted beads, whose issues a landing may have closed.
+// oweReopening marks the issues of reverted beads for reopening, since the landing may have closed them.
 func (t *tx) oweReopening(reverted []*Bead) error {
 	return t.db.Model(&BeadSource{}).Where("bead IN ? AND origin = ? AND owed = ''", idsOf(reverted), source.GitHub).Update("owed", ReopenIssue).Error
 }

@@ -34,7 +34,7 @@ func (s *Store) Unread(ctx context.Context, born int64, beadID string) ([]Messag
 	})
 }
 
-// Reconsider has everything that was given up on tried again, since the config has changed.
+// Reconsider retries everything that was given up on. It is called when the config has changed.
 func (s *Store) Reconsider(ctx context.Context) error {
 	return s.do(ctx, func(t *tx) error {
 		t.log(YardChanged, "", "config reloaded")

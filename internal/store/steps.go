@@ -76,7 +76,7 @@ func (t *tx) undoSteps(b *Bead) error {
 	})
 }
 
-// SetStep sets a step's status. A person's word is final; an agent's follows the rule about failures.
+// SetStep sets a step's status. A person's choice is stored as given; an agent's is subject to the rule about failures.
 func (s *Store) SetStep(ctx context.Context, id string, n int, status workflow.StepStatus, p bead.Policy) (workflow.Step, error) {
 	return write(ctx, s, func(t *tx) (result workflow.Step, err error) {
 		b, err := t.resolve(id)

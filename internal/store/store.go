@@ -36,7 +36,7 @@ type Options struct {
 	HostLock string
 	// Shared says that other machines may write too, so that writers also queue at the server.
 	Shared bool
-	// OnChange hears, after each commit, who has something new to look at.
+	// OnChange is called after each commit, and is told who has something new to look at.
 	OnChange func(Change)
 	// BeforeMigration runs before stored data is migrated, to back it up.
 	BeforeMigration func(ctx context.Context, s *Store, from int) error

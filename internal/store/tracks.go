@@ -61,9 +61,9 @@ func (s *Store) Seed(ctx context.Context, c RailyardConfig, tracks []Track) erro
 	})
 }
 
-// wantedAfterEdit lets an edit of the tracks take effect in a started yard. A
-// track that filled its slots goes on filling them, and lowered slots cap the
-// rest. A new track fills its own if all others do, and else gets one engine.
+// wantedAfterEdit returns how many engines a track should have after the tracks are edited in a started yard. A track
+// that filled all of its slots still does, and any other track is capped at its new slots. A new track fills its slots
+// if all other tracks do, and otherwise gets one engine.
 func wantedAfterEdit(is Track, were []Track) int {
 	i := slices.IndexFunc(were, func(was Track) bool { return was.Name == is.Name })
 	if i < 0 || were[i].EngineSlots == 0 && is.EngineSlots > 0 {
@@ -113,7 +113,7 @@ func (t *tx) scale(engines map[string]int, roaming bool) error {
 	return nil
 }
 
-// shiftWanted keeps the keeper from undoing an order to one of its engines.
+// shiftWanted adjusts a track's wanted count, so that the keeper does not undo an order given to one of its engines.
 func (t *tx) shiftWanted(e *Engine, track string, by int) error {
 	if !e.Managed {
 		return nil

@@ -68,7 +68,7 @@ func write[T any](ctx context.Context, s *Store, fn func(*tx) (T, error)) (T, er
 		switch {
 		case !IsUnavailable(err):
 		case giveUp.IsZero():
-			// A lost connection is worth one more try. A silent server is not, unless it leaves a doubt.
+			// A lost connection is worth one more try. A silent server is retried only if the outcome of a commit is unknown.
 			giveUp = time.Now().Add(s.opts.Patience)
 			again = len(doubts) > 0 || time.Since(began) < s.opts.Patience
 		default:
@@ -144,7 +144,7 @@ func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doub
 	return result, t.change, err
 }
 
-// ctxCause is the end of ctx, if that is what lies behind a failed transaction.
+// ctxCause returns the reason that ctx ended, if that is why a transaction failed.
 func ctxCause(ctx context.Context, err error) error {
 	if err == nil || errors.Is(err, ctx.Err()) {
 		return nil

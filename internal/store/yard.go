@@ -73,8 +73,8 @@ func (s *Store) Seq(ctx context.Context) (seq int64, err error) {
 	return seq, explain(err)
 }
 
-// SetOrigin records the repository, unless someone has changed the record
-// since it was read as was. It returns the record that stands.
+// SetOrigin records the repository, unless the record no longer equals was because someone else has changed it. It
+// returns the record that is then stored.
 func (s *Store) SetOrigin(ctx context.Context, was, is Origin) (Origin, error) {
 	return write(ctx, s, func(t *tx) (Origin, error) {
 		if t.yard.Origin == was && was != is {
@@ -111,8 +111,8 @@ func (s *Store) Start(ctx context.Context, want Start) error {
 	})
 }
 
-// Stop tells every engine alive now to drain, or to stop at once, and the
-// keeper to start no more. The order is on their rows, so it cannot reach a later start.
+// Stop tells every live engine to drain or to stop at once, and tells the keeper to start no more. The order is stored
+// on the engines' rows, so it cannot affect a later start.
 func (s *Store) Stop(ctx context.Context, how Wanted) error {
 	return s.do(ctx, func(t *tx) error {
 		t.yard.Started, t.yard.DrainAt, t.yard.Quota = false, nil, 0

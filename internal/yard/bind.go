@@ -11,8 +11,8 @@ import (
 
 // bind ties a new database to this repository, and refuses another's.
 //
-// A database is known by the repository's location. The yard that made it may
-// change that, by moving or by landing on origin instead, while the history stays the same.
+// A database is identified by the repository's location. The yard that made the database may change that location, by
+// moving or by switching to land on origin, as long as the history stays the same.
 func (y *Yard) bind(ctx context.Context, made store.Origin) error {
 	location := repo.Normalize(y.Settings.Started.Repo)
 	if made.Location == location {
@@ -22,7 +22,7 @@ func (y *Yard) bind(ctx context.Context, made store.Origin) error {
 		return y.foreign(made)
 	}
 	now := store.Origin{YardID: y.State.ID, Location: location, DefaultBase: made.DefaultBase, Root: made.Root}
-	// A URL is not asked for the sake of a new database: beads can be written offline.
+	// A remote URL is not contacted just to set up a new database, so that beads can be written offline.
 	if made.Root != "" || !repo.IsURL(y.Settings.Started.Repo) {
 		if err := y.learn(ctx, &now); err != nil && made.Root != "" {
 			return fmt.Errorf("check that %s is the repository of this yard: %w", y.Repo, err)
@@ -60,7 +60,8 @@ func (y *Yard) foreign(made store.Origin) error {
 		y.Settings.Started.Database(), made.Location, y.Repo)}
 }
 
-// Adopt connects to a restored database. A fresh clone may take over that of a checkout which was lost, and fromClone says whether it has.
+// Adopt connects to a restored database. A fresh clone may take over the database of a lost checkout, and fromClone
+// reports whether it did.
 func (y *Yard) Adopt(ctx context.Context, options store.Options) (fromClone bool, err error) {
 	s, row, err := store.Open(ctx, options)
 	if err != nil {

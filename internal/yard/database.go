@@ -147,7 +147,7 @@ func (y *Yard) dial(ctx context.Context) (net.Conn, error) {
 	return dialer.DialContext(ctx, "tcp", address(info))
 }
 
-// awaitOwnServer covers the moment when the embedded server listens but has not yet said so.
+// awaitOwnServer waits out the moment when the embedded server is listening but has not yet announced it.
 func (y *Yard) awaitOwnServer(ctx context.Context) error {
 	if _, running := y.Server().Running(); running || !y.Server().Alive() {
 		return nil

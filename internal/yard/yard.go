@@ -39,8 +39,8 @@ func Locate(configPath string) (*Yard, error) {
 	return locate(configPath, false)
 }
 
-// LocateRunning is Locate for what serves or stops a yard that runs already:
-// while the config is broken, it makes do with the last good one.
+// LocateRunning is Locate for commands that serve or stop a yard that is already running. While the config is broken, it
+// uses the last good one.
 func LocateRunning(configPath string) (*Yard, error) {
 	return locate(configPath, true)
 }

@@ -28,9 +28,9 @@ const (
 	requestSuffix = ".request"
 	replySuffix   = ".reply"
 	bell          = "bell"
-	// Patience outlasts a database that restarts.
+	// Patience is how long a call waits for its reply. It is long enough for the database to restart.
 	Patience = 2 * time.Minute
-	// fallbackPoll serves a sandbox that may not ring the bell.
+	// fallbackPoll is the polling interval for callers whose sandbox does not let them send a wake-up signal.
 	fallbackPoll = 200 * time.Millisecond
 	// maxFile is several times the largest import, and bounds what a stray file costs the engine.
 	maxFile = 512 << 20
@@ -136,7 +136,7 @@ func take(path string, v any) error {
 		return err
 	}
 	defer f.Close()
-	// Going by the size reads nothing of a named pipe, which would never end.
+	// Reading only as many bytes as the file's size reads nothing from a named pipe, which would never end.
 	info, err := f.Stat()
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(f, min(info.Size(), maxFile))).Decode(v)

@@ -86,7 +86,7 @@ func ruleAt(mounts []mount, path string) rule {
 	return readable
 }
 
-// relink puts back the links, lost with an emptied or hidden folder, by which shown paths are known.
+// relink restores the symlinks that lead to shown paths, where an emptied or hidden folder has taken them away.
 func relink(asked, mounts []mount) (args []string) {
 	made := map[string]bool{}
 	for _, m := range asked {

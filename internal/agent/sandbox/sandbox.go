@@ -23,7 +23,8 @@ var isolation = []string{
 	"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 }
 
-// generations lie between bubblewrap and the program: it starts the namespace's first process, which starts that.
+// generations is how far below bubblewrap the program runs. Bubblewrap starts the namespace's first process, which
+// starts the program.
 const generations = 2
 
 // Box says what a program sees of the file system. A path's rule covers all

@@ -31,7 +31,7 @@ type Findings struct {
 	Notes      []string // what the user should check or do next
 }
 
-// Repo surveys the checkout that dir is in.
+// Repo inspects the checkout that dir is in.
 func Repo(ctx context.Context, dir string) (Findings, error) {
 	git, err := open(ctx, dir)
 	if err != nil {

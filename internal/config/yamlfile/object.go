@@ -11,7 +11,7 @@ import (
 	"railyard/internal/sys/suggest"
 )
 
-// Adviser is a struct that knows why people give it a key that it lacks.
+// Adviser is a struct that can give advice about keys that people write but that it does not have.
 type Adviser interface {
 	// Advise says what to do instead of setting key, or returns "".
 	Advise(key string) string

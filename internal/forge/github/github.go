@@ -29,7 +29,7 @@ type Client struct {
 	api *gh.Client
 }
 
-// New does no I/O. token is called for the first request, and again after GitHub has refused its answer.
+// New does no I/O. token is called for the first request, and again after GitHub has refused the token that it returned.
 func New(at Address, token func(context.Context) (string, error)) (*Client, error) {
 	api, err := gh.NewClient(
 		gh.WithURLs(&at.API, nil), gh.WithUserAgent("railyard/"+programs.Version()), gh.WithDisableRateLimitCheck(),

@@ -84,7 +84,7 @@ func (c *Client) selected(ctx context.Context, s Selection) (issues []*gh.Issue,
 	return issues, nil
 }
 
-// collaborates does not take membership of the organisation for access to this repository.
+// collaborates does not treat membership of the organisation as access to this repository.
 func (w writers) collaborates(ctx context.Context, issue *gh.Issue) (bool, error) {
 	if association := issue.GetAuthorAssociation(); association == "OWNER" || association == "COLLABORATOR" {
 		return true, nil

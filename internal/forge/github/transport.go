@@ -58,7 +58,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if req.Method != http.MethodGet {
-		// A write that was hung up on may take effect after its retry has looked for it, and so twice.
+		// A write that was cancelled may take effect after its retry has checked for it, and so be applied twice.
 		ctx, cancel := context.WithCancel(context.WithoutCancel(req.Context()))
 		defer cancel()
 		defer context.AfterFunc(req.Context(), func() { time.AfterFunc(writeGrace, cancel) })()
@@ -109,7 +109,7 @@ func (t *transport) prepare(req *http.Request) (err error) {
 	return nil
 }
 
-// throughCache keeps a reply that can be asked about, and turns "not modified" into the one that was kept.
+// throughCache caches a reply that allows a conditional request, and replaces "not modified" with the cached reply.
 func (t *transport) throughCache(req *http.Request, resp *http.Response, body []byte) []byte {
 	key := req.URL.String()
 	old, kept := t.cache[key]
@@ -131,7 +131,8 @@ func (t *transport) throughCache(req *http.Request, resp *http.Response, body []
 	return body
 }
 
-// fullLastPage reports whether a page may gain a next one without changing itself, which "not modified" need not tell.
+// fullLastPage reports whether a page may gain a next page while its own content stays the same. A "not modified" reply
+// might hide that.
 func fullLastPage(resp *http.Response, body []byte) bool {
 	var items []json.RawMessage
 	return !strings.Contains(resp.Header.Get("Link"), `rel="next"`) && json.Unmarshal(body, &items) == nil && len(items) >= fullPages.PerPage

@@ -15,7 +15,7 @@ import (
 
 // How far back along the base's first-parent line to look.
 const (
-	glance = 40   // before asking git, which is quicker over a long way
+	glance = 40   // before asking git, which is faster over a long history
 	recent = 2000 // for the landing of a commit
 )
 

@@ -12,9 +12,9 @@ import (
 	"railyard/internal/sys/atomicfile"
 )
 
-// beneath opens a workspace, if path is in its git folder, and names path within
-// it. An agent can put links there, and through a root they cannot lead the yard
-// to read or write elsewhere. For any other path, the root is nil.
+// beneath opens a workspace as a root if path is in its git folder, and returns path's name within that root. An agent
+// can put symlinks there, and the root keeps them from leading the yard to read or write elsewhere. For any other path,
+// the root is nil.
 func beneath(path string) (root *os.Root, name string, err error) {
 	i := strings.LastIndex(path, "/.git/")
 	if i < 0 || filepath.Base(filepath.Dir(path[:i])) != "workspaces" {

@@ -40,7 +40,7 @@ func (r *Repo) tryBranch(ctx context.Context, branch string, c Commit) error {
 	if _, err := r.push(ctx, "+"+string(c)+":"+headRefs+branch); err != nil {
 		return err
 	}
-	_, _ = r.push(ctx, swap(branch, c, "")...) // a host that keeps the branch has answered all the same
+	_, _ = r.push(ctx, swap(branch, c, "")...) // the question is answered even if the host keeps the branch
 	return nil
 }
 
@@ -122,7 +122,7 @@ type Owns func(context.Context) error
 
 func always(context.Context) error { return nil }
 
-// pushBranch needs no rescue ref for a tip that is among the superseded.
+// pushBranch is PushBranch, except that it makes no rescue ref for a tip that is listed as superseded.
 func (r *Repo) pushBranch(ctx context.Context, branch string, c Commit, superseded []Commit, owns Owns) error {
 	refused, err := r.push(ctx, string(c)+":"+headRefs+branch)
 	if refused {
@@ -134,9 +134,8 @@ func (r *Repo) pushBranch(ctx context.Context, branch string, c Commit, supersed
 	return nil
 }
 
-// replaceBranch follows a refused push. It returns the refusal if the branch's
-// history was not the reason. It asks owns after reading the tip that it will
-// replace, so that tip is never a successor's.
+// replaceBranch handles a refused push. It returns the refusal if the branch's history was not the reason. It calls owns
+// after reading the tip that it will replace, so it never replaces a successor's tip.
 func (r *Repo) replaceBranch(ctx context.Context, branch string, c Commit, superseded []Commit, owns Owns, refusal error) error {
 	tips, err := r.sync(ctx, branch)
 	old := tips[branch]

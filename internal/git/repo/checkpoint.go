@@ -25,7 +25,7 @@ func (w *Workspace) Checkpoint(ctx context.Context, message string, owns Owns) e
 	if len(s.markers) > 0 || s.commit == st.Pushed || len(s.changes) == 0 && !w.Checkpointed() {
 		return nil
 	}
-	// It is noted first, since a push may work although this process never hears so.
+	// The checkpoint is recorded before the push, since a push may succeed without this process hearing of it.
 	if err := replaceFile(w.aside(checkpointsFile), readText(w.aside(checkpointsFile))+"\n"+string(s.commit)); err != nil {
 		return err
 	}
@@ -48,14 +48,13 @@ func (w *Workspace) checkpoints() (commits []Commit) {
 // Checkpointed reports whether the branch on the repo may be at a checkpoint, which a Push should replace.
 func (w *Workspace) Checkpointed() bool { return len(w.checkpoints()) > 0 }
 
-// knows reports whether the branch on the repo, if it is at tip, has nothing that is news to the workspace.
+// knows reports whether the workspace already has everything on the repo's branch, given that the branch is at tip.
 func (w *Workspace) knows(st *state, tip Commit) bool {
 	return tip == "" || tip == st.Pushed || slices.Contains(w.checkpoints(), tip)
 }
 
-// GiveWay is for a bead that has been worked on elsewhere since it left this machine.
-// If that work was pushed, what is here is out of date: it goes to rescue refs, and
-// the next Prepare starts from the branch.
+// GiveWay handles a bead that has been worked on elsewhere since it left this machine. If that work was pushed, the
+// workspace here is out of date: it is saved to rescue refs, and the next Prepare starts from the branch.
 func (w *Workspace) GiveWay(ctx context.Context, branch string) error {
 	st, err := w.load()
 	if err != nil {

@@ -64,9 +64,9 @@ func (w *Workspace) Check(ctx context.Context, how Completion) (changed bool, er
 	return true, replaceFile(w.aside(completedFile), string(landing))
 }
 
-// keepToCompleted compares the workspace with what `ry complete` accepted. Further edits stand.
-// If some of the accepted work is gone, it returns the commit to go back to or, where that
-// would lose later work in turn, a *LeftOutError as unfit.
+// keepToCompleted compares the workspace with what `ry complete` accepted. Further edits are kept. If some of the
+// accepted work is gone, it returns the commit to go back to. If going back would lose later work, it returns a
+// *LeftOutError as unfit instead.
 func (w *Workspace) keepToCompleted(ctx context.Context, st *state, s *snapshot) (goBackTo Commit, unfit, err error) {
 	completed := Commit(readText(w.aside(completedFile)))
 	if completed == "" || len(s.markers) > 0 {

@@ -32,9 +32,9 @@ func (f *Fence) Up() bool { return f.at != "" }
 
 // Raise makes every landing that began earlier fail, unless it is through already.
 //
-// It reads the ref, asks leads whether this process still holds the lease, and
-// only then swaps. So one who is deposed at any point cannot undo a successor's swap.
-// A checkout gets no ref: it serves one machine, whose landing lock is enough.
+// It reads the ref, calls leads to check that this process still holds the lease, and only then swaps the ref. So a
+// yardmaster that is deposed at any point cannot undo its successor's swap. A checkout gets no ref: it serves one
+// machine, whose landing lock is enough.
 func (f *Fence) Raise(ctx context.Context, leads func(context.Context) error) error {
 	f.at = ""
 	r := f.repo
@@ -79,7 +79,7 @@ func (f *Fence) swap(old, c Commit) []string {
 	return append(swapRef(f.ref, old, c), "--atomic")
 }
 
-// Land is Repo.Land, which the repo refuses if the fence has been raised by another since.
+// Land is Repo.Land, except that the repo refuses it if another yardmaster has raised the fence since.
 func (f *Fence) Land(ctx context.Context, base string, expected, tip Commit) error {
 	return f.repo.land(ctx, base, expected, tip, f)
 }

@@ -125,7 +125,7 @@ func (r *Repo) sync(ctx context.Context, branches ...string) (map[string]Commit,
 	}
 }
 
-// behind returns refspecs for the branches that the mirror has elsewhere.
+// behind returns refspecs for the branches whose tips in the mirror differ from the given ones.
 func (r *Repo) behind(tips map[string]Commit) (refspecs []string) {
 	for b, c := range tips {
 		if r.mirrored(headRefs+b) != c {

@@ -26,8 +26,8 @@ func readText(path ...string) string {
 	return strings.TrimSpace(string(data))
 }
 
-// readRef reads a ref that is not symbolic, without starting git. It returns ""
-// if there is none. Loose comes before packed, which is safe while refs are packed.
+// readRef reads a ref that is not symbolic, without starting git. It returns "" if there is none. It reads the loose ref
+// before packed-refs, an order that is safe while git is packing refs.
 func readRef(gitDir, ref string) Commit {
 	if hash := readText(gitDir, ref); hash != "" {
 		return Commit(hash)

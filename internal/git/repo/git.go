@@ -126,11 +126,11 @@ func splitNUL(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
 }
 
-// write runs a command that takes lock files, again if some were in its way.
+// write runs a command that takes lock files, and retries it if other lock files were in its way.
 func (g git) write(ctx context.Context, args ...string) error {
 	err := g.do(ctx, args...)
 	for try := 0; err != nil && ctx.Err() == nil && try < 2; try++ {
-		// A live holder may be gone already, so the first retry needs no evidence.
+		// A live process may have released its lock already, so the first retry happens even if no lock file was found.
 		if !clearLocks(ctx, g.gitDir, sharedLockLife) && try > 0 {
 			break
 		}

@@ -51,8 +51,8 @@ func quote(value string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
 }
 
-// inTree returns git for one of the yard's own work trees. Both folders are
-// named, lest git find a repository further up when .git is damaged.
+// inTree returns git for one of the yard's own work trees. Both folders are named, so that git does not find a
+// repository further up when .git is damaged.
 func inTree(tree, gitDir string) git {
 	return git{dir: tree, gitDir: gitDir, env: []string{"GIT_WORK_TREE=" + tree}, config: []setting{
 		{"core.splitIndex", "false"},

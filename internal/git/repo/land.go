@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	landingTimeout = 5 * time.Minute // for the push, whose bulk went ahead with the branches
+	landingTimeout = 5 * time.Minute // for the push, most of whose objects were already pushed with the branches
 	landingWait    = 2 * time.Minute // for a dead yardmaster's push
 )
 
@@ -106,9 +106,9 @@ func (r *Repo) explainLanding(ctx context.Context, base string, expected, tip Co
 
 func (r *Repo) landingLock() string { return r.path("locks", "landing") }
 
-// beginLanding returns a locked file for git to write its output to. Git thereby
-// holds the lock as long as it lives, and meets no broken pipe if this process dies.
-// The file is new each time, in case a daemon of git's still holds the last one.
+// beginLanding returns a locked file for git to write its output to. Git then holds the lock for as long as it runs, and
+// gets no broken pipe if this process dies. The file is new each time, in case a daemon that git started still holds the
+// last one.
 func (r *Repo) beginLanding() (*os.File, error) {
 	path := r.landingLock()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.RemoveAll(path)); err != nil {

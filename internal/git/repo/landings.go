@@ -46,7 +46,7 @@ func (r *Repo) Landings(ctx context.Context, base, prefix string) ([]Landing, er
 	return slices.DeleteFunc(all, func(l Landing) bool { return !genuine[l.Commit] }), err
 }
 
-// Stranded lists the landings on a branch that the base lacks. Of one that is gone, the mirror's last sight counts.
+// Stranded lists the landings on a branch that the base lacks. If the branch is gone, it uses the tip that the mirror last saw.
 func (r *Repo) Stranded(ctx context.Context, branch, base string) ([]Landing, error) {
 	tips, err := r.fetchBase(ctx, base, branch)
 	tip := cmp.Or(tips[branch], r.mirrored(headRefs+branch))
@@ -68,8 +68,8 @@ func (r *Repo) landings(ctx context.Context, revs ...string) (landings []Landing
 	return landings, err
 }
 
-// RebasedOnto returns the commit that several of head's were replayed onto, if that is how tip came about.
-// A rebase keeps each commit's author, date and subject.
+// RebasedOnto returns the commit onto which several of head's commits were rebased, if tip was made that way. A rebase
+// keeps each commit's author, date and subject.
 func (r *Repo) RebasedOnto(ctx context.Context, head, tip Commit) (Commit, error) {
 	const identity = "%ae %at %s"
 	log, err := r.inMirror(ctx, "log", "--no-merges", "--format="+identity, string(tip+".."+head), "--")

@@ -35,12 +35,13 @@ const mostListed = 10
 type sideCommit struct {
 	Commit
 	where, remedy string
-	// named is set while a branch or the stash holds it. Otherwise the agent has moved away
-	// from it, perhaps to write the same files anew, and only a file that is back as it was counts.
+	// named is set while a branch or the stash holds the commit. Otherwise the agent has moved away from the commit, perhaps
+	// to rewrite the same files, so a file counts as left out only if it is back as it was before.
 	named bool
 }
 
-// leftOut lists the work that would be missing if landing landed. also holds further commits to look at.
+// leftOut lists the work that would be missing if the commit landing were landed. The parameter also lists further
+// commits to check.
 func (w *Workspace) leftOut(ctx context.Context, st *state, landing Commit, unreadable []string, also ...sideCommit) ([]LeftOut, error) {
 	var work []LeftOut
 	for _, path := range unreadable {

@@ -18,9 +18,9 @@ func (e *MarkersError) Error() string {
 	return fmt.Sprintf("conflicts remain in %s; remove their conflict markers or, for a file that has none, choose with `git add` or `git rm`", strings.Join(e.Paths, ", "))
 }
 
-// markers lists the changed files that hold a conflict. One with the yard's own
-// label counts wherever it is moved. Other marker lines count only in a file
-// known to have conflicted, and only if the base lacks them: they may be a fixture.
+// markers lists the changed files that hold a conflict. A conflict with the yard's own label counts in any file. Other
+// marker lines may be a test fixture, so they count only in a file known to have conflicted, and only if the base lacks
+// them.
 func (w *Workspace) markers(ctx context.Context, st *state, s *snapshot) ([]string, error) {
 	var doubtful []string
 	found := w.untouched(ctx, st)
@@ -47,7 +47,7 @@ func (w *Workspace) markers(ctx context.Context, st *state, s *snapshot) ([]stri
 	return found, err
 }
 
-// unmarked stamps the conflicts that no markers show.
+// unmarked returns a stamp for each conflicted file that has no conflict markers.
 func (w *Workspace) unmarked(conflicts []string) map[string]string {
 	stamps := map[string]string{}
 	for _, path := range conflicts {
@@ -58,7 +58,7 @@ func (w *Workspace) unmarked(conflicts []string) map[string]string {
 	return stamps
 }
 
-// untouched lists those of them that the agent has neither written, removed nor staged.
+// untouched lists the conflicted files without markers that the agent has neither written, removed nor staged.
 func (w *Workspace) untouched(ctx context.Context, st *state) []string {
 	if len(st.Unmarked) == 0 || len(st.Conflicts) == 0 {
 		return nil

@@ -74,9 +74,8 @@ func (r *Repo) setRef(ctx context.Context, ref string, c Commit) error {
 
 func rescueRef(name string, c Commit) string { return rescueRefs + name + "/" + string(c) }
 
-// Adopt makes sure that c is in the mirror, and reports whether it is. A commit
-// whose push failed is taken from the bead's workspace on this machine, and one
-// that its branch has since left behind is asked of the repo.
+// Adopt makes sure that c is in the mirror, and reports whether it is. A commit whose push failed is taken from the
+// bead's workspace on this machine. A commit that is no longer on its branch is fetched from the repo.
 func (r *Repo) Adopt(ctx context.Context, beadID string, c Commit) bool {
 	if r.holds(ctx, c) {
 		return true

@@ -11,7 +11,7 @@ import (
 // in the mirror, where a later Prepare or Adopt finds it.
 func (w *Workspace) Push(ctx context.Context, c Commit) error { return w.PushAs(ctx, c, always) }
 
-// PushAs is Push for one who may have been replaced, and must then not displace a successor's work.
+// PushAs is Push for a caller that may have been replaced, and must then not overwrite its successor's work.
 func (w *Workspace) PushAs(ctx context.Context, c Commit, owns Owns) error {
 	st, err := w.load()
 	if err != nil {
@@ -31,7 +31,7 @@ func (w *Workspace) publish(ctx context.Context, branch string, c Commit, owns O
 	if err := w.repo.pushBranch(ctx, branch, c, w.checkpoints(), owns); err != nil {
 		return err
 	}
-	// A replaced engine may thaw during a push, so its view of the state is not kept.
+	// A replaced engine that was frozen may resume during a push, so the state is read again here.
 	st, err := w.load()
 	if err != nil {
 		return err
@@ -47,9 +47,9 @@ func (e *RefusedContent) Error() string { return e.Words }
 
 // Deliver is PushAs for saved work, and returns the commit that holds the work afterwards.
 //
-// A host judges every commit of a push, also one whose file a later commit removes. So if
-// the repo refuses the work, Deliver offers it again as a single commit. If that is refused too,
-// it returns a *RefusedContent where the files are the cause.
+// A host checks every commit of a push, even one whose file a later commit removes. So if the repo refuses the work,
+// Deliver offers it again as a single commit. If that is refused too, and the files are the cause, it returns a
+// *RefusedContent.
 func (w *Workspace) Deliver(ctx context.Context, saved Saved, message string, owns Owns) (Commit, error) {
 	refusal := w.PushAs(ctx, saved.Commit, owns)
 	if !errors.As(refusal, new(*Refusal)) || !saved.Changed {

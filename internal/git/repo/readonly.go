@@ -23,8 +23,8 @@ func (w *Workspace) BeginReading(ctx context.Context) error {
 	return w.store(st)
 }
 
-// setAside puts all that differs from the commit that was to be read in a
-// rescue ref, and goes back to that commit. It returns the ref, or "" if nothing differed.
+// setAside saves to a rescue ref everything that differs from the commit that the read-only phase was given, and goes
+// back to that commit. It returns the ref, or "" if nothing differed.
 func (w *Workspace) setAside(ctx context.Context, st *state) (ref string, err error) {
 	s, err := w.snapshot(ctx, st, "Set aside what a read-only phase changed")
 	if err != nil {

@@ -24,7 +24,7 @@ type reflog []reflogEntry
 
 const stashRef = "refs/stash"
 
-// reflogs reads the files directly, which costs a tidy run no git process.
+// reflogs reads the reflog files directly, so that a well-behaved run needs no git process for it.
 func (w *Workspace) reflogs() (log reflog) {
 	read := func(ref, path string) {
 		for line := range strings.Lines(readText(path)) {

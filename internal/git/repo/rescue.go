@@ -22,7 +22,7 @@ func (w *Workspace) send(ctx context.Context, commits ...Commit) error {
 	}
 	var revs strings.Builder
 	for _, c := range commits {
-		// It may come from a ref that the agent wrote, and goes on into the mirror's commands.
+		// The hash may come from a ref that the agent wrote, and is passed to commands in the mirror.
 		if strings.Trim(string(c), "0123456789abcdef") != "" || strings.ContainsAny(string(c), " \n") {
 			return fmt.Errorf("a ref in %s holds no commit's hash; mend or remove it", w.gitDir())
 		}

@@ -13,8 +13,8 @@ import (
 // A person may force a commit off the base, for instance because it holds a secret. Work that was
 // built on that commit still has it in its history, and an ordinary merge would bring it back.
 
-// RemovedBase returns the commit of a former base that work was built on, if the base no longer has it.
-// Otherwise it returns "". All three commits must be in the mirror, but for builtOn, which may be unknown.
+// RemovedBase returns the commit of a former base that work was built on, if the base no longer has it. Otherwise it
+// returns "". The commits must be in the mirror, except for builtOn, which may be unknown.
 func (r *Repo) RemovedBase(ctx context.Context, work, builtOn, base Commit) (Commit, error) {
 	g, err := r.mirror(ctx)
 	if err != nil {

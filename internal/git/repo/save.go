@@ -128,8 +128,8 @@ func (w *Workspace) resetTo(ctx context.Context, st *state, s *snapshot, c Commi
 	return w.own().do(ctx, "reset", "-q", "--hard", string(c))
 }
 
-// strayed reports whether HEAD is off the branch, and the branch is the better
-// account of the work: a rebase stopped short, or HEAD adds nothing.
+// strayed reports whether HEAD is off the branch while the branch is the better record of the work. That is so if a
+// rebase stopped part way, or if HEAD adds nothing.
 func (w *Workspace) strayed(ctx context.Context, st *state, s *snapshot) bool {
 	tip := w.tip(st.Branch)
 	if tip == "" || onBranch(w.gitDir(), st.Branch) {

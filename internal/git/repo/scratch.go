@@ -30,10 +30,9 @@ func (s *Scratch) aside(name string) string { return s.repo.path("scratch-state"
 
 func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
 
-// Checkout makes the work tree exactly c, which is in the mirror. Unchanged files
-// keep their modification times. Nothing else stays but the folders that a Keep has
-// listed since the last Checkout, and when cold not those either. So what a failed
-// or interrupted run put into them never reaches the next.
+// Checkout makes the work tree exactly c, which is in the mirror. Unchanged files keep their modification times. The
+// only other things kept are the folders that Keep has listed since the last Checkout, and a cold checkout drops those
+// too. So what a failed or interrupted run put into them never reaches the next run.
 func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	id, err := s.repo.Identity(ctx)
 	if err == nil && cold {

@@ -61,7 +61,7 @@ func (w *Workspace) RunSetup(ctx context.Context, run func() error) error {
 	if err != nil {
 		return fmt.Errorf("read the tracked files of %s: %w", w.id, err)
 	}
-	// A file that the agent has not touched is setup's again, whatever setup now writes into it.
+	// A file that the agent has not touched still belongs to setup, whatever setup now writes into it.
 	changes := w.setupChanges()
 	for path, digest := range changes.Made {
 		if digest == w.digest(path) {

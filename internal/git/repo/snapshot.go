@@ -20,14 +20,15 @@ type snapshot struct {
 	changes []diffEntry
 	markers []string
 	nested  []string
-	// unreadable files, and setupEdits as setup left them, are in the work tree but not in the commit.
+	// unreadable and setupEdits list what is in the work tree but not in the commit: files that could not be read, and files
+	// that are still as setup left them.
 	unreadable, setupEdits []string
 	index                  string
 }
 
 func (s *snapshot) close() { os.RemoveAll(filepath.Dir(s.index)) }
 
-// snapshot's result must be closed.
+// snapshot takes a snapshot of the work tree. The caller must close it.
 func (w *Workspace) snapshot(ctx context.Context, st *state, message string) (*snapshot, error) {
 	g, err := w.committer(ctx)
 	if err != nil {
@@ -98,8 +99,8 @@ type sealed struct {
 	changes []diffEntry
 }
 
-// seal commits g's index on top of HEAD. An agent seldom changes anything between
-// Check and Save, so the last result is used again while its recipe holds.
+// seal commits g's index on top of HEAD. An agent seldom changes anything between Check and Save, so the last result is
+// reused if its recipe is unchanged.
 func (w *Workspace) seal(ctx context.Context, g git, st *state, message string) (_ *sealed, err error) {
 	s := &sealed{recipe: recipe{base: st.Base, head: w.tip(st.Branch), merging: readText(w.gitDir(), "MERGE_HEAD"), message: message}}
 	s.tree, err = g.run(ctx, "write-tree")

@@ -44,7 +44,8 @@ func (r *Repo) undoLanding(ctx context.Context, gitDied bool) error {
 	return os.Remove(r.landingNote())
 }
 
-// removeLandingLocks removes the lock files that the landing took. One from before it, or from long after, is a person's.
+// removeLandingLocks removes the lock files that the landing took. A lock file from before the landing, or from long
+// after it, belongs to a person.
 func removeLandingLocks(ctx context.Context, gitDir string, note landingNote, began time.Time) {
 	locks, _ := filepath.Glob(filepath.Join(gitDir, leaseRefs, "*.lock"))
 	locks = append(locks, filepath.Join(gitDir, headRefs+note.Base+".lock"), filepath.Join(gitDir, "HEAD.lock"))
@@ -87,7 +88,7 @@ func restoreTornFiles(ctx context.Context, user git, note landingNote, began tim
 	return user.withInput(restore.String()).do(ctx, "checkout-index", "--force", "-u", "-z", "--stdin")
 }
 
-// isTorn reports whether the landing changed a file, which then holds nothing but what tip has.
+// isTorn reports whether the landing changed a file, and the file holds nothing but content from tip.
 func isTorn(ctx context.Context, user git, e diffEntry, tip Commit, began time.Time) bool {
 	path := filepath.Join(user.dir, e.path)
 	info, err := os.Lstat(path)

@@ -35,11 +35,11 @@ var (
 // keptFolders lists the ignored folders that may outlive the commit that they were made for.
 type keptFolders struct {
 	Commit Commit
-	// Tools stay until a manifest changes, or a source is deleted that they may hold a copy of.
+	// Tools are kept until a manifest changes, or until a source file is deleted of which they may hold a copy.
 	Tools []string
-	// Guessed only look like caches, so they also go when any file is deleted.
+	// Guessed folders only look like caches, so they are also dropped when any file is deleted.
 	Guessed []string
-	// Installed were made by setup. They also go when a source changes that they may hold a copy of.
+	// Installed folders were made by setup. They are also dropped when a source file changes of which they may hold a copy.
 	Installed []string
 }
 

@@ -37,7 +37,8 @@ type state struct {
 	Saved     Commit   `json:"saved,omitempty"`     // the branch as the latest run, or `ry complete` by hand, left it
 	Pushed    Commit   `json:"pushed,omitempty"`    // the branch on the repo, when last pushed or taken in
 	Conflicts []string `json:"conflicts,omitempty"` // handed to the agent and not yet resolved
-	// Unmarked holds those of Conflicts that have no markers, such as a binary or a deleted file, with their stamps as handed over.
+	// Unmarked holds the Conflicts that have no markers, such as a binary or a deleted file. Each maps to the file's stamp
+	// from when it was handed to the agent.
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reading  Commit            `json:"reading,omitempty"` // what a read-only phase was given, and must leave
 	Nested   []string          `json:"nested,omitempty"`  // repositories that the agent made inside

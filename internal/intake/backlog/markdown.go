@@ -27,7 +27,7 @@ type node struct {
 type outline struct {
 	nodes []*node
 	path  []*node // from the outermost heading to the latest item
-	blank bool    // the line before was
+	blank bool    // the previous line was blank
 }
 
 // readMarkdown makes a task of each checkbox, and an epic of each heading or plain item that has some below it.

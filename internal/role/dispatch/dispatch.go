@@ -69,7 +69,7 @@ func withPlanner(ctx context.Context, y *yard.Yard, fn func(*planner) error) err
 	return reader.Deliver(ctx, unread...)
 }
 
-// begin passes the gate, and describes the run.
+// begin has the planner's run admitted, and describes the run.
 func (p *planner) begin(ctx context.Context) (runner.Job, error) {
 	text, err := p.prompt.Render()
 	if err != nil {
@@ -86,7 +86,7 @@ func (p *planner) begin(ctx context.Context) (runner.Job, error) {
 	}, nil
 }
 
-// Converse opens the planner on this terminal. It publishes on the user's word.
+// Converse opens the planner on this terminal. The planner publishes when the user tells it to.
 func Converse(ctx context.Context, y *yard.Yard, request string) error {
 	return withPlanner(ctx, y, func(p *planner) error {
 		p.prompt.Interactive = true

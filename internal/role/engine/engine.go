@@ -136,7 +136,7 @@ func (e *engine) serve(ctx context.Context) error {
 		case e.duty.Wanted.Leaving():
 			return nil
 		case !e.paused():
-			// The name goes up before the claim, so that work which comes in between wakes it.
+			// The engine lists itself as idle before it tries to claim, so that work which arrives in between wakes it.
 			e.idleOn, e.takeDown = e.duty.Track, e.yard.State.Wake.Idle(e.duty.Track, e.id)
 			offer, err = e.store.Claim(ctx, e.duty.Track, e.yard.Settings.ClaimRequest(e.duty.Track))
 		}

@@ -62,9 +62,9 @@ func (j *job) checkpoint(ctx context.Context) error {
 	return j.workspace.Checkpoint(ctx, "Unfinished: "+safetext.Line(j.Bead.Title), j.owns)
 }
 
-// push returns the commit that holds the work. It fails if the repo refuses the work's files, or if the
-// commit is left out of someone's reach. On one machine the mirror keeps it, and if the repo refuses
-// the landing too, the yardmaster raises the alert.
+// push returns the commit that holds the work. It fails if the repo refuses the work's files, or if someone who needs
+// the commit cannot reach it. On a single machine the mirror keeps the commit, and the yardmaster raises an alert if the
+// repo refuses the landing too.
 func (j *job) push(ctx context.Context, saved repo.Saved) (repo.Commit, error) {
 	c, failure := j.workspace.Deliver(ctx, saved, safetext.Line(j.Bead.Title), j.owns)
 	if failure == nil || errors.As(failure, new(*repo.RefusedContent)) {

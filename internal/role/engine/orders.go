@@ -60,7 +60,8 @@ func (e *engine) steer(ctx context.Context) error {
 	return nil
 }
 
-// steer pauses or resumes the agent and passes messages to it, if it has started. It returns those that it has.
+// steer pauses or resumes the agent and passes messages to it, if it has started. It returns the messages that the agent
+// has received.
 func (j *job) steer(paused bool, unread []store.Message) (delivered []store.Message) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -82,8 +82,8 @@ func (j *job) addDocuments(ctx context.Context, p *prompt.Phase) error {
 	return nil
 }
 
-// current lists the versions of a kind that still count: the latest and, as a
-// developer's scratchpad does not replace the planner's, the latest of those.
+// current lists the versions of a kind of document that still count: the latest version, and the planner's latest, which
+// a developer's scratchpad does not replace.
 func current(all []store.Document, kind workflow.Kind) []int {
 	var planners, latest int
 	for _, d := range all {

@@ -119,8 +119,8 @@ func (j *job) deliver(ctx context.Context, saved repo.Saved, end *store.Settleme
 	return err
 }
 
-// interrupt settles a run that the machine, and not the task, cut short. Unless it was stopped
-// on purpose, the runs that would meet the same trouble wait until that is over.
+// interrupt settles a run that was cut short by the machine and not by the task. Unless the run was stopped on purpose,
+// other runs that would meet the same trouble wait until the trouble is over.
 func (j *job) interrupt(end *store.Settlement, err, stoppedFor error) {
 	end.Status, end.Cause, end.SessionID = bead.RunInterrupted, j.yard.Secrets.Mask(err.Error()), j.Bead.Session
 	end.Unsaved, end.Unanswered = true, false

@@ -54,7 +54,8 @@ func (s *Sync) connect(ctx context.Context) (*github.Client, error) {
 	return s.client, err
 }
 
-// storedToken is "" only if the vault lacks the default name: one that the config names must be there.
+// storedToken reads the token from the vault. It returns "" only if the default name is missing; a secret that the
+// config names must exist.
 func (s *Sync) storedToken() (string, error) {
 	name := s.Settings.Config().GitHub.TokenSecret
 	token, err := s.Secrets.Vault().Get(name)

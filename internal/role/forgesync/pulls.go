@@ -117,7 +117,7 @@ func (s *Sync) watch(ctx context.Context, p store.PullRequest) error {
 	return s.Store.SendBackFromPull(ctx, p, objection, s.Settings.Policy())
 }
 
-// ended takes git's word, and not GitHub's, for whether the work has landed.
+// ended handles a pull request that has ended. It asks git, and not GitHub, whether the work has landed.
 func (s *Sync) ended(ctx context.Context, b *bead.Bead, p store.PullRequest, now github.Pull) error {
 	if now.State == github.Closed {
 		return s.Store.PullClosed(ctx, p, "was closed")
@@ -158,7 +158,7 @@ func (s *Sync) onBase(ctx context.Context, c repo.Commit, base string, alsoFetch
 	return git.Contains(ctx, tip, c)
 }
 
-// lags reports whether GitHub still shows an earlier push. A head that the mirror lacks is someone's later one.
+// lags reports whether GitHub still shows an earlier push. A head commit that the mirror lacks is a later push by someone else.
 func (s *Sync) lags(ctx context.Context, now github.Pull, p store.PullRequest) bool {
 	if now.Head == p.Commit {
 		return false

@@ -94,7 +94,7 @@ func (k *keeper) forgetEnded(ctx context.Context) error {
 			c.registered = live[name]
 			continue
 		case c.id.Alive():
-			// It has left, or was given up while frozen. Either way its place is free.
+			// The child has exited, or was given up on while it was frozen. Either way its place is free.
 		case lastWords(k.yard, name) != "" || !c.registered || live[name] && k.stillListed(ctx, name):
 			if err := k.crashed(ctx, name, cmp.Or(lastWords(k.yard, name), "it was killed")); err != nil {
 				return err
@@ -134,7 +134,7 @@ func (k *keeper) crashed(ctx context.Context, name, cause string) error {
 	return k.store.Raise(ctx, alert.CrashScope, alert.Crashing, fmt.Sprintf("processes keep ending and are restarted with back-off; the last was %s: %s", name, cause))
 }
 
-// calm is how long after its back-off a crash is forgotten.
+// calm is how long after its back-off has ended a crash is forgotten.
 const calm = 10 * time.Second
 
 // crashes counts bursts of crashes in a row. Many at once are one burst.

@@ -19,11 +19,11 @@ import (
 // ErrBusy means that `ry start` or another `ry work` runs this yard already.
 var ErrBusy = errors.New("this yard is running already; `ry status` shows it, and `ry wait` waits for it")
 
-// How often the keeper looks: at rest, and while a process that it started has yet to register.
+// How often the keeper polls: normally, and while a process that it started has yet to register.
 const (
 	keeperPoll = time.Second
 	eagerPoll  = 100 * time.Millisecond
-	// keeperRest lets the signals of a burst, such as a hundred engines starting, share one look.
+	// keeperRest lets one poll serve a burst of signals, such as from a hundred engines starting.
 	keeperRest = 50 * time.Millisecond
 )
 
@@ -40,7 +40,7 @@ type keeper struct {
 	children map[string]*child // by name
 	crashes  crashes
 	awake    wakefulness
-	overdue  fleet.Observation // of looks that found the yardmaster's heartbeat overdue
+	overdue  fleet.Observation // how long the keeper has seen the yardmaster's heartbeat overdue
 
 	fleet store.Fleet // as the database last showed it
 }

@@ -25,7 +25,7 @@ func share(tracks []config.Track, counts store.Counts, n int) (engines map[strin
 	for i := 0; i < n && len(tracks) > 0; i++ {
 		next := tracks[i%len(tracks)]
 		if i >= len(tracks) {
-			// The most slots for each engine that it would then have; the first wins a tie.
+			// Pick the track that would then have the most slots per engine; the first track wins a tie.
 			next = slices.MaxFunc(tracks, func(a, b config.Track) int {
 				return a.EngineSlots*(engines[b.Name]+1) - b.EngineSlots*(engines[a.Name]+1)
 			})

@@ -10,9 +10,9 @@ import (
 	"railyard/internal/yard"
 )
 
-// Reserve keeps any other `ry work` from all these yards until release is
-// called, and never waits. Were it to take them one by one, a second could serve
-// one while the first served another, with twice the engines. It returns ErrBusy if any is taken.
+// Reserve keeps any other `ry work` out of all these yards until release is called. It never waits, and returns ErrBusy
+// if any yard is taken. If the yards were reserved one at a time, a second `ry work` could serve one yard while the
+// first served another, which would double the engines.
 func Reserve(yards []*yard.Yard) (release func(), err error) {
 	locks := map[string]*flock.Flock{}
 	for _, y := range yards {
@@ -23,7 +23,7 @@ func Reserve(yards []*yard.Yard) (release func(), err error) {
 			_ = lock.Close()
 		}
 	}
-	// In one order for all, one of two that start together gets every lock.
+	// Every process takes the locks in the same order, so that if two start together, one of them gets every lock.
 	for _, dir := range slices.Sorted(maps.Keys(locks)) {
 		if locked, err := locks[dir].TryLock(); err != nil || !locked {
 			release()

@@ -63,7 +63,7 @@ func describeRunning(ctx context.Context, y *yard.Yard, o Options) (Started, err
 }
 
 func bringUp(ctx context.Context, y *yard.Yard, t tmux, o Options) (Started, error) {
-	// What is left of an earlier start has its environment, not this one's.
+	// Processes left from an earlier start have that start's environment, not this one's.
 	awaitGone(t.kill(ctx))
 	if err := t.prepare(); err != nil {
 		return Started{}, err
@@ -141,7 +141,7 @@ func awaitRegistered(ctx context.Context, y *yard.Yard) error {
 	return err
 }
 
-// crashAlert is the keeper's word that it cannot get processes to run.
+// crashAlert returns the keeper's alert that it cannot get processes to run.
 func crashAlert(ctx context.Context, y *yard.Yard) error {
 	alerts, err := y.Store.Alerts(ctx)
 	for _, a := range alerts {

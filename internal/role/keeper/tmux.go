@@ -67,7 +67,7 @@ func (t tmux) launch(ctx context.Context, name string, argv []string, errorFile 
 	case dispatchName:
 		script = `exec "$@"`
 	case keeperName:
-		// The keeper restarts everything else, and this restarts the keeper, also after a Ctrl-C in its window.
+		// The keeper restarts everything else. This loop restarts the keeper, even after a Ctrl-C in its window.
 		script = `trap : INT; until "$@" 2>>"$0"; do sleep 1; done`
 	}
 	args := slices.Concat([]string{"-d", "-n", name, "-P", "-F", "#{pane_pid}", "--", "sh", "-c", script, errorFile}, argv)

@@ -78,7 +78,7 @@ func Work(ctx context.Context, y *yard.Yard, o Options, limit int, observer Obse
 	}
 	_, err = stop(ctx, y, patience, func(string) {})
 	held.Close()
-	end(f.started) // one that was given up while frozen is no longer in the database
+	end(f.started) // a process that was given up on while frozen is no longer in the database
 	f.children.Wait()
 	if err := errors.Join(failure, err); err != nil {
 		return err

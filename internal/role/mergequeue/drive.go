@@ -49,8 +49,8 @@ func (s *stack) drive(ctx context.Context) error {
 	return nil
 }
 
-// test runs suites on the first k cars. If one fails, the beads that would not otherwise need it
-// owe it from then on, so that they do not land without it in a later train either.
+// test runs suites on the first k cars. If a suite fails, it becomes required for the beads that would not otherwise
+// need it, so that they cannot land without passing it in a later train.
 func (s *stack) test(ctx context.Context, k int, tracks []config.Track, how train.Freshness) (*suite.Failure, error) {
 	cars := s.cars[s.landed:k]
 	failure, err := s.queue.Tester.run(ctx, trial{
@@ -70,7 +70,7 @@ func (s *stack) test(ctx context.Context, k int, tracks []config.Track, how trai
 func (s *stack) checkBase(ctx context.Context, track config.Track, failed *suite.Failure, how train.Freshness) (*suite.Failure, error) {
 	next := beadsOf(s.cars[s.landed : s.landed+1])
 	failure, err := s.testBase(ctx, track, how, next)
-	// A bead that brings a track's folder answers for the first tests in it.
+	// A bead that creates a track's folder is responsible for the first tests in it.
 	if failure == nil || failure.NoFolder && !failed.NoFolder {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Landing struct {
 type Lander interface {
 	// MostBeads is how many beads one landing may have.
 	MostBeads() int
-	// ShutOutEarlier makes every landing that began before it fail, unless that is through already.
+	// ShutOutEarlier makes every landing that began before this call fail, unless that landing has already finished.
 	ShutOutEarlier(context.Context) error
 	// Land takes the beads out of the queue, and returns the base's tip afterwards.
 	Land(context.Context, Landing) (repo.Commit, error)

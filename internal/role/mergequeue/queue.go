@@ -171,7 +171,7 @@ func (q *Queue) followConfig() {
 
 func hasCandidate(b *bead.Bead) bool { return b.Candidate != "" }
 
-// obstructed backs off, and says why on every waiting bead. One failure may be a blip; the second raises the alert.
+// obstructed backs off, and records the cause on every waiting bead. One failure may be temporary; the second raises the alert.
 func (q *Queue) obstructed(ctx context.Context, cause error) error {
 	q.obstacles++
 	q.retryAt = time.Now().Add(bead.Backoff(q.obstacles, 250*time.Millisecond, alert.OutageWait))

@@ -17,8 +17,8 @@ import (
 // redPoll is how often a red base is asked whether it has moved.
 const redPoll = 3 * time.Second
 
-// redBase is a base whose own tests fail. Nobody is charged on it, and each
-// waiting bead is tried alone once, since it may be the one that mends it.
+// redBase is a base whose own tests fail. No bead is charged an attempt on it, and each waiting bead is tried alone
+// once, since that bead may be the one that fixes the base.
 type redBase struct {
 	tip      repo.Commit
 	track    config.Track
@@ -38,7 +38,8 @@ func (r *redBase) untried(queue []*bead.Bead) []*bead.Bead {
 // runs reports whether a track's suite is the one that the base fails.
 func (r *redBase) runs(track config.Track) bool { return suite.Digest(track) == suite.Digest(r.track) }
 
-// excuses reports whether a car need not pass that suite. A bead that only owed it did not break it, since the base fails it too.
+// excuses reports whether a car may skip the suite that the base fails. A bead that needs the suite only because an
+// earlier train failed it did not break it, since the base fails it too.
 func (r *redBase) excuses(c *config.Config, car car) bool {
 	return !slices.ContainsFunc(c.TracksFor(car.bead.Track, car.Paths), r.runs)
 }

@@ -22,7 +22,8 @@ var errRefused = errors.New("the repo refused the train")
 type refusals struct {
 	limit int           // the most beads in the next train; 0 is no limit
 	alone map[int64]int // by place in the queue: how many landings there had been when the bead was last refused alone
-	// named lists the beads that have gone back once. A frozen base may name a file too, so that is evidence only once.
+	// named lists the beads that have been sent back once because a refusal named one of their files. The refusal of a
+	// frozen base may name a file too, so this counts as evidence only once.
 	named    []string
 	landings int
 	turn     int // which bead to try next, once all have been refused
@@ -74,14 +75,14 @@ func (r *refusals) landed(beads []*bead.Bead) {
 	}
 }
 
-// refused follows the repo's refusal of some cars. It returns the base's new tip if they have landed after all.
+// refused handles the repo's refusal of some cars. It returns the base's new tip if they have landed after all.
 func (s *stack) refused(ctx context.Context, cars []car, refusal *repo.Obstacle) (repo.Commit, error) {
 	s.queue.Log.Warn(refusal)
 	if len(cars) > 1 {
 		s.queue.refusals.limit = len(cars) / 2
 		return "", errRefused
 	}
-	// A host judges every commit, also one whose file the agent has removed since. One commit has the tested files alone.
+	// A host checks every commit, even one whose file the agent has since removed. A squashed commit holds only the tested files.
 	squashed, b := cars[0], cars[0].bead
 	var err error
 	squashed.Commit, err = s.git.Squash(ctx, squashed.Tree, s.tip, message(b))
@@ -119,7 +120,8 @@ func (s *stack) tryOthers(ctx context.Context, refusal *repo.Obstacle) error {
 	return cmp.Or(s.queue.Store.Raise(ctx, alert.LandingScope, alert.CannotLand, s.queue.Secrets.Mask("nothing can land: "+refusal.Reason)), errRefused)
 }
 
-// namesFile reports whether a host's own lines name one of the paths. A bare word such as "main" or "test" is no evidence.
+// namesFile reports whether the host's own lines of output name one of the paths. A bare word such as "main" or "test"
+// does not count.
 func namesFile(words string, paths []string) bool {
 	var named []string
 	for line := range strings.Lines(words) {

@@ -12,7 +12,7 @@ import (
 	"railyard/internal/yard/suite"
 )
 
-// Rehearsal is what landing a bead would come to.
+// Rehearsal is what would happen if a bead were landed.
 type Rehearsal struct {
 	ID     string   `json:"id"`
 	Base   string   `json:"base"`

@@ -33,7 +33,7 @@ type car struct {
 	bead *bead.Bead
 }
 
-// build merges the beads in order. One that cannot ride drops out without stopping the others.
+// build merges the beads in order. A bead that cannot join the train is left out without stopping the others.
 func (s *stack) build(ctx context.Context, batch []*bead.Bead) error {
 	for _, b := range batch {
 		if err := s.addCar(ctx, b); err != nil {
@@ -161,7 +161,8 @@ func (s *stack) commitAt(k int) repo.Commit {
 	return s.cars[k-1].Commit
 }
 
-// tracksFor lists the tracks whose tests a bead must pass: its own, those that it touches, and those that it owes.
+// tracksFor lists the tracks whose tests a bead must pass: its own, those whose files it touches, and those whose tests
+// failed in an earlier train that included it.
 func tracksFor(c *config.Config, b *bead.Bead, paths []string) []config.Track {
 	tracks := c.TracksFor(b.Track, paths)
 	for _, name := range b.Flow.Owes {

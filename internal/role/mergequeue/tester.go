@@ -27,7 +27,7 @@ type trial struct {
 	tree      string
 	tracks    []config.Track
 	beads     []*bead.Bead // whose work the commit adds to the base
-	// waiting holds the beads for whose sake it runs. It is stopped if one of them leaves the queue.
+	// waiting holds the beads that wait for the result. The trial is stopped if one of them leaves the queue.
 	waiting []*bead.Bead
 }
 
@@ -36,8 +36,8 @@ type Tester struct {
 	Parts
 	Suites suite.Runner
 
-	// failed holds the trees and suites that have failed in this train. Only their passing
-	// is a flake: after a longer time, someone may have mended the machine.
+	// failed holds the trees and suites that have failed in this train. A later pass counts as a flake only for these: after
+	// a longer time, someone may have fixed the machine.
 	failed map[[2]string]bool
 	// records are written beside the landing, and awaited before the next run.
 	records sync.WaitGroup
@@ -99,7 +99,7 @@ func (t *Tester) removeUnused(c *config.Config) (err error) {
 	return err
 }
 
-// watch ends the context that it returns once a run's result is no longer wanted, so that a hung test holds nobody up.
+// watch returns a context that ends once a run's result is no longer wanted, so that a hung test delays nobody.
 func (t *Tester) watch(ctx context.Context, tr trial, track config.Track) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var seen int64
@@ -145,7 +145,7 @@ func (t *Tester) runSuite(ctx context.Context, tr trial, track config.Track) err
 	return err
 }
 
-// announceAfter spares a suite that ends at once the write that shows it in `ry queue`.
+// announceAfter is how long a suite runs before it is shown in `ry queue`, which saves a write if it ends at once.
 const announceAfter = 50 * time.Millisecond
 
 func (t *Tester) keepRecord(ctx context.Context, r store.TestRun, output *transcript.Writer, ended <-chan error) {

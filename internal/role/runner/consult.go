@@ -29,7 +29,7 @@ func Consult(ctx context.Context, job Job) (Ending, error) {
 	if end.Status == bead.RunUnfinished {
 		end.Status = bead.RunCompleted
 	}
-	// Whoever waits for a plan is told at once, and must be able to try again as soon as that is mended.
+	// The person who waits for a plan is told of the trouble at once, and must be able to try again as soon as it is fixed.
 	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && (t.Kind == alert.NoProgram || t.Kind == alert.NoModel || t.Kind == alert.LoggedOut) {
 		end.Trouble = nil
 	}

@@ -20,7 +20,7 @@ type Ending struct {
 	SessionGone bool   // the session to resume no longer exists
 }
 
-// statuses holds the endings that are the task's own. Every other is an interruption, and spends no attempt.
+// statuses holds the endings that the task itself causes. Any other ending is an interruption, and costs no attempt.
 var statuses = map[agent.Ending]bead.RunStatus{
 	agent.Finished: bead.RunUnfinished,
 	agent.Failed:   bead.RunFailed,
@@ -66,13 +66,13 @@ func (s *Session) judge(o agent.Outcome, stoppedFor error) Ending {
 	u := o.Usage
 	e.Worked = s.usedTool.Load() || u.Input+u.Output+u.Cached > 0 || u.CostUSD != nil && *u.CostUSD > 0
 	e.Stopped = o.Ending == agent.Stopped && !errors.Is(stoppedFor, errOutOfTime) && !errors.Is(stoppedFor, errOutOfMoney)
-	// A command that fails without a word gives nothing by which to compare its failures.
+	// A command that fails without output gives nothing by which to compare its failures.
 	e.Modelless = s.profile().Shell
 	e.Unanswered = e.Status == bead.RunFailed && (e.Modelless && o.Tail != "" || !e.Modelless && !o.Answered)
 	return e
 }
 
-// scopeOf holds no more runs than would meet the same trouble.
+// scopeOf returns the scope of a hold, which covers only the runs that would meet the same trouble.
 func (s *Session) scopeOf(kind alert.Kind) alert.Scope {
 	switch kind {
 	case alert.NoProgram:

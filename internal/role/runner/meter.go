@@ -44,7 +44,7 @@ func (s *Session) keepToBudget() {
 	}
 }
 
-// topUp asks for more, and stops the agent if there is none. It stands still until that is known.
+// topUp asks for more budget, and stops the agent if there is none. The agent is paused until the answer is known.
 func (s *Session) topUp(used float64) float64 {
 	s.Pause(true)
 	for {

@@ -1,6 +1,5 @@
-// Package runner runs the agent of one run, in any role: it gives it its
-// environment and its link to `ry`, logs it, holds it to its budget, and says
-// whose fault its ending was.
+// Package runner runs the agent of one run, in any role. It gives the agent its environment and its connection to `ry`,
+// logs its output, holds it to its budget, and says what caused the run to end.
 package runner
 
 import (
@@ -24,9 +23,9 @@ import (
 	"railyard/internal/yard/transcript"
 )
 
-// Job describes the agent to start for a run that has passed the gate.
+// Job describes the agent to start for a run that has been admitted.
 type Job struct {
-	Service   *ops.Service // the run's own, with its Scope
+	Service   *ops.Service // the run's own, with its Rights
 	Prompt    string
 	Dir       string
 	Record    string // for proc.Sweep
@@ -34,11 +33,11 @@ type Job struct {
 	ReadOnly  bool
 	BeadTitle string
 	Log       *transcript.Writer
-	// Show hears of every event, with its line for a transcript or "".
+	// Show is called for every event, with the event's transcript line or "".
 	Show func(line string)
-	// Refused hears the error of each `ry` call that failed.
+	// Refused is called with the error of each `ry` call that failed.
 	Refused func(message string)
-	// Paused, if set, is asked all along whether the agent should stand still.
+	// Paused, if set, is polled throughout the run to learn whether the agent should be paused.
 	Paused func() bool
 }
 
@@ -57,7 +56,7 @@ type Session struct {
 	probed    sync.Once
 	spent     chan struct{} // asks keepToBudget to look now
 	stillness sync.Mutex
-	pauses    int // the reasons why the agent stands still
+	pauses    int // the number of reasons why the agent is paused
 	// subscribed is set where a subscription pays for the run.
 	subscribed bool
 	// answering is set while a call of the agent's waits for the yard.
@@ -174,7 +173,7 @@ func (s *Session) observe(e agent.Event) {
 		default:
 		}
 	}
-	// Words prove nothing, since a stream that is cut has some too.
+	// Text alone does not prove that the model answers, since a stream that was cut off has some text too.
 	if s.run.Probing && (e.Kind == agent.ToolCall || e.Spent) {
 		// If this is lost, the hold still ends with the run.
 		s.probed.Do(func() { s.chores.Go(func() { _ = s.yard.Store.As(s.run.Engine).Answered(s.ctx, s.run.ID) }) })

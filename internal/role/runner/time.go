@@ -47,7 +47,8 @@ func (s *Session) keepToMinutes() {
 	}
 }
 
-// extend waits out a database that is away. The agent carries on meanwhile, for its spare minutes.
+// extend asks for more minutes, and retries while the database is unavailable. Meanwhile the agent carries on, using its
+// spare minutes.
 func (s *Session) extend(used, spare float64, budget budget.Limits) (more budget.Grant, err error) {
 	overdrawn := time.AfterFunc(time.Duration(min(spare, 24*60)*float64(time.Minute)), func() { s.Pause(true) })
 	err = store.RetryWhileUnavailable(s.ctx, func() (err error) {

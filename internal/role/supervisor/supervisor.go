@@ -56,7 +56,7 @@ func (s *Supervisor) Round(ctx context.Context) (time.Duration, error) {
 	return 0, err
 }
 
-// read answers a person, passes an agent's plea on to one, and takes note of the rest.
+// read answers a person's message, forwards an agent's request for help to a person, and acknowledges any other message.
 func (s *Supervisor) read(ctx context.Context, message store.Message) (err error) {
 	switch {
 	case message.From == store.Human:
@@ -133,8 +133,8 @@ func (s *Supervisor) logTail(ctx context.Context, run string) (string, error) {
 	return safetext.Tail(text.String(), 16<<10), err
 }
 
-// consult runs the supervisor about a bead, or about none. It returns its last
-// words, or why it could not run, and whether it has written to a person itself.
+// consult runs the supervisor about a bead, or about none. It returns the supervisor's last message, or why it could not
+// run, and reports whether the supervisor has written to a person itself.
 func (s *Supervisor) consult(ctx context.Context, about *bead.Bead, text string) (said string, told bool, err error) {
 	if !s.Yard.Config().Supervises() {
 		return supervisorOff, false, nil

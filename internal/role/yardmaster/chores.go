@@ -52,7 +52,7 @@ func (c *chores) commitHistory(ctx context.Context) error {
 	return nil
 }
 
-// backUp makes the automatic backups, and keeps an alert standing while they fail.
+// backUp makes the automatic backups, and keeps an alert active while they fail.
 func (m *master) backUp(ctx context.Context) (time.Duration, error) {
 	wait := min(cmp.Or(m.yard.Config().Backup.Every.Duration, time.Minute), time.Minute)
 	warnings, err := backup.WriteIfDue(ctx, m.yard)

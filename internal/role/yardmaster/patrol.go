@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// alertMemory is how long a flaky suite stays an alert, or another host's disk use.
+	// alertMemory is how long an alert about a flaky suite, or about another host's disk use, stays active.
 	alertMemory = 24 * time.Hour
 	// healthEvery bounds how often a hundred heartbeats are read.
 	healthEvery = 5 * time.Second
 )
 
-// patrol looks for engines that have died, and keeps the alerts that are plain conditions true.
+// patrol looks for engines that have died, and keeps up to date the alerts that simply reflect a condition.
 type patrol struct {
 	*master
 	observer   fleet.Observation
@@ -86,7 +86,7 @@ func (p *patrol) health(ctx context.Context, longestGap time.Duration) error {
 	return p.store.LosePlanners(ctx, stale.Duration)
 }
 
-// missKeeper says so when the one process that nothing here can replace is gone.
+// missKeeper reports that the keeper is gone. It is the one process that nothing here can replace.
 func (p *patrol) missKeeper(ctx context.Context) error {
 	if p.yard.State.Kept() {
 		p.kept = time.Now()
@@ -106,7 +106,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// set makes an alert stand exactly while there is a message for it.
+	// set keeps an alert active exactly as long as there is a message for it.
 	set := func(scope alert.Scope, kind alert.Kind, message string) error {
 		i := slices.IndexFunc(standing, func(a alert.Alert) bool { return a.Scope == scope })
 		switch {
@@ -121,7 +121,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 	err = errors.Join(set(alert.ConfigScope, alert.BadConfig, p.yard.Settings.Trouble()), set(alert.DiskScope, alert.DiskFull, p.yard.State.DiskTrouble()))
 	for _, a := range standing {
 		switch {
-		// A host that is still over its limit says so again within the hour, and one that has left cannot.
+		// A host that is still over its limit raises the alert again within the hour. A host that has left cannot.
 		case a.Kind == alert.DiskUse && a.Scope != p.yard.State.WorkspacesScope() && clock.Since(a.Since) > alertMemory,
 			a.Scope == alert.FlakeScope && clock.Since(a.Since) > alertMemory, p.lapsed(a), p.outdated(a):
 			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
@@ -136,8 +136,8 @@ func (p *patrol) conditions(ctx context.Context) error {
 	return err
 }
 
-// lapsed reports whether a hold is over and no run has come to confirm it. With
-// no work left, or its runtime or track gone from the config, none would.
+// lapsed reports whether a hold has expired and no run has probed it. No run ever would if there is no work left, or if
+// the hold's runtime or track is gone from the config.
 func (p *patrol) lapsed(a alert.Alert) bool {
 	return a.RetryAt != nil && a.Probe == "" && !a.NeedsPerson() && clock.Since(*a.RetryAt) > p.yard.Config().Heartbeat.Stale.Duration
 }

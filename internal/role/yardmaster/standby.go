@@ -17,7 +17,7 @@ import (
 type standby struct {
 	yard *yard.Yard
 	log  *zap.SugaredLogger
-	// heeds is set once the yard has been seen with no order to stop. An order from before that was not for this process.
+	// heeds is set once the yard has been seen with no order to stop. An order from before then was not meant for this process.
 	heeds bool
 }
 

@@ -72,8 +72,8 @@ func checkFiles(dir string) error {
 }
 
 // setAsideJournal renames a journal that the manifest does not name. Dolt starts a new journal after a garbage
-// collection, and names it in the manifest before it acknowledges a write. So such a journal holds nothing
-// that counts, but this version of Dolt would take its root from it, and lose the real one.
+// collection, and names it in the manifest before it acknowledges a write. An unnamed journal therefore holds no
+// acknowledged write, but this version of Dolt would read the database's root from it and lose the real root.
 func setAsideJournal(store string) error {
 	for _, name := range []string{"journal.idx", chunks.JournalFileID} {
 		err := os.Rename(filepath.Join(store, name), filepath.Join(filepath.Dir(store), "unnamed-"+name))

@@ -12,8 +12,8 @@ import (
 const (
 	// memoryLimit leaves room below 1 GB for the program's own pages and C's heap.
 	memoryLimit = 700 << 20
-	// cacheBasis is the limit that Dolt sizes its caches for. At the real one they fill with
-	// outdated rows and, beside a hundred engines' sessions, keep Go's collector running all the time.
+	// cacheBasis is the memory limit that Dolt sizes its caches for. Sized for the real limit, the caches fill with outdated
+	// rows and, together with a hundred engines' sessions, keep Go's collector running all the time.
 	cacheBasis = memoryLimit / 4
 	// gcPercent spends memory to save CPU, since queries make much short-lived garbage.
 	gcPercent = 300

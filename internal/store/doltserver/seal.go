@@ -11,9 +11,9 @@ import (
 	"github.com/dolthub/dolt/go/store/chunks"
 )
 
-// Dolt takes a journal that ends early for a write torn by a crash, and drops
-// the rest without a word. So a clean stop seals each database with the length
-// of its journal, and with its manifest, which tells if another Dolt has used it since.
+// Dolt treats a journal that ends early as a write torn by a crash, and silently drops the rest. So a clean stop writes
+// a seal for each database: the length of its journal, and its manifest, which shows whether another Dolt has used the
+// database since.
 const sealFormat = "%d %s"
 
 func storeDir(database string) string { return filepath.Join(database, ".dolt", "noms") }
@@ -28,7 +28,7 @@ func measure(database string) (journal int64, manifest string) {
 	return journal, string(text)
 }
 
-// sealDatabases follows a clean stop.
+// sealDatabases writes each database's seal. It runs after a clean stop.
 func sealDatabases(dataDir string) error {
 	all, err := databases(dataDir)
 	for _, database := range all {

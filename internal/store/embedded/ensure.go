@@ -22,8 +22,8 @@ const (
 // processes race, one server is started, and it outlives the caller. The server
 // then waits its whole idle time for a connection.
 func (s Server) Ensure(ctx context.Context) (Info, error) {
-	// An idle server announces Stopping and then looks at this time once more.
-	// So either it sees the touch and stays, or Running sees that it is going.
+	// An idle server announces Stopping and then checks this timestamp once more. So either the server sees the new
+	// timestamp and stays up, or Running sees that it is stopping.
 	now := time.Now()
 	_ = os.Chtimes(s.lockFile(), now, now)
 	if info, ok := s.Running(); ok {

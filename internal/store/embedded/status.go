@@ -26,9 +26,8 @@ type status struct {
 	Phase Phase `json:"phase"`
 }
 
-// status reads what the live server last announced. The server locks each
-// version of the file before giving it its name, so a probe can never be in its
-// way, and a file left by a dead server is known by being unlocked.
+// status reads what the live server last announced. The server locks each version of the file before renaming it into
+// place, so a reader's probe never blocks the server, and an unlocked file must have been left by a dead server.
 func (s Server) status() status {
 	file, err := os.Open(s.statusFile())
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 const (
 	// stopGrace is how long a server gets to close its databases, and to die once killed.
 	stopGrace = 10 * time.Second
-	// reapGrace is how long its parent gets to collect it. In a container, none may.
+	// reapGrace is how long the server's parent gets to reap it. In a container, there may be no parent that does.
 	reapGrace = 250 * time.Millisecond
 )
 

@@ -1,4 +1,4 @@
-// Package clock tells two kinds of time that package time cannot.
+// Package clock measures two kinds of time that package time cannot.
 //
 // Now is the database's time, which every host of a yard shares. Use it wherever a time is stored,
 // or compared with one that is. A Stopwatch measures the time during which this process was

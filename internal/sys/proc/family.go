@@ -15,7 +15,7 @@ const (
 	// another user's, or one stuck in the kernel.
 	killPatience = 10 * time.Second
 	killPoll     = 2 * time.Millisecond
-	// freezeRounds bounds the chase after children forked during a freeze.
+	// freezeRounds bounds how often freeze looks again for children that were forked during it.
 	freezeRounds = 50
 )
 

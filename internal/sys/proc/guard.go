@@ -41,8 +41,8 @@ func Guard() {
 	guarded.Store(true)
 }
 
-// serve starts the ordered program and outlasts its tree. A failed report is
-// ignored: the parent is dead, which the closed orders tell as well.
+// serve starts the program that the parent ordered, and runs until its tree is gone. A failure to report is ignored: it
+// means that the parent is dead, which the closing of the orders pipe shows too.
 func serve() {
 	for fd := ordersFD; fd <= stderrFD; fd++ {
 		syscall.CloseOnExec(fd)

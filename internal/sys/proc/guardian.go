@@ -16,7 +16,7 @@ type order struct {
 	Path, Dir string
 	Argv, Env []string
 	Family    family
-	// Generations lie between the top process and the one that is asked to stop.
+	// Generations is how far below the top process the process is that is asked to stop.
 	Generations int
 }
 

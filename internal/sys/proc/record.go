@@ -31,8 +31,8 @@ func Sweep(record string) error {
 	return nil
 }
 
-// killWithGuard takes the guard last, because it holds the orphans together,
-// and then looks again for a program that the guard was just starting.
+// killWithGuard kills the guard last, because the orphans are found through it. It then looks again for a program that
+// the guard was just starting.
 func (f family) killWithGuard() error {
 	if err := f.kill(); err != nil {
 		return err

@@ -22,8 +22,8 @@ func (b Board) Engine(id string) string {
 
 func (b Board) idle(track string) string { return filepath.Join(string(b), "idle", track) }
 
-// Idle puts an engine's name up until it is woken for work, or takes it down
-// itself. takeDown passes on a wake that came too late for this engine to use.
+// Idle lists an engine as idle until it is woken for work, or until it calls takeDown. If a wake-up came too late for
+// this engine to use, takeDown passes it on to another.
 func (b Board) Idle(track, id string) (takeDown func()) {
 	name := filepath.Join(b.idle(track), id)
 	_ = os.MkdirAll(b.idle(track), 0o700)

@@ -23,7 +23,7 @@ type action = func(cmd *cobra.Command, args []string) error
 // locator finds the yard that a config path names.
 type locator func(ctx context.Context, config string) (*yard.Yard, error)
 
-// strictly needs a sound config.
+// strictly is the locator that requires a valid config.
 func strictly(_ context.Context, config string) (*yard.Yard, error) { return yard.Locate(config) }
 
 // outsideRun refuses a command to agents.

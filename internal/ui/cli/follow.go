@@ -100,7 +100,7 @@ type outcome struct {
 	ops.Summary
 }
 
-// conclude sums up a wait that has ended with verdict, and returns that.
+// conclude prints the summary of a wait that has ended with verdict, and returns verdict.
 func (f *follower) conclude(ctx context.Context, verdict error) error {
 	f.erase()
 	if verdict != nil && !errors.Is(verdict, ops.ErrWorkLeft) {

@@ -114,7 +114,7 @@ func (a *app) canAsk() bool {
 
 func (a *app) askLanding(ctx context.Context, found detect.Findings) (landing, error) {
 	a.line("Tested work can land on %s in this checkout (local), or be pushed to %s (origin).", bold.of(found.BaseBranch), found.Origin)
-	// A read cannot be interrupted, so Ctrl-C is heard beside it.
+	// A read cannot be interrupted, so it runs in a goroutine while this one watches for Ctrl-C.
 	answers := make(chan string)
 	go func() {
 		defer close(answers)

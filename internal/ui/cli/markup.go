@@ -8,8 +8,8 @@ import (
 	"railyard/internal/sys/safetext"
 )
 
-// markup is text that is safe for a terminal: its only escapes are the colours
-// put there by this file. Everything else that is printed passes through plain first.
+// markup is text that is safe for a terminal: its only escapes are the colours put there by this file. Everything else
+// that is printed passes through safetext first.
 type markup string
 
 // inert makes one line of any value.

@@ -71,7 +71,7 @@ func (a *app) watchStatus(ctx context.Context, c ops.Client) error {
 	}
 }
 
-// rest waits, and reports whether ctx has outlasted it.
+// rest waits for d, and reports whether ctx is still live.
 func rest(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

@@ -69,7 +69,7 @@ func parseSince(text string) (time.Time, error) {
 	return time.Time{}, errors.New("it takes an age or a time: 24h, 7d, 18:00 or 2030-01-31")
 }
 
-// parsePast takes whatever is not a time for a Dolt revision.
+// parsePast treats anything that is not a time as a Dolt revision.
 func parsePast(text string) (ops.Past, error) {
 	if t, ok := parseTime(text, time.Now(), past); ok {
 		return ops.Past{At: t}, nil

@@ -40,7 +40,7 @@ func configsFlag(cmd *cobra.Command, s *shift) {
 	cmd.Flags().StringArrayVar(&s.configs, "config", nil, "a yard's config `file`; repeats (default: $RY_CONFIG, else the nearest railyard.yaml)")
 }
 
-// locate finds each yard once. One that fails does not cost the others their turn.
+// locate finds each yard once. A yard that cannot be found does not keep the others from running.
 func (s *shift) locate() (yards []*yard.Yard) {
 	if len(s.configs) == 0 {
 		s.configs = []string{""}
@@ -127,7 +127,8 @@ func (s *shift) serve(ctx context.Context, y *yard.Yard) error {
 	return err
 }
 
-// spendLimit counts the whole limit as used where it cannot tell.
+// spendLimit subtracts the beads that a yard took from the limit. If it cannot tell how many, it counts the whole limit
+// as used.
 func (s *shift) spendLimit(ctx context.Context, y *yard.Yard) {
 	if taken, err := ops.Person(y).Admitted(ctx); err == nil {
 		s.limit = max(s.limit-taken, 0)
@@ -174,7 +175,7 @@ func (s *shift) note(y *yard.Yard, err error) {
 	}
 }
 
-// verdict puts a failure before work that is left.
+// verdict returns the shift's result. A failure takes precedence over work that is left.
 func (s *shift) verdict() error {
 	switch {
 	case s.failures != nil:

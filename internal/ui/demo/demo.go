@@ -30,7 +30,7 @@ type Options struct {
 // Run makes the project, runs its backlog through a yard and prints what landed.
 // However it ends, it leaves no process behind.
 func Run(ctx context.Context, o Options) (err error) {
-	// Unheard, a closed pipe (`ry demo | head`) would end this process before it has stopped the yard.
+	// If the signal were not caught, a closed pipe (`ry demo | head`) would end this process before it has stopped the yard.
 	closedPipe := make(chan os.Signal, 1)
 	signal.Notify(closedPipe, syscall.SIGPIPE)
 	defer signal.Stop(closedPipe)

@@ -17,7 +17,8 @@ import (
 
 // makeSecrets writes those secrets that a deployment lacks, and names them.
 //
-// Compose mounts the files as they are, for a user who is not their owner. So it is their folder that keeps others out.
+// Compose mounts the files as they are, for a user who is not their owner. So the permissions of their folder, and not
+// of the files, keep other users out.
 func makeSecrets(dir string) (made []string, err error) {
 	if err := os.MkdirAll(filepath.Join(dir, "secrets"), 0o700); err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"railyard/internal/yard"
 )
 
-// safeguards says nothing of those that the config does not use.
+// safeguards checks the safeguards that the config uses, and says nothing of the others.
 func (e *checkup) safeguards(ctx context.Context, y *yard.Yard) {
 	if names := y.Config().SecretNames(); len(names) > 0 {
 		e.judge("secrets", y.Secrets.Check(), "the vault has %s", strings.Join(names, ", "))

@@ -103,7 +103,7 @@ func add[In, Out any](s *server, t tool, do func(context.Context, ops.Client, In
 	sdk.AddTool(s.protocol, &sdk.Tool{Name: t.name, Description: t.about, Annotations: hints}, handle)
 }
 
-// role is never a person's inside a run, even if only the link was passed on.
+// role returns whose tools to offer. Inside a run it is never the person, even if only the run's link folder was passed on.
 func (s *server) role() bead.Phase {
 	if s.Link == "" {
 		return person

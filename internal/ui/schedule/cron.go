@@ -76,8 +76,8 @@ func (c cron) remove(ctx context.Context, name string) (bool, error) {
 	return found, err
 }
 
-// without reads the crontab less the named job. A crontab that cannot be read
-// is an error, lest it be overwritten, and only its words tell that from having none.
+// without returns the crontab without the named job. A crontab that cannot be read is an error, so that it is not
+// overwritten. Only the error's text tells that apart from having no crontab.
 func (cron) without(ctx context.Context, name string) (others string, found bool, err error) {
 	table, err := run(ctx, "", "crontab", "-l")
 	if r, ok := errors.AsType[*refusal](err); ok && (strings.Contains(r.said, "no crontab") || strings.Contains(r.said, "No such file")) {

@@ -24,7 +24,7 @@ type Job struct {
 // Variable is one entry of a job's environment.
 type Variable struct{ Name, Value string }
 
-// places are the variables that say where things are. None is secret, for a job's file is not.
+// places are the variables that say where things are. None is secret, because a job's file is not secret.
 var places = []string{
 	"HOME", "RY_HOME", vault.EnvKeyFile, "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME",
 }

@@ -42,7 +42,7 @@ func (l launchd) remove(ctx context.Context, name string) (bool, error) {
 	return true, erase(path)
 }
 
-// unload ignores failure, which is what launchctl makes of a job that is not loaded.
+// unload ignores failure, because launchctl fails for a job that is not loaded.
 func (l launchd) unload(ctx context.Context, name string) {
 	_, _ = run(ctx, "", "launchctl", "bootout", l.domain()+"/"+name)
 }

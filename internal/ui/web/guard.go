@@ -23,7 +23,8 @@ var securityHeaders = map[string]string{
 	"Cache-Control":                "no-store",
 }
 
-// guarded keeps out what another site makes a browser send, whether by its own name or by one rebound to this machine.
+// guarded rejects requests that another site makes a browser send, whether under the site's own name or under a name
+// rebound to this machine.
 func (s *server) guarded(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range securityHeaders {

@@ -12,7 +12,7 @@ import (
 
 const pollEvery = 100 * time.Millisecond
 
-// place is where a stream stands: after a line of a run, or with no run after an event of the yard.
+// place is a stream's position: after a line of a run's log or, if there is no run, after an event of the yard.
 type place struct {
 	run   string
 	after int64
@@ -74,7 +74,7 @@ func (p *poller) poll() {
 	close(r.done)
 }
 
-// sift gives a read to each place that something may follow.
+// sift assigns a read to each place that may have something new after it.
 func (p *poller) sift(r *round) error {
 	if err := p.takeFingerprint(); err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 
 const (
 	eventsPage = 500
-	// backlog is the size of a batch which shows that its stream is behind, and should not wait for the poller.
+	// backlog is the batch size at which a stream counts as behind, and reads on without waiting for the poller.
 	backlog = 400
 	// A stream that has been quiet for this long gets a comment, which keeps tunnels open.
 	keepAlive = 15 * time.Second

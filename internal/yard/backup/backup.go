@@ -59,7 +59,8 @@ func writeLabel(ctx context.Context, y *yard.Yard, dir string) error {
 	return atomicfile.Write(filepath.Join(dir, backupOrigin), label, atomicfile.Options{})
 }
 
-// checkLabel refuses a folder that holds the backup of another repository. The same history in another place is not one.
+// checkLabel refuses a folder that holds the backup of another repository. The same history in another place counts as
+// the same repository.
 func checkLabel(ctx context.Context, y *yard.Yard, dir string) error {
 	var theirs store.Origin
 	label, _ := os.ReadFile(filepath.Join(dir, backupOrigin))

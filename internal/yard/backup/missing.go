@@ -46,7 +46,8 @@ func reopenMissing(ctx context.Context, y *yard.Yard, r *Restored, base string, 
 	return y.Store.ReopenMissing(ctx, missing)
 }
 
-// absentLandings lists, oldest first, the done beads whose landing none of the tips leads to. One that was rebased still has its trailer.
+// absentLandings lists, oldest first, the done beads whose landing is not reachable from any of the tips. A landing that
+// was rebased is recognised by its trailer.
 func absentLandings(ctx context.Context, y *yard.Yard, tips []repo.Commit, landings []repo.Landing) ([]*bead.Bead, error) {
 	history, err := y.Repo.History(ctx, tips...)
 	if err != nil {
@@ -65,8 +66,8 @@ func absentLandings(ctx context.Context, y *yard.Yard, tips []repo.Commit, landi
 	}), err
 }
 
-// statusWithout says what becomes of a done bead whose landing the base lacks. It lands again by itself only in a
-// clone that is merely behind. Anywhere else, a person may have taken it off the base on purpose.
+// statusWithout says what becomes of a done bead whose landing the base lacks. The bead lands again automatically only
+// in a clone that is merely behind. Anywhere else, a person may have taken it off the base on purpose.
 func statusWithout(ctx context.Context, y *yard.Yard, r *Restored, tip repo.Commit, b *bead.Bead) (bead.Status, error) {
 	landing := repo.Commit(b.MergeCommit)
 	if !y.Repo.Adopt(ctx, b.ID, landing) {

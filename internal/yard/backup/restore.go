@@ -61,7 +61,7 @@ func Restore(ctx context.Context, y *yard.Yard, dir string) (r Restored, err err
 	return r, nil
 }
 
-// checkBackup finds what it can before anything is replaced. The database is tried out by store.Restore.
+// checkBackup looks for faults in a backup before anything is replaced. The database itself is checked by store.Restore.
 func checkBackup(ctx context.Context, y *yard.Yard, r Restored) error {
 	if !exists(filepath.Join(r.Backup, yard.BackupDatabase, "manifest")) {
 		return fmt.Errorf("%s is not a backup; name a folder that `ry db backup` wrote", r.Backup)

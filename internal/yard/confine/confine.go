@@ -133,8 +133,8 @@ func (s *Sandbox) preparePaths(secret []string, programFolder string) error {
 	return nil
 }
 
-// Git puts the yard's own git in the sandbox when it works in a
-// workspace, for it runs whatever filters and drivers the agent has configured there.
+// Git runs the yard's own git command in the sandbox when it works in a workspace, because git runs whatever filters and
+// drivers the agent has configured there.
 func (s *Sandbox) Git(cmd *exec.Cmd, writable ...string) error {
 	if !s.Settings.Config().Sandbox {
 		return nil

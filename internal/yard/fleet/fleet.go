@@ -62,7 +62,7 @@ func (f Fleet) Spread(ctx context.Context) (bool, error) {
 	return f.State.Elsewhere(all.Yard.Master.Machine) || slices.ContainsFunc(all.Engines, func(e *store.Engine) bool { return f.State.Elsewhere(e.Machine) }), err
 }
 
-// Lost reports whether an engine is on another machine and silent, which is all that can be seen of its death.
+// Lost reports whether an engine is on another machine and silent. Silence is the only sign that such an engine has died.
 func (f Fleet) Lost(e *store.Engine) bool {
 	return e.Status == store.Stalled && f.State.Elsewhere(e.Machine)
 }

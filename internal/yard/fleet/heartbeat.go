@@ -16,7 +16,7 @@ func (f Fleet) KeepHeartbeat(id string, quiet func() time.Duration) (stop func()
 	return f.everyBeat(func(ctx context.Context) { _ = f.Store.As(id).Beat(ctx, quiet()) })
 }
 
-// everyBeat shows life now, and at each heartbeat interval after calling beat.
+// everyBeat calls ShowLife now. At each heartbeat interval it calls beat and then ShowLife again.
 func (f Fleet) everyBeat(beat func(context.Context)) (stop func()) {
 	ShowLife()
 	interval := func() time.Duration { return f.Settings.Config().Heartbeat.Interval.Duration }
@@ -45,7 +45,7 @@ func (f Fleet) Overdue(ctx context.Context, id string) (bool, error) {
 
 func (f Fleet) standbyLock() *flock.Flock { return flock.New(f.State.Path("standby.lock")) }
 
-// StandBy shows that this process is alive and a standby, though it has no heartbeat in the database, until leave is called.
+// StandBy shows, until leave is called, that this process is a live standby. A standby has no heartbeat in the database.
 func (f Fleet) StandBy() (leave func()) {
 	lock := f.standbyLock()
 	_ = lock.RLock() // without it, `ry stop` just does not wait
@@ -60,11 +60,12 @@ func (f Fleet) AwaitStandbys(ctx context.Context) {
 	_ = lock.Unlock()
 }
 
-// Observation is an unbroken stretch of looks at the database. After an outage or a
-// sleep every heartbeat is old, so only a process that has been looking for long enough may judge them.
+// Observation is an unbroken series of reads of the database. After an outage or a sleep every heartbeat is old, so a
+// process may judge heartbeats only once it has observed them for long enough.
 type Observation struct{ since, last time.Time }
 
-// ObservedFor adds a look, and returns the length of the stretch. It goes by the wall clock, which runs during sleep.
+// ObservedFor records a read, and returns how long the observation has lasted. It uses the wall clock, which keeps
+// running during sleep.
 func (v *Observation) ObservedFor(now time.Time, longestGap time.Duration) time.Duration {
 	now = now.Round(0)
 	if now.Sub(v.last).Abs() > longestGap {

@@ -52,8 +52,8 @@ func describe(item store.NewsItem) (occasion config.Occasion, text string) {
 	return config.OnMessage, fmt.Sprintf("From %s: %s\n%s", cmp.Or(m.Role, m.From), m.Subject, m.Body)
 }
 
-// inert makes text that users and agents wrote fit to pass on. A zero-width space
-// breaks @here, <!channel> and <@U123>, for whichever chat it reaches in the end.
+// inert makes text that users and agents wrote safe to pass on. A zero-width space disables @here, <!channel> and
+// <@U123> in whichever chat the text ends up in.
 func inert(text string) string {
 	letters := []rune(strings.TrimSpace(safetext.Text(text)))
 	if len(letters) > maxText {

@@ -26,8 +26,8 @@ const (
 	stopPatience = 5 * time.Second
 )
 
-// Serve delivers until ctx ends, and then what the last moments brought. latest
-// is the number of the last event; while that stands still, nothing is read.
+// Serve delivers notices until ctx ends, and then delivers any that arrived at the last moment. latest returns the
+// number of the last event; while that number is unchanged, nothing is read.
 func Serve(ctx context.Context, y *yard.Yard, s *store.Store, latest func() int64, log *zap.SugaredLogger) {
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()

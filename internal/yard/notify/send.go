@@ -52,7 +52,7 @@ func send(ctx context.Context, y *yard.Yard, t config.Target, n Notice) (err err
 
 // post sends what Slack's incoming webhooks take. Its errors leave out the address, which is a credential.
 func post(ctx context.Context, address string, n Notice) error {
-	body, _ := json.Marshal(struct { // text always can be
+	body, _ := json.Marshal(struct { // text can always be marshalled
 		Text   string `json:"text"`
 		Mrkdwn bool   `json:"mrkdwn"`
 	}{Text: strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(n.Text)})

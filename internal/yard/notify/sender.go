@@ -18,7 +18,7 @@ import (
 const (
 	// A new target hears of the last minute too, since engines may be quicker to start than it is.
 	newTargetHears = time.Minute
-	// shelfLife is how long a notice is tried, and overdue when failing to becomes an alert.
+	// shelfLife is how long delivery of a notice is retried. overdue is how long delivery may fail before an alert is raised.
 	shelfLife = 24 * time.Hour
 	overdue   = time.Minute
 
@@ -80,7 +80,8 @@ func (c *sender) deliver(ctx context.Context, t config.Target) error {
 	return errors.Join(c.store.SetCursor(ctx, string(key), news.UpTo), clearAlerts(ctx, c.store, func(s alert.Scope) bool { return s == key }))
 }
 
-// cursor stores a new target's at once, so that what it fails to get is still due later.
+// cursor reads a target's cursor. A new target's cursor is stored at once, so that notices which fail to reach it are
+// still due later.
 func (c *sender) cursor(ctx context.Context, key alert.Scope) (int64, error) {
 	cursor, known, err := c.store.Cursor(ctx, string(key))
 	if known || err != nil {

@@ -102,6 +102,6 @@ func (d *Service) mergedByHand(ctx context.Context, b *bead.Bead) bool {
 	if err != nil || b.Commit == "" {
 		return false
 	}
-	merged, _ := d.Yard.Repo.IsAncestor(ctx, repo.Commit(b.Commit), repo.Commit("refs/heads/"+base)) // a commit that the mirror lacks is not
+	merged, _ := d.Yard.Repo.IsAncestor(ctx, repo.Commit(b.Commit), repo.Commit("refs/heads/"+base)) // a commit that the mirror lacks is not merged
 	return merged
 }

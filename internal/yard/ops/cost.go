@@ -39,7 +39,7 @@ type Cost struct {
 	OutputTokens int64    `json:"output_tokens"`
 	CachedTokens int64    `json:"cached_tokens"`
 	CostUSD      *float64 `json:"cost_usd"`      // of the runs whose cost is known; nil if none is
-	Unknown      int      `json:"unknown_runs"`  // runs whose cost is not
+	Unknown      int      `json:"unknown_runs"`  // runs whose cost is unknown
 	EstimatedUSD float64  `json:"estimated_usd"` // what those count for against budgets
 	// APIEquivalent means that a subscription paid for some of the runs.
 	APIEquivalent bool `json:"api_equivalent"`

@@ -16,8 +16,8 @@ func Landed(b *bead.Bead) repo.Span {
 	return repo.Span{Onto: repo.Commit(b.Flow.Onto), Tip: repo.Commit(b.MergeCommit)}
 }
 
-// diff is the patch of a bead: what it landed, or what its recorded commit
-// would add to the base. For a parent it is those of all below it too, in landing order.
+// diff returns the patch of a bead: what it landed, or what its recorded commit would add to the base. For a parent it
+// includes the patches of all descendants, in landing order.
 func (d *Service) diff(ctx context.Context, id string) (string, error) {
 	family, err := d.store.Family(ctx, id)
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 	"railyard/internal/store"
 )
 
-// TakeFinal does with a read-only run's last message what its `ry` calls would
-// have done, under the same checks. What the run has done through `ry` stands.
+// TakeFinal applies a read-only run's last message as if the run had made the matching `ry` calls, with the same checks.
+// Whatever the run has already done through `ry` is kept.
 func (d *Service) TakeFinal(ctx context.Context, final workflow.Final) error {
 	switch {
 	case d.Rights.planning():

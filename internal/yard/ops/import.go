@@ -40,7 +40,7 @@ func (d *Service) importListing(ctx context.Context, l source.Listing) ([]store.
 	if err != nil {
 		return nil, err
 	}
-	// A YAML file is as often a scratch file, whose namesakes are other work.
+	// A YAML file is often a scratch file, and another file of the same name holds other work.
 	lost := slices.DeleteFunc(origins, func(o source.Origin) bool { return !l.Freehand || !isLost(o, root) })
 	return d.store.Import(ctx, d.Yard.Settings.Naming(), l, lost...)
 }

@@ -16,22 +16,23 @@ import (
 	"railyard/internal/yard"
 )
 
-// Service performs operations on a yard, for a person or within one run's scope.
+// Service performs operations on a yard, for a person or within one run's rights.
 type Service struct {
 	Yard   *yard.Yard
 	store  *store.Store
 	Rights *Rights // nil for a person
 }
 
-// Person returns the service of a person, who may do everything.
+// Person returns a service that acts for a person, who may do everything.
 func Person(y *yard.Yard) *Service { return &Service{Yard: y, store: y.Store} }
 
-// For returns the service of one of the yard's own processes, which writes through s. rights is nil unless it serves a run.
+// For returns a service for one of the yard's own processes, which writes through s. rights is nil unless the service
+// acts for a run.
 func For(y *yard.Yard, s *store.Store, rights *Rights) *Service {
 	return &Service{Yard: y, store: s, Rights: rights}
 }
 
-// Client is where a call goes: to a service in this process, or else through a run's link.
+// Client is where a call goes: to a Service in this process, or else over a run's agentrpc connection.
 type Client struct {
 	Service *Service
 	Link    string
@@ -63,7 +64,7 @@ func define[In, Out any](name string, do func(*Service, context.Context, In) (Ou
 	return Op[In, Out]{name, do}
 }
 
-// Call performs the operation. A bead.Invalid is still one after it has crossed the link.
+// Call performs the operation. A bead.Invalid error keeps its type when it comes back over agentrpc.
 func (o Op[In, Out]) Call(ctx context.Context, c Client, in In) (out Out, err error) {
 	if c.Service != nil {
 		return o.do(c.Service, ctx, in)
@@ -84,7 +85,7 @@ func (o Op[In, Out]) Call(ctx context.Context, c Client, in In) (out Out, err er
 	return out, json.Unmarshal(reply.Result, &out)
 }
 
-// Answer performs a request that came through a run's link.
+// Answer performs a request that a run sent over agentrpc.
 func (d *Service) Answer(ctx context.Context, request agentrpc.Request) agentrpc.Reply {
 	do, known := byName[request.Op]
 	if !known {

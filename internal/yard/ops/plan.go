@@ -41,7 +41,7 @@ func (p Plan) IDs() []string {
 	return ids
 }
 
-// publish opens the named drafts and those below them; with no ids, all that the service may.
+// publish opens the named drafts and their descendants. With no ids, it opens every draft that the caller may publish.
 func (d *Service) publish(ctx context.Context, ids []string) ([]*bead.Bead, error) {
 	if d.Rights != nil {
 		var err error
@@ -77,8 +77,8 @@ func (d *Service) publishable(ctx context.Context, ids []string) ([]string, erro
 	return ids, nil
 }
 
-// supersede lets a planner mend a draft by creating it again: the earlier one
-// of that title and track is cancelled, and what it blocked waits for the new one.
+// supersede lets a planner correct a draft by creating it again. The earlier draft with that title and track is
+// cancelled, and the beads that it blocked wait for the new draft.
 func (d *Service) supersede(ctx context.Context, created []*bead.Bead) error {
 	plan, err := d.drafts(ctx, None{})
 	if err != nil {

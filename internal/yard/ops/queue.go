@@ -60,7 +60,7 @@ func (d *Service) Queue(ctx context.Context) (QueueView, error) {
 	return v, nil
 }
 
-// estimate takes a batch to last as long as the latest passing runs of all tracks together.
+// estimate assumes that a batch takes as long as the latest passing test runs of all tracks added together.
 func (v *QueueView) estimate(recent []store.TestRun, batch int) {
 	var round float64
 	timed := map[string]bool{}

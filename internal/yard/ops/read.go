@@ -88,7 +88,7 @@ func (d *Service) list(ctx context.Context, in ListArgs) (_ []*bead.Bead, err er
 	return at(ctx, d, in.AsOf, func(s *store.Store) ([]*bead.Bead, error) { return s.Beads(ctx, in.Filter) })
 }
 
-// trackName spells out a track that is configured, or that still has beads. None stays none.
+// trackName returns the full name of a track that is configured, or that still has beads. An empty name stays empty.
 func (d *Service) trackName(ctx context.Context, typed string) (string, error) {
 	track, unknown := d.Yard.Config().Track(typed)
 	if typed == "" || unknown == nil {
@@ -152,7 +152,7 @@ func (d *Service) runsWithPrompts(ctx context.Context, id string) ([]store.Run, 
 	return runs, err
 }
 
-// fullID spells out a bead's id. None stays none.
+// fullID expands a bead's id from a prefix. An empty id stays empty.
 func (d *Service) fullID(ctx context.Context, typed string) (string, error) {
 	if typed == "" {
 		return "", nil

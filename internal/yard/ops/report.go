@@ -13,7 +13,7 @@ import (
 	"railyard/internal/store"
 )
 
-// Report is the morning's read.
+// Report is the summary that a person reads in the morning.
 type Report struct {
 	Since    time.Time     `json:"since"`
 	NeedsYou []Reason      `json:"needs_you"`

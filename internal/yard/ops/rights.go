@@ -16,7 +16,7 @@ const (
 	maxSplitDepth = 3  // generations of beads made by agents
 )
 
-// Rights is what one run may change: its own bead, if it has one, and the beads that it created.
+// Rights says what one run may change: its own bead, if it has one, and the beads that it created.
 type Rights struct {
 	Run *store.Run
 	// Complete takes an implementing run's `ry complete`.
@@ -42,7 +42,7 @@ func (s *Rights) address() string {
 	return s.Run.Bead
 }
 
-// own reads a bead, and refuses it unless the service may change it.
+// own reads a bead, and fails unless the caller may change it.
 func (d *Service) own(ctx context.Context, id string) (*bead.Bead, error) {
 	b, err := d.store.Bead(ctx, id)
 	switch {
@@ -87,7 +87,8 @@ func (d *Service) confine(ctx context.Context, specs []bead.Spec) error {
 	return nil
 }
 
-// maskAgents hides secrets in those of the texts that are set, if an agent wrote them. A title ends up in a commit on the base.
+// maskAgents masks secrets in each text that is set, if an agent wrote it. This matters because a title ends up in a
+// commit on the base.
 func (d *Service) maskAgents(texts ...*string) {
 	for _, text := range texts {
 		if text != nil && d.Rights != nil {
@@ -125,7 +126,7 @@ func (d *Service) checkSplit(ctx context.Context, n int) error {
 	return fmt.Errorf("%s comes from %d splits in a row and cannot be split again; do the work, or ask for help", d.Rights.Run.Bead, maxSplitDepth)
 }
 
-// checkEdit leaves a run the words of its beads, blocking its own, and cancelling those it created.
+// checkEdit lets a run edit its beads' text, block its own bead, and cancel beads that it created.
 func (d *Service) checkEdit(b *bead.Bead, e store.Edit) error {
 	if d.Rights == nil {
 		return nil

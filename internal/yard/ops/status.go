@@ -84,7 +84,8 @@ func (d *Service) status(ctx context.Context, _ None) (s YardStatus, err error) 
 	return s, nil
 }
 
-// alerts leaves out that of a day's budget once midnight or a new limit has lifted it, which a stopped yard does not notice.
+// alerts lists the active alerts. It leaves out the daily budget alert once midnight or a new limit has lifted it, since
+// a stopped yard does not clear that alert itself.
 func (d *Service) alerts(ctx context.Context) ([]alert.Alert, error) {
 	alerts, err := d.store.Alerts(ctx)
 	day := slices.IndexFunc(alerts, func(a alert.Alert) bool { return a.Scope == alert.DayScope })

@@ -20,7 +20,7 @@ func (d *Service) TidyMachine(ctx context.Context) error {
 	return errors.Join(err, d.removeLinks(ctx))
 }
 
-// removeLinks removes the link folders of runs whose owner was killed.
+// removeLinks removes the agentrpc folders of runs whose owner was killed.
 func (d *Service) removeLinks(ctx context.Context) (err error) {
 	links, _ := os.ReadDir(d.Yard.State.Path("links"))
 	for _, link := range links {

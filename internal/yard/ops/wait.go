@@ -53,10 +53,9 @@ func (d *Service) Workable(ctx context.Context) ([]string, error) {
 // notRunningGrace lets a yard that is starting, or restarting a process, show itself.
 const notRunningGrace = 5 * time.Second
 
-// Wait returns nil once the named beads (all, if none) are finished, and
-// ErrWorkLeft once they cannot move or the deadline, unless it is zero, has
-// passed. It looks at least once. Only until a deadline does it wait for a yard
-// that is not running. It calls changed at first and whenever something has happened.
+// Wait returns nil once the named beads (all, if none are named) are finished. It returns ErrWorkLeft once they cannot
+// move, or once a non-zero deadline has passed. It checks at least once, and waits for a yard that is not running only
+// if there is a deadline. It calls changed at the start and whenever something has happened.
 func (d *Service) Wait(ctx context.Context, typed []string, deadline time.Time, changed func()) error {
 	var ids []string
 	for _, id := range typed {
@@ -109,8 +108,8 @@ type Watch struct {
 	next     time.Time
 }
 
-// Look judges the prospect again if anything has happened. In a large yard
-// that takes a while, so it spends at most a twentieth of its time on it.
+// Look works out the prospect again if anything has happened. That is slow in a large yard, so a Watch spends at most a
+// twentieth of its time on it.
 func (w *Watch) Look(ctx context.Context) (Prospect, error) {
 	started := time.Now()
 	if started.Before(w.next) {

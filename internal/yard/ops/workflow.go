@@ -98,7 +98,7 @@ func (d *Service) docPut(ctx context.Context, in DocArgs) (store.Document, error
 	return d.store.PutDocument(ctx, b.ID, in.Kind, d.Yard.Secrets.Mask(in.Body))
 }
 
-// working reads a bead, and refuses a run any but the one that it has claimed.
+// working reads a bead. A run is refused any bead but the one that it has claimed.
 func (d *Service) working(ctx context.Context, id string) (*bead.Bead, error) {
 	b, err := d.store.Bead(ctx, id)
 	if err == nil && d.Rights != nil && (b.ID != d.Rights.Run.Bead || !d.Rights.Run.Phase.Claims()) {

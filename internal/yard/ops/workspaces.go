@@ -154,7 +154,8 @@ func (d *Service) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool
 	return done, d.watchDiskUse(ctx, done)
 }
 
-// watchDiskUse keeps an alert standing while the workspaces exceed workspaces.alert_gb. It measures only those not just seen.
+// watchDiskUse keeps an alert active while the workspaces exceed workspaces.alert_gb. It measures only the workspaces
+// that are not in seen.
 func (d *Service) watchDiskUse(ctx context.Context, seen []Cleaning) error {
 	all, err := d.workspaces(ctx)
 	if err != nil {

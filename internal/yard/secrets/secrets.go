@@ -91,7 +91,7 @@ func (s *Secrets) Conceal(values ...string) {
 	s.add(values)
 }
 
-// add takes each line for a secret, since logs are masked a line at a time.
+// add treats each line of a value as a separate secret, since logs are masked a line at a time.
 func (s *Secrets) add(values []string) {
 	for line := range strings.Lines(strings.Join(values, "\n")) {
 		line = strings.TrimSpace(line)
@@ -101,7 +101,7 @@ func (s *Secrets) add(values []string) {
 	}
 }
 
-// New reads nothing yet.
+// New returns a yard's Secrets without reading any of them yet.
 func New(s *settings.Live, state *statedir.Folder) *Secrets {
 	return &Secrets{settings: s, state: state}
 }

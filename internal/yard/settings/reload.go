@@ -85,8 +85,8 @@ func (l *Live) HasKey(variable string) bool {
 	return os.Getenv(variable) != ""
 }
 
-// startedWith returns the config that the running yard started with, where c differs from it in
-// what needs a restart. Otherwise a later process would use another database or base than the rest.
+// startedWith returns the config that the running yard started with, if c differs from it in a setting that needs a
+// restart. Otherwise a later process would use a different database or base from the rest.
 func (l *Live) startedWith(c *config.Config) *config.Config {
 	if was, err := l.storedConfig(startedFile, c.Path); err == nil && needsRestart(was, c) && l.state.Kept() {
 		return was

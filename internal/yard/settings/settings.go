@@ -79,12 +79,12 @@ func (l *Live) Policy() bead.Policy {
 // Budget is the config's limits on spending.
 func (l *Live) Budget() budget.Limits { return budget.Limits(l.Config().Budget) }
 
-// RunRequest describe a run in a role, on a track or on none, that would start now.
+// RunRequest describes a run that would start now in a role, on a track or on none.
 func (l *Live) RunRequest(role config.Role, track string) claim.RunRequest {
 	return claim.RunRequest{AgentSpec: AgentSpecOf(role, l.Config().AgentFor(role, track)), Budget: l.Budget(), Day: l.Today(), NoRoom: l.state.DiskTrouble()}
 }
 
-// AgentSpecOf describes an agent to the gate.
+// AgentSpecOf describes an agent in the form that the claim rules take.
 func AgentSpecOf(role config.Role, a config.Agent) claim.AgentSpec {
 	return claim.AgentSpec{
 		Role: string(role), Runtime: string(a.Runtime), Model: a.Model,
@@ -92,7 +92,7 @@ func AgentSpecOf(role config.Role, a config.Agent) claim.AgentSpec {
 	}
 }
 
-// ClaimRequest describe the run that a claim on a track would start, in whichever phase.
+// ClaimRequest describes the run that a claim on a track would start, in whichever phase.
 func (l *Live) ClaimRequest(track string) claim.RunRequest {
 	c, request := l.Config(), l.RunRequest(config.RoleDeveloper, track)
 	request.Workflow, request.MaxReview, request.ByPhase = c.WorkflowOf(track), c.Workflow.MaxReview, map[bead.Phase]claim.AgentSpec{}

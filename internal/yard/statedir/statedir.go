@@ -57,7 +57,7 @@ func (f *Folder) Local(p store.Process) (proc.Identity, bool) {
 	return proc.Identity{PID: p.PID, Start: p.PIDStart}, p.PID != 0 && p.Machine == f.Machine()
 }
 
-// Gone reports whether a process is known to have ended. Of another machine's, only its heartbeat tells.
+// Gone reports whether a process is known to have ended. For a process on another machine, only the heartbeat can tell.
 func (f *Folder) Gone(p store.Process) bool {
 	id, local := f.Local(p)
 	return p.PID == 0 || local && !id.Alive()
