@@ -50,7 +50,10 @@ func (t *tx) carryOut(b *Bead, effect lifecycle.Effect, result *Result) error {
 		_, err := t.send(messageOf(b, e))
 		return err
 	case lifecycle.Resolved:
-		subjects := []string{lifecycle.TopicBlocked.Subject(b.ID), lifecycle.TopicReview.Subject(b.ID), Question}
+		subjects := []string{Question}
+		if !e.QuestionOnly {
+			subjects = append(subjects, lifecycle.TopicBlocked.Subject(b.ID), lifecycle.TopicReview.Subject(b.ID))
+		}
 		return t.db.Model(&Message{}).Where("recipient = ? AND acknowledged = 0 AND bead = ? AND subject IN ?", Human, b.ID, subjects).Update("acknowledged", true).Error
 	case lifecycle.Wake:
 		t.change.wake(e)

@@ -19,9 +19,9 @@ func (s *Store) DropBase(ctx context.Context, branch string) error {
 	})
 }
 
-// Strand blocks the beads that depend on landed work which the next base lacks. A bead that has already started would
+// BlockDependents blocks the beads that depend on landed work which the next base lacks. A bead that has already started would
 // bring that work along, and a bead that has not would start without it.
-func (s *Store) Strand(ctx context.Context, landed []string, why string) ([]string, error) {
+func (s *Store) BlockDependents(ctx context.Context, landed []string, why string) ([]string, error) {
 	return write(ctx, s, func(t *tx) (blocked []string, err error) {
 		begun, err := t.find(t.db.Where("status IN ? AND claims > 0", bead.Unfinished))
 		if err != nil {

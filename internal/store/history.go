@@ -82,7 +82,7 @@ func (s *Store) Events(ctx context.Context, f EventFilter) ([]Event, error) {
 
 // CommitHistory makes a Dolt commit of everything but logs and heartbeats, if anything changed.
 func (s *Store) CommitHistory(ctx context.Context, message string) error {
-	defer s.lanes.enter(ctx, s.actor)()
+	defer s.writeLocks.enter(ctx, s.actor)()
 	return explain(commitHistory(s.db.WithContext(ctx), message))
 }
 
@@ -109,7 +109,7 @@ func (s *Store) CommitIdleHistory(ctx context.Context) error {
 	if committed, err := s.LastHistoryCommit(ctx); err != nil || !changed.After(committed) {
 		return err
 	}
-	defer s.lanes.enter(ctx, s.actor)()
+	defer s.writeLocks.enter(ctx, s.actor)()
 	return explain(commitHistory(s.db.WithContext(ctx), "Record the changes to a stopped yard", "--date", changed.Format(time.RFC3339Nano)))
 }
 

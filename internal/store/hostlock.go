@@ -10,18 +10,18 @@ import (
 // hostLockWait is how long one writer may hold a hostLock before the others assume that it is frozen.
 const hostLockWait = 2 * time.Second
 
-// lanes makes engines take an engines-only lock before the lock that all writers share, so that people and the
+// writeLocks makes engines take an engines-only lock before the lock that all writers share, so that people and the
 // yardmaster wait behind one engine and not behind a hundred.
-type lanes struct{ engines, all *hostLock }
+type writeLocks struct{ engines, all *hostLock }
 
-func newLanes(path string) lanes {
+func newWriteLocks(path string) writeLocks {
 	if path == "" {
-		return lanes{newHostLock(""), newHostLock("")}
+		return writeLocks{newHostLock(""), newHostLock("")}
 	}
-	return lanes{newHostLock(path + ".engines"), newHostLock(path)}
+	return writeLocks{newHostLock(path + ".engines"), newHostLock(path)}
 }
 
-func (l lanes) enter(ctx context.Context, actor string) (leave func()) {
+func (l writeLocks) enter(ctx context.Context, actor string) (leave func()) {
 	if !IsEngine(actor) {
 		return l.all.enter(ctx)
 	}

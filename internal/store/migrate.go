@@ -57,7 +57,7 @@ func (s *Store) migrate(ctx context.Context, scripts []string) (y Yard, err erro
 		return y, err
 	}
 	defer admin.Close()
-	defer s.lanes.enter(ctx, s.actor)()
+	defer s.writeLocks.enter(ctx, s.actor)()
 	// The lock lasts until admin closes its connection.
 	err = admin.db.WithContext(ctx).Connection(func(conn *gorm.DB) error {
 		db := conn.Session(&gorm.Session{NewDB: true})

@@ -165,9 +165,9 @@ func (s *Store) FoundLanded(ctx context.Context, seen *Bead, onto, commit string
 	})
 }
 
-// Owe records that a tree containing these beads has failed a track's tests. Each of the beads must now pass those tests
+// RequireSuite records that a tree containing these beads has failed a track's tests. Each of the beads must now pass those tests
 // before it lands.
-func (s *Store) Owe(ctx context.Context, beads []*Bead, track string) error {
+func (s *Store) RequireSuite(ctx context.Context, beads []*Bead, track string) error {
 	return s.queued(ctx, beads, func(t *tx, _ int, b *Bead) error {
 		if !slices.Contains(b.Flow.Owes, track) {
 			b.Flow.Owes = append(slices.Clone(b.Flow.Owes), track)

@@ -20,16 +20,16 @@ type BeadSource struct {
 	Origin  source.Origin
 	Seen    source.Sighting `gorm:"serializer:json"`
 	Applied source.Version  `gorm:"serializer:json"`
-	Owed    Debt
+	Owed    IssueAction
 }
 
-// Debt is an action that is still owed to a bead's issue: closing or reopening it.
-type Debt string
+// IssueAction is an action that is still owed to a bead's issue: closing or reopening it.
+type IssueAction string
 
 // The debts. The zero value is none.
 const (
-	CloseIssue  Debt = "close"  // once the bead has landed
-	ReopenIssue Debt = "reopen" // since its landing was reverted
+	CloseIssue  IssueAction = "close"  // once the bead has landed
+	ReopenIssue IssueAction = "reopen" // since its landing was reverted
 )
 
 // Origins lists where beads have been imported from.
@@ -69,14 +69,14 @@ type OwedIssue struct {
 	Bead   string
 	Source string          // the issue's address
 	Seen   source.Sighting `gorm:"serializer:json"`
-	Owed   Debt
+	Owed   IssueAction
 }
 
 // OwedIssues lists the issues that wait to be closed or reopened.
 func (s *Store) OwedIssues(ctx context.Context) ([]OwedIssue, error) {
 	return read(ctx, s, func(db *gorm.DB, owed *[]OwedIssue) error {
 		return db.Raw("SELECT /*+ LOOKUP_JOIN(s,b) JOIN_ORDER(s,b) */ s.bead, s.seen, s.owed, b.source FROM bead_sources s JOIN beads b ON b.id = s.bead "+
-			"WHERE s.owed IN ? AND (s.owed = ? OR b.status = ?) ORDER BY b.finished_at", []Debt{CloseIssue, ReopenIssue}, ReopenIssue, bead.Done).Scan(owed).Error
+			"WHERE s.owed IN ? AND (s.owed = ? OR b.status = ?) ORDER BY b.finished_at", []IssueAction{CloseIssue, ReopenIssue}, ReopenIssue, bead.Done).Scan(owed).Error
 	})
 }
 
@@ -87,7 +87,7 @@ func (s *Store) SettleIssue(ctx context.Context, issue OwedIssue, how string) er
 		if err != nil {
 			return err
 		}
-		var next Debt
+		var next IssueAction
 		switch {
 		case issue.Owed == ReopenIssue:
 			next = CloseIssue

@@ -44,13 +44,13 @@ type Options struct {
 
 // Store is a connection to a yard's database, acting as someone.
 type Store struct {
-	db    *gorm.DB
-	pool  *sql.DB
-	opts  Options
-	lanes lanes
-	actor string
-	fence func(*tx) error
-	lease string
+	db         *gorm.DB
+	pool       *sql.DB
+	opts       Options
+	writeLocks writeLocks
+	actor      string
+	fence      func(*tx) error
+	lease      string
 }
 
 // Open connects, creates the database if it is absent, and brings its schema up to date.
@@ -94,7 +94,7 @@ func connect(o Options, database string, patience time.Duration) (*Store, error)
 	if err == nil {
 		err = watchWrites(db)
 	}
-	return &Store{db: db, pool: pool, opts: o, lanes: newLanes(o.HostLock), actor: Human}, err
+	return &Store{db: db, pool: pool, opts: o, writeLocks: newWriteLocks(o.HostLock), actor: Human}, err
 }
 
 // Close ends the connections of this store and of all derived from it.

@@ -96,7 +96,7 @@ func (s *Store) do(ctx context.Context, fn func(*tx) error) error {
 
 func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doubts *[]doubt[T]) (result T, change Change, err error) {
 	defer func() { err = explain(errors.Join(err, ctxCause(ctx, err))) }()
-	defer s.lanes.enter(ctx, s.actor)()
+	defer s.writeLocks.enter(ctx, s.actor)()
 	wrote := new(bool)
 	db, pass, err := s.takeServerLock(context.WithValue(ctx, wroteKey{}, wrote))
 	if err != nil {

@@ -65,7 +65,7 @@ func (y *Yard) LeaveBase(ctx context.Context, next string) (warnings []string, e
 	}
 	lack := fmt.Sprintf("%s lacks work that has landed on %s", next, last)
 	remedy := fmt.Sprintf("merge that branch or start with `--base %s`, then `ry bead retry`", last)
-	blocked, err := y.Store.Strand(ctx, landed, lack+", and this bead builds on it; "+remedy)
+	blocked, err := y.Store.BlockDependents(ctx, landed, lack+", and this bead builds on it; "+remedy)
 	if len(blocked) > 0 {
 		lack += fmt.Sprintf(", so the beads that build on it are blocked (%d); %s", len(blocked), remedy)
 	}

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"railyard/internal/ui/cli"
 )
 
-func TestPageIsCurrent(t *testing.T) {
-	written, err := os.ReadFile(filepath.Join("..", "..", page))
-	require.NoError(t, err)
-	require.Equal(t, render(cli.New()), string(written), "%s is stale; run `make docs`", page)
+func TestPagesAreCurrent(t *testing.T) {
+	for page, text := range pages() {
+		written, err := os.ReadFile(filepath.Join("..", "..", page))
+		require.NoError(t, err)
+		require.Equal(t, text, string(written), "%s is stale; run `make docs`", page)
+	}
 }

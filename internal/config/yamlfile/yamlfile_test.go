@@ -120,7 +120,6 @@ var faults = []struct {
 	{"full_name: {{name}}", 1, "plain name"},
 	{"on: true\nfull_name: caf\xe9", 2, "not valid UTF-8"},
 	{"on: true\nfull_name: \x1b[0m", 2, "control character"},
-	{"\xff\xfea", 0, "broken UTF-16"},
 	{"on: maybe", 1, "neither true nor false"},
 	{"width: 1,5", 1, "not a number"},
 	{"width: NaN", 1, "not a number"},

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -77,7 +78,8 @@ func (w *Workspace) RunSetup(ctx context.Context, run func() error) error {
 		return err
 	}
 	failure := run()
-	return errors.Join(failure, w.finishSetup(context.WithoutCancel(ctx)))
+	finishErr := w.finishSetup(context.WithoutCancel(ctx))
+	return cmp.Or(failure, finishErr)
 }
 
 func (w *Workspace) untracked(ctx context.Context, flags ...string) ([]string, error) {

@@ -7,10 +7,10 @@ import (
 	"strconv"
 )
 
-// wakefulness keeps a Mac from sleeping while work remains. Other systems have no caffeinate, and it does nothing there.
-type wakefulness struct{ release func() }
+// sleepBlocker keeps a Mac from sleeping while work remains. Other systems have no caffeinate, and it does nothing there.
+type sleepBlocker struct{ release func() }
 
-func (w *wakefulness) set(awake bool) {
+func (w *sleepBlocker) set(awake bool) {
 	switch {
 	case awake && w.release == nil:
 		ctx, cancel := context.WithCancel(context.Background())

@@ -39,7 +39,7 @@ type keeper struct {
 
 	children map[string]*child // by name
 	crashes  crashes
-	awake    wakefulness
+	awake    sleepBlocker
 	overdue  fleet.Observation // how long the keeper has seen the yardmaster's heartbeat overdue
 
 	fleet store.Fleet // as the database last showed it

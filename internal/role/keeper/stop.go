@@ -110,7 +110,7 @@ func drained(ctx context.Context, y *yard.Yard) (bool, error) {
 	if err != nil || row.Paused {
 		return true, err
 	}
-	queue, err := y.Store.Queue(ctx)
+	queue, err := y.Store.Landable(ctx)
 	return !slices.ContainsFunc(queue, func(b *store.Bead) bool { return !b.Held }), err
 }
 

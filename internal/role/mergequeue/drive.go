@@ -63,7 +63,7 @@ func (s *stack) test(ctx context.Context, k int, tracks []config.Track, how trai
 	if len(owing) == 0 {
 		return failure, nil
 	}
-	return failure, s.queue.Store.Owe(ctx, beadsOf(owing), failure.Track)
+	return failure, s.queue.Store.RequireSuite(ctx, beadsOf(owing), failure.Track)
 }
 
 // checkBase runs on the base what has just failed on top of it.

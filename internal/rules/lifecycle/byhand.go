@@ -149,7 +149,7 @@ func (e Restart) happen(c *change) error {
 // SetWorkflow changes the workflow of a bead that no engine holds. A bead that has started stays in its phase, if the new workflow has it.
 type SetWorkflow struct{ To bead.Workflow }
 
-func (e SetWorkflow) happen(c *change) error {
+func (e SetWorkflow) happen(c *change) error { //nolint:unparam // Event asks for the error
 	b := c.b
 	b.Workflow, b.Flow.Inherited, b.Flow.Route = e.To, false, ""
 	if b.Iterations == 0 {
@@ -166,7 +166,7 @@ type Answer struct{}
 func (Answer) happen(c *change) error {
 	c.b.Flow.Next, c.b.Flow.NextWhy = "", ""
 	if c.state != Asking {
-		c.do(Resolved{})
+		c.do(Resolved{QuestionOnly: true})
 		return nil
 	}
 	return c.move(Move{On: Answered})

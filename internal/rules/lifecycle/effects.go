@@ -30,7 +30,7 @@ type (
 		FromAgent bool // it holds the words of the bead's agent
 	}
 	// Resolved says that the messages which asked a person to act on the bead are out of date.
-	Resolved struct{}
+	Resolved struct{ QuestionOnly bool }
 	// Wake says who has something new to look at.
 	Wake struct {
 		Engine                 string

@@ -71,7 +71,7 @@ func (c *change) move(m Move) error {
 	}
 	c.count(row.Attempts)
 	b.Completed = b.Completed && !row.Uncompletes
-	c.leave(from, row.To)
+	c.leave(from, row.To, m.On)
 	c.state, b.Reason = row.To, clip(m.Reason, bead.MaxText)
 	c.state.put(b)
 	c.do(Moved{from.Status(), b.Status, m.Reason})
@@ -104,7 +104,7 @@ func (c *change) count(attempts Attempts) {
 }
 
 // leave ends what belonged to the state that a bead leaves.
-func (c *change) leave(from, to State) {
+func (c *change) leave(from, to State, on Cause) {
 	b, was, is := c.b, from.Status(), to.Status()
 	endsClaim := stored[from].token && !stored[to].token
 	if endsClaim && b.Assignee != c.Actor {
@@ -119,7 +119,10 @@ func (c *change) leave(from, to State) {
 	}
 	if was == bead.Review || was == bead.Blocked {
 		b.Flow.Next, b.Flow.NextWhy = "", ""
-		c.do(Resolved{})
+		// The end of its blockers is no answer to what its agent may have asked of a person.
+		if on != BlockersFinished {
+			c.do(Resolved{})
+		}
 	}
 	switch {
 	case !is.Finished():

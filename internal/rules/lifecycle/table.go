@@ -158,7 +158,9 @@ var Table = []Transition{
 	{On: Escalated, From: finishable, To: Blocked, Notice: TellBlocked},
 	{On: Asked, From: inRun, To: Asking, Uncompletes: true},
 	{On: NeedsApproval, From: join(inRun, inQueue, []State{Done}), To: AtGate, Notice: TellReview},
-	{On: HandedIn, From: finishable, To: Queued, Uncompletes: true},
+	{On: HandedIn, From: join(inRun, []State{AtGate}), To: Queued, Uncompletes: true},
+	// A person can finish a bead with `ry complete` wherever it stands.
+	{On: HandedIn, From: join([]State{Draft, ClaimedByHand, StartedByHand, InPull}, waiting, blocked), To: Queued, Uncompletes: true},
 	{On: NothingToLand, From: finishable, To: Done, Uncompletes: true},
 
 	{On: Delayed, From: inQueue, To: Held},
@@ -169,7 +171,9 @@ var Table = []Transition{
 	{On: PushBegun, From: []State{Held, PushingHeld}, To: PushingHeld},
 	{On: PushFailed, From: []State{Pushing, Queued}, To: Queued},
 	{On: PushFailed, From: []State{PushingHeld, Held}, To: Held},
-	{On: Landed, From: unfinished, To: Done, Uncompletes: true},
+	{On: Landed, From: []State{Pushing, PushingHeld, InPull}, To: Done, Uncompletes: true},
+	// Work may also turn up on the base, after a merge by hand or a restore.
+	{On: Landed, From: join([]State{Draft, AtGate}, waiting, taken, inQueue, blocked), To: Done, Uncompletes: true},
 	{On: Proposed, From: inQueue, To: InPull, Notice: TellReview},
 	{On: Proposed, From: []State{InPull, PullClosed}, To: InPull},
 	{On: ChangesRequested, From: []State{InPull}, To: Open},

@@ -64,7 +64,7 @@ func serve() {
 	report.Top, _ = Identify(pid)
 	_ = reports.Encode(report)
 
-	w := ward{family: o.Family, top: report.Top, generations: o.Generations, ended: make(chan Exit, 1)}
+	w := guardedTree{family: o.Family, top: report.Top, generations: o.Generations, ended: make(chan Exit, 1)}
 	w.group, w.Portable = pid, !adopting
 	go func() { w.ended <- reapUntil(pid) }()
 	_ = reports.Encode(w.keep(dismissed))
@@ -97,8 +97,8 @@ func spawn(o order) (int, error) {
 	return pid, err
 }
 
-// ward is a tree as its guard sees it.
-type ward struct {
+// guardedTree is a tree as its guard sees it.
+type guardedTree struct {
 	family
 	top         Identity
 	generations int
@@ -106,7 +106,7 @@ type ward struct {
 }
 
 // keep returns the top process's exit once the whole tree is gone.
-func (w *ward) keep(dismissed <-chan os.Signal) Exit {
+func (w *guardedTree) keep(dismissed <-chan os.Signal) Exit {
 	var exit Exit
 	select {
 	case exit = <-w.ended:
@@ -123,9 +123,9 @@ func (w *ward) keep(dismissed <-chan os.Signal) Exit {
 
 // stop signals the top process alone: agent CLIs end their own tools then,
 // but orphan them if their whole group is signalled.
-func (w *ward) stop() Exit {
+func (w *guardedTree) stop() Exit {
 	w.Known, _ = w.members()
-	_ = w.heir(w.top, w.generations).Signal(syscall.SIGTERM)
+	_ = w.eldestDescendant(w.top, w.generations).Signal(syscall.SIGTERM)
 	for _, id := range w.Known {
 		_ = id.Signal(syscall.SIGCONT)
 	}

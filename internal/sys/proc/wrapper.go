@@ -19,8 +19,8 @@ func (w Wrapper) Around(path string, argv []string) (string, []string) {
 	return w.Argv[0], slices.Concat(w.Argv, []string{path}, argv[1:])
 }
 
-// heir follows the eldest child down from top, as far as there is one. Orphans that a wrapper adopts are younger.
-func (f family) heir(top Identity, generations int) Identity {
+// eldestDescendant follows the eldest child down from top, as far as there is one. Orphans that a wrapper adopts are younger.
+func (f family) eldestDescendant(top Identity, generations int) Identity {
 	for range generations {
 		all, _ := f.list() // without a listing, the wrapper gets the signal
 		eldest := top

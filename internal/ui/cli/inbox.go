@@ -14,7 +14,7 @@ func (a *app) inboxCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "inbox",
 		Short:   "Read unread messages, by priority and then age",
-		Long:    "Read unread messages, by priority and then age. They stay until `ry message ack`.",
+		Long:    "Read unread messages, by priority and then age. They stay until `ry message ack`, or until the bead that they ask you to unblock or review has been dealt with.",
 		Example: "  ry inbox\n  ry inbox --agent yardmaster --all",
 		Args:    takes(0, 0),
 		RunE: a.withClient(func(ctx context.Context, c ops.Client, _ []string) error {

@@ -45,7 +45,7 @@ type Detail struct {
 	*bead.Bead
 	Progress []store.BeadProgress `json:"progress"`
 	Children map[bead.Status]int  `json:"children"`
-	Journey
+	WorkflowState
 }
 
 func (d *Service) show(ctx context.Context, in ShowArgs) (Detail, error) {
@@ -58,7 +58,7 @@ func (d *Service) show(ctx context.Context, in ShowArgs) (Detail, error) {
 		if err != nil {
 			return detail, err
 		}
-		detail.Journey, err = journeyOf(ctx, s, detail.Bead)
+		detail.WorkflowState, err = workflowStateOf(ctx, s, detail.Bead)
 		if err != nil {
 			return detail, err
 		}

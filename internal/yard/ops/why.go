@@ -53,7 +53,7 @@ func (d *Service) why(ctx context.Context, id string) (Explanation, error) {
 			return Explanation{}, err
 		}
 		reasons = append(reasons, readyReasons(b, against, yard)...)
-	case b.Status == bead.Merging:
+	case b.Status == bead.Merging && len(waits) == 0:
 		reasons = append(reasons, queueReasons(b, yard)...)
 	}
 	if yard.Paused && !b.Status.Finished() {

@@ -12,8 +12,8 @@ import (
 	"railyard/internal/store"
 )
 
-// Journey is the whole state of a bead's way through its phases.
-type Journey struct {
+// WorkflowState is the whole state of a bead's way through its phases.
+type WorkflowState struct {
 	Phases []PhaseSpan `json:"phases"` // as they were run, in order
 	// Route lists the phases of its workflow, run or not.
 	Route     []bead.Phase    `json:"route"`
@@ -35,8 +35,8 @@ type PhaseSpan struct {
 	Verdict   bead.Verdict `json:"verdict"`
 }
 
-func journeyOf(ctx context.Context, s *store.Store, b *bead.Bead) (w Journey, err error) {
-	w = Journey{Phases: []PhaseSpan{}, Route: workflow.Phases(b), Steps: []workflow.Step{}, Returns: b.Flow.Returns, Documents: []store.Document{}}
+func workflowStateOf(ctx context.Context, s *store.Store, b *bead.Bead) (w WorkflowState, err error) {
+	w = WorkflowState{Phases: []PhaseSpan{}, Route: workflow.Phases(b), Steps: []workflow.Step{}, Returns: b.Flow.Returns, Documents: []store.Document{}}
 	if b.Iterations > 0 {
 		runs, err := s.Runs(ctx, store.RunFilter{Bead: b.ID})
 		if err != nil {
