@@ -109,6 +109,7 @@ func (k *checker) ranges() {
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)
 	k.count(k.root.Key("merge"), "batch", k.Merge.Batch, 1000)
+	k.amount(k.root.Key("merge"), "max_file_mb", k.Merge.MaxFileMB)
 	k.length(logs, "retention", k.Logs.Retention)
 	k.count(logs, "run_mb", k.Logs.RunMB, 1024)
 }

@@ -86,11 +86,14 @@ type Limits struct {
 
 // Merge says how finished beads land.
 type Merge struct {
-	Mode      MergeMode `json:"mode"`
-	Batch     int       `json:"batch"`
-	Protected []string  `json:"protected"`
-	Clean     bool      `json:"clean"` // wipe ignored files before each merge test
-	Fence     bool      `json:"fence"` // keep a lease ref on the repo, against a deposed yardmaster's push
+	Mode      MergeMode    `json:"mode"`
+	Batch     int          `json:"batch"`
+	Protected []string     `json:"protected"`
+	Clean     bool         `json:"clean"`       // wipe ignored files before each merge test
+	Fence     bool         `json:"fence"`       // keep a lease ref on the repo, against a deposed yardmaster's push
+	Hooks     bool         `json:"hooks"`       // the repository's pre-commit and commit-msg hooks judge each change
+	Guard     []bead.Guard `json:"guard"`       // the kinds of change that need a person's approval
+	MaxFileMB float64      `json:"max_file_mb"` // for the guard `files`; 0 is no limit
 }
 
 // Budget holds the hard limits on spending. Zero is no limit.

@@ -79,7 +79,7 @@ func defaults() *Config {
 			Tool:         Duration{30 * time.Minute},
 			Test:         Duration{30 * time.Minute},
 		},
-		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true},
+		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true, Guard: []bead.Guard{}, MaxFileMB: 5},
 		GitHub:       defaultGitHub,
 		Prices:       map[string]budget.Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},

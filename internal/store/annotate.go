@@ -19,6 +19,7 @@ func annotate(db *gorm.DB, beads []*Bead) error {
 	var tried []string
 	for _, b := range beads {
 		index[b.ID], b.BlockedBy, b.RelatesTo = b, []string{}, []string{}
+		b.Subject, b.Findings, b.Explanation = b.Flow.Subject, orEmpty(b.Flow.Findings), b.Flow.Explanation
 		if b.Claims > 0 {
 			tried = append(tried, b.ID)
 		}

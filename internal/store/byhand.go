@@ -83,8 +83,11 @@ func (t *tx) drafts(ids []string) ([]*Bead, error) {
 
 // Finish ends a bead that no engine holds. With a commit it joins the merge
 // queue; without, it is done. seen is the bead as it was when that commit was looked for.
-func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work bead.Work) ([]*Bead, error) {
-	return s.finish(ctx, seen, summary, func(t *tx, b *Bead) error { return t.apply(b, lifecycle.HandIn{Work: work}) })
+func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work bead.Work, details ...Details) ([]*Bead, error) {
+	return s.finish(ctx, seen, summary, func(t *tx, b *Bead) error {
+		firstOf(details).describe(b)
+		return t.apply(b, lifecycle.HandIn{Work: work})
+	})
 }
 
 // FinishMerged is Finish for a bead whose work a person has merged into the base.

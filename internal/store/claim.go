@@ -190,9 +190,8 @@ func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message, base st
 	})
 }
 
-// Complete accepts a run's `ry complete`, with a verdict if its phase takes one.
-// The bead moves on when the run is settled.
-func (s *Store) Complete(ctx context.Context, r *Run, summary string, verdict ...string) (*Bead, error) {
+// Complete accepts a run's `ry complete`. The bead moves on when the run is settled.
+func (s *Store) Complete(ctx context.Context, r *Run, summary string, details ...Details) (*Bead, error) {
 	return write(ctx, s, func(t *tx) (*Bead, error) {
 		b, err := t.held(r)
 		if err != nil {
@@ -201,7 +200,7 @@ func (s *Store) Complete(ctx context.Context, r *Run, summary string, verdict ..
 		if err := bead.CheckText("summary", summary); err != nil {
 			return nil, err
 		}
-		if err := t.conclude(b, summary, cmp.Or(verdict...)); err != nil {
+		if err := t.conclude(b, summary, firstOf(details)); err != nil {
 			return nil, err
 		}
 		b.Completed = true

@@ -8,8 +8,8 @@ import (
 )
 
 // conclude checks that a phase has produced everything that it must, and stores its summary and verdict.
-func (t *tx) conclude(b *Bead, summary, typedVerdict string) error {
-	verdict, err := workflow.ParseVerdict(b.Phase, typedVerdict)
+func (t *tx) conclude(b *Bead, summary string, details Details) error {
+	verdict, err := workflow.ParseVerdict(b.Phase, details.Verdict)
 	if err != nil {
 		return err
 	}
@@ -20,6 +20,7 @@ func (t *tx) conclude(b *Bead, summary, typedVerdict string) error {
 	switch kind := workflow.DocumentOf(b.Phase); {
 	case b.Phase == bead.Implement:
 		b.Summary = summary
+		details.describe(b)
 	case kind == "":
 		err = t.note(b, BeadProgress{Note: summary})
 	case b.Flow.Documented:

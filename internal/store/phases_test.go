@@ -22,7 +22,7 @@ func (y rig) pass(verdict bead.Verdict) *Bead {
 	case bead.Implement:
 		end.Commit = "abc"
 	}
-	must(y.Complete(ctx, r, "did it", string(verdict)))
+	must(y.Complete(ctx, r, "did it", Details{Verdict: string(verdict)}))
 	return must(y.Settle(ctx, r, end))
 }
 
@@ -70,8 +70,8 @@ func TestAQuestionWaitsForAnAnswerThatItsAskerGets(t *testing.T) {
 	e.pass("")
 
 	r = e.start()
-	must(e.Complete(ctx, r, "Fine", "approve"))
-	must(e.Complete(ctx, r, "A test is missing", "implement"))
+	must(e.Complete(ctx, r, "Fine", Details{Verdict: "approve"}))
+	must(e.Complete(ctx, r, "A test is missing", Details{Verdict: "implement"}))
 	require.Equal(t, "A test is missing", must(y.Document(ctx, id, workflow.QADoc, 0)).Body)
 }
 

@@ -161,7 +161,7 @@ func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err
 		}
 	}
 	err = store.RetryWhileUnavailable(ctx, func() (err error) {
-		b, err = j.store.Complete(ctx, j.Run, c.Summary, c.Verdict)
+		b, err = j.store.Complete(ctx, j.Run, c.Summary, store.Details{Verdict: c.Verdict, Subject: c.Subject, Explanation: c.Explain})
 		return err
 	})
 	return b, err

@@ -47,6 +47,10 @@ type Bead struct {
 	FinishedAt    *time.Time `json:"finished_at"`
 	// Container is true of a bead that only groups others and is never claimed.
 	Container bool `json:"container"`
+	// These three show what Flow holds.
+	Subject     string   `json:"subject" gorm:"-"`
+	Findings    Findings `json:"findings" gorm:"-"`
+	Explanation string   `json:"explanation" gorm:"-"`
 
 	Inner `json:"-" gorm:"embedded"`
 }

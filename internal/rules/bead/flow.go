@@ -104,6 +104,10 @@ type Flow struct {
 	Cutoffs     int      `json:"cutoffs,omitzero"`  // the runs in this phase that did work and were then cut short
 	Unusable    int      `json:"unusable,omitzero"` // how often in a row its workspace could not be used
 	Refused     int64    `json:"refused,omitzero"`  // the first of its latest runs that failed before the model answered
+
+	Subject     string   `json:"subject,omitzero"`     // the first line of its landing's message; "" for the title
+	Findings    Findings `json:"findings,omitzero"`    // what the guards found in its work, whether they are on or not
+	Explanation string   `json:"explanation,omitzero"` // why the work should land despite them
 }
 
 // Value implements driver.Valuer.

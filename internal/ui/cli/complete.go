@@ -33,6 +33,8 @@ holds: one with unlanded work joins the merge queue, and any other is done.`,
 			return a.show(b, func() { a.done("Completed %s; it moves on when this run ends", bold.of(b.ID)) })
 		}),
 	}
+	cmd.Flags().StringVar(&o.Subject, "subject", "", "the first `line` of its commit's message (default: the last one given, or the title)")
+	cmd.Flags().StringVar(&o.Explain, "explain", "", "the `reason` for a change that a guard holds; a person then decides")
 	cmd.Flags().BoolVar(&o.NoChange, "no-change", false, "finish although no file was changed")
 	cmd.Flags().BoolVar(&o.LeaveOut, "leave-out", false, "finish although some work would not land, such as a stash or another branch")
 	cmd.Flags().StringArrayVar(&o.Include, "include", nil, "land this `file` although setup made or changed it; repeats")

@@ -21,6 +21,8 @@ func (s *server) offerWorking() {
 
 type completeArgs struct {
 	Summary  string   `json:"summary" jsonschema:"what you did and why"`
+	Subject  string   `json:"subject,omitempty" jsonschema:"the first line of the commit's message, in the project's style; by default the bead's title"`
+	Explain  string   `json:"explain,omitempty" jsonschema:"why a change that a guard refused should land; a person then decides"`
 	NoChange bool     `json:"no_change,omitempty" jsonschema:"the bead needed no change"`
 	LeaveOut bool     `json:"leave_out,omitempty" jsonschema:"give up work that would not land, such as a stash"`
 	Include  []string `json:"include,omitempty" jsonschema:"files that setup made or changed, and that are to land"`
@@ -28,7 +30,10 @@ type completeArgs struct {
 }
 
 func (s *server) complete(ctx context.Context, c ops.Client, in completeArgs) (*bead.Bead, error) {
-	return ops.Complete.Call(ctx, c, ops.Completion{ID: s.Bead, Summary: in.Summary, NoChange: in.NoChange, Verdict: in.Verdict, LeaveOut: in.LeaveOut, Include: in.Include})
+	return ops.Complete.Call(ctx, c, ops.Completion{
+		ID: s.Bead, Summary: in.Summary, Subject: in.Subject, Explain: in.Explain,
+		NoChange: in.NoChange, Verdict: in.Verdict, LeaveOut: in.LeaveOut, Include: in.Include,
+	})
 }
 
 type progressArgs struct {

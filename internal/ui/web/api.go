@@ -45,6 +45,7 @@ func (s *server) apiRoutes() routes {
 		"POST /api/beads/{id}/reject":          post(s, s.reject),
 		"POST /api/beads/{id}/cancel":          post(s, s.cancel),
 		"POST /api/beads/{id}/retry":           post(s, s.retry),
+		"POST /api/beads/{id}/complete":        post(s, s.complete),
 
 		"GET /api/runs":             get(s, s.runs),
 		"GET /api/runs/{id}":        get(s, s.run),

@@ -277,6 +277,27 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/complete:
+    post:
+      operationId: complete
+      summary: Finish a bead that no engine holds
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [summary]
+              properties:
+                summary: {type: string}
+                subject: {type: string, description: "the first line of its commit's message"}
+                explain: {type: string, description: "why a change that a guard holds should land"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/beads/{id}/retry:
     post:
       operationId: retry
@@ -591,6 +612,19 @@ components:
         phase: {type: string}
         workflow: {type: string}
         summary: {type: string}
+        subject: {type: string, description: "the first line of its commit's message, or empty for the title"}
+        findings:
+          type: array
+          description: what the guards found in its change, whether they are on or not
+          items:
+            type: object
+            required: [guard, path, message]
+            properties:
+              guard: {type: string, enum: [tests, files]}
+              path: {type: string}
+              message: {type: string}
+              secret: {type: boolean}
+        explanation: {type: string, description: "why it should land despite the findings"}
         commit: {type: string}
         merge_commit: {type: string}
         type: {$ref: "#/components/schemas/BeadType"}

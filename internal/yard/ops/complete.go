@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 // Completion is a call of `ry complete`.
 type Completion struct {
 	ID, Summary string
+	Subject     string // the first line of the landing's message
+	Explain     string // why a change that a guard holds should land
 	NoChange    bool
 	Verdict     string
 	LeaveOut    bool     // give up work that would not land, such as a stash
@@ -22,7 +25,11 @@ type Completion struct {
 }
 
 func (d *Service) complete(ctx context.Context, in Completion) (*bead.Bead, error) {
-	in.Summary = d.Yard.Secrets.Mask(in.Summary)
+	mask := d.Yard.Secrets.Mask
+	in.Summary, in.Subject, in.Explain = mask(in.Summary), mask(strings.TrimSpace(in.Subject)), mask(strings.TrimSpace(in.Explain))
+	if err := cmp.Or(bead.CheckSubject(in.Subject), bead.CheckText("explanation", in.Explain)); err != nil {
+		return nil, err
+	}
 	switch {
 	case d.Rights != nil && d.Rights.Complete == nil:
 		return nil, errors.New("this run has no bead to complete; just end it")
@@ -58,11 +65,11 @@ func (d *Service) finishByHand(ctx context.Context, in Completion) (*bead.Bead, 
 	if err != nil {
 		return nil, err
 	}
-	finish := d.store.Finish
 	if work.Commit == "" && d.mergedByHand(ctx, b) {
-		finish, work = d.store.FinishMerged, bead.Work{Commit: b.Commit, Base: b.Flow.Base}
+		finished, err := d.store.FinishMerged(ctx, b, in.Summary, bead.Work{Commit: b.Commit, Base: b.Flow.Base})
+		return d.rereadOne(ctx, finished, err)
 	}
-	finished, err := finish(ctx, b, in.Summary, work)
+	finished, err := d.store.Finish(ctx, b, in.Summary, work, store.Details{Subject: in.Subject, Explanation: in.Explain})
 	return d.rereadOne(ctx, finished, err)
 }
 
