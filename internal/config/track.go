@@ -33,6 +33,8 @@ type Track struct {
 	Dir          string        `json:"dir"` // where Setup and Test run, from the repository's root
 	Setup        string        `json:"setup"`
 	Test         string        `json:"test"`
+	Results      string        `json:"results"` // a pattern, from Dir, for the JUnit XML files that Test and Retest write
+	Retest       string        `json:"retest"`  // runs only the tests in $RY_TESTS
 	Workflow     bead.Workflow `json:"workflow,omitzero"`
 	Agent        Agent         `json:"agent,omitzero" yamlfile:"flat"`
 }
@@ -95,7 +97,7 @@ func (c *Config) TracksFor(own string, paths []string) []Track {
 }
 
 func (t *Track) fillDefaults(at yamlfile.Value) {
-	trim(&t.Name, &t.Language, &t.Dir, &t.Setup, &t.Test, &t.Agent.Model)
+	trim(&t.Name, &t.Language, &t.Dir, &t.Setup, &t.Test, &t.Results, &t.Retest, &t.Agent.Model)
 	t.Dir = path.Clean(t.Dir)
 	t.Test = cmp.Or(t.Test, defaultTest(t.Language))
 	if strings.EqualFold(t.Test, NoTest) {
@@ -143,6 +145,7 @@ func (k *checker) track(at yamlfile.Value, t Track) {
 	case !filepath.IsLocal(t.Dir) || strings.HasPrefix(t.Dir, "~") || strings.Contains(t.Dir, `\`):
 		k.fail(at.Key("dir"), "dir %q is not a folder inside the repository; write its path from the root, such as apps/web", t.Dir)
 	}
+	k.results(at.Key("results"), t)
 	k.count(at, "engine_slots", t.EngineSlots, maxSlots)
 	k.patterns(at.Key("file_patterns"), t.FilePatterns)
 }

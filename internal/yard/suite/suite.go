@@ -9,10 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"railyard/internal/config"
 	"railyard/internal/git/repo"
+	"railyard/internal/rules/testreport"
 	"railyard/internal/sys/clock"
+	"railyard/internal/sys/ports"
 	"railyard/internal/sys/proc"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/yard"
@@ -39,6 +42,8 @@ type Place struct {
 	Path   string    // the checkout's root
 	Record string    // for proc.Sweep
 	Output io.Writer // may be nil
+	// Ports is the lease that the commands get. Without one, each command takes its own.
+	Ports *ports.Lease
 }
 
 // Failure is a command that did not exit with 0.
@@ -48,6 +53,11 @@ type Failure struct {
 	Code           int
 	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
 	Output         string // the end of it, with secrets masked
+
+	// Tests are the tests that failed. It is empty if they are not known by name, as after a build error.
+	Tests []testreport.Failed
+	// Narrowable says that Options.Only can run these tests alone.
+	Narrowable bool
 }
 
 func (f *Failure) Error() string {
@@ -73,7 +83,12 @@ func (r Runner) Run(ctx context.Context, scratch *repo.Scratch, c repo.Commit, t
 	if err := scratch.Checkout(ctx, c, o.Cold); err != nil {
 		return err
 	}
-	p := Place{Path: scratch.Path(), Record: scratch.Record(), Output: o.Output}
+	lease, err := ports.Take()
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	p := Place{Path: scratch.Path(), Record: scratch.Record(), Output: o.Output, Ports: lease}
 	if err := r.Setup(ctx, p, t); err != nil || t.Test == config.NoTest {
 		return err
 	}
@@ -82,7 +97,7 @@ func (r Runner) Run(ctx context.Context, scratch *repo.Scratch, c repo.Commit, t
 	if t.Setup != "" {
 		installed, _ = scratch.Installed(ctx)
 	}
-	if err := r.run(ctx, p, t, t.Test); err != nil {
+	if err := r.test(ctx, p, t, o); err != nil {
 		return err
 	}
 	if o.Passed != nil {
@@ -97,6 +112,13 @@ type Options struct {
 	Output io.Writer // may be nil
 	// Passed, if set, is given a function that keeps the caches for the next run in this checkout.
 	Passed func(keepCaches func())
+	// Only, if set, names the tests to run, which may have failed on another commit. Those that this commit lacks count as
+	// passing. More than these may run, up to the whole suite, and a pass never shows that the whole suite passes.
+	Only []testreport.Test
+	// Ran, if set, is given the tests that ran in a whole suite that passed, if the suite names them all.
+	Ran func([]testreport.Test)
+	// Summarized, if set, is called after a whole suite has passed.
+	Summarized func(Summary)
 }
 
 // Setup runs a track's setup, if it has one.
@@ -107,7 +129,7 @@ func (r Runner) Setup(ctx context.Context, p Place, t config.Track) error {
 	return r.run(ctx, p, t, t.Setup)
 }
 
-func (r Runner) run(ctx context.Context, p Place, t config.Track, command string) error {
+func (r Runner) run(ctx context.Context, p Place, t config.Track, command string, env ...string) error {
 	c, dir := r.Settings.Config(), filepath.Join(p.Path, t.Dir)
 	failure := &Failure{Track: t.Name, Command: command}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
@@ -118,6 +140,13 @@ func (r Runner) run(ctx context.Context, p Place, t config.Track, command string
 	if err != nil {
 		return err
 	}
+	if p.Ports == nil {
+		if p.Ports, err = ports.Take(); err != nil {
+			return err
+		}
+		defer p.Ports.Release()
+	}
+	env = slices.Concat(confine.Environ(c.AgentFor(config.RoleDeveloper, t.Name).Env), p.Ports.Env(), env)
 	tail := &tailWriter{}
 	output := io.Writer(tail)
 	if p.Output != nil {
@@ -127,7 +156,7 @@ func (r Runner) run(ctx context.Context, p Place, t config.Track, command string
 	defer cancel()
 	exit, err := proc.Run(limited, proc.Spec{
 		Argv: []string{"sh", "-c", command}, Dir: dir, Record: p.Record, Wrapper: wrapper, Stdout: output, Stderr: output,
-		Env: append(confine.Environ(c.AgentFor(config.RoleDeveloper, t.Name).Env), "CI=true", "RY_CHECKOUT="+c.Dir(), "PWD="+dir),
+		Env: append(env, "CI=true", "RY_CHECKOUT="+c.Dir(), "PWD="+dir),
 	})
 	failure.Code, failure.Output = exit.Code, r.Secrets.Mask(tail.String())
 	switch {
