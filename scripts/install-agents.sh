@@ -10,6 +10,8 @@ pinned='
 @anthropic-ai/claude-code 2.1.358 @anthropic-ai/claude-code-*/claude
 @openai/codex 0.177.3 @openai/codex-*/vendor/*/bin/codex
 @google/gemini-cli 0.72.0 @google/gemini-cli/bundle/gemini.js
+opencode-ai 1.19.5 opencode-*/bin/opencode
+@github/copilot 1.0.102 @github/copilot-*/copilot
 '
 
 missing() {

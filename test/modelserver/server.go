@@ -73,6 +73,7 @@ func StartFunc(t testing.TB, script func(Request) Step) *Server {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.handler(anthropic{}))
 	mux.Handle("POST /v1/responses", s.handler(openAI{}))
+	mux.Handle("POST /v1/chat/completions", s.handler(chat{}))
 	mux.Handle("POST /v1beta/models/{call}", s.handler(google{}))
 	listener := httptest.NewServer(mux)
 	s.URL = listener.URL
