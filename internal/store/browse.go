@@ -21,33 +21,84 @@ type Search struct {
 	Status  bead.Status // open includes the claimable ones, unless Unready is set
 	Unready bool
 	Before  string // only beads older than this one
-	Limit   int
+	// ByFinish puts the beads that finished last first. It goes with a finished Status, and not with Before.
+	ByFinish bool
+	Limit    int
 }
 
 // Search lists beads, newest first.
 func (s *Store) Search(ctx context.Context, f Search) ([]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
-		query := f.narrow(db.Model(&Bead{}))
-		if f.Before != "" {
-			last, err := newGraph(db).resolve(f.Before)
-			if err != nil {
-				return err
-			}
-			query = query.Where("seq < ?", last.Seq)
+		query, err := f.query(db)
+		if err != nil {
+			return err
 		}
 		// Dolt sorts and filters whole rows slowly, so it gets to see only their ids.
 		var ids []string
 		if err := query.Limit(f.Limit).Pluck("id", &ids).Error; err != nil {
 			return err
 		}
-		found, err := findIn[*Bead](db, "id", ids)
-		if err != nil {
-			return err
-		}
-		slices.SortFunc(found, func(a, b *Bead) int { return int(b.Seq - a.Seq) })
-		*beads = orEmpty(found)
-		return annotate(db, found)
+		*beads, err = annotatedInOrder(db, ids)
+		return err
 	})
+}
+
+// SearchLinked is Search among the beads that have a parent or a blocker.
+func (s *Store) SearchLinked(ctx context.Context, f Search) ([]*Bead, error) {
+	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
+		var ids []string
+		for len(ids) < f.Limit {
+			query, err := f.query(db)
+			if err != nil {
+				return err
+			}
+			var page []*Bead
+			if err := query.Select("id", "parent").Limit(batchIDs).Find(&page).Error; err != nil {
+				return err
+			}
+			deps, err := depsOf(db.Where("type = ?", bead.Blocks), idsOf(page))
+			if err != nil {
+				return err
+			}
+			for _, b := range page {
+				if b.Parent != "" || slices.ContainsFunc(deps, func(d BeadDep) bool { return d.Bead == b.ID }) {
+					ids = append(ids, b.ID)
+				}
+				f.Before = b.ID
+			}
+			if len(page) < batchIDs {
+				break
+			}
+		}
+		found, err := annotatedInOrder(db, ids[:min(len(ids), f.Limit)])
+		*beads = found
+		return err
+	})
+}
+
+func annotatedInOrder(db *gorm.DB, ids []string) ([]*Bead, error) {
+	found, err := findIn[*Bead](db, "id", ids)
+	if err != nil {
+		return nil, err
+	}
+	place := map[string]int{}
+	for i, id := range ids {
+		place[id] = i
+	}
+	slices.SortFunc(found, func(a, b *Bead) int { return place[a.ID] - place[b.ID] })
+	return orEmpty(found), annotate(db, found)
+}
+
+func (f Search) query(db *gorm.DB) (*gorm.DB, error) {
+	query := f.narrow(db.Model(&Bead{}))
+	if f.Before == "" {
+		return query, nil
+	}
+	last, err := newGraph(db).resolve(f.Before)
+	if err != nil {
+		return nil, err
+	}
+	return query.Where("seq < ?", last.Seq), nil
 }
 
 func (f Search) narrow(query *gorm.DB) *gorm.DB {
@@ -65,6 +116,9 @@ func (f Search) narrow(query *gorm.DB) *gorm.DB {
 			query = query.Where("NOT ready")
 		}
 		return query.Where("status IN ?", []bead.Status{bead.Open, bead.Ready}).Order("seq DESC")
+	}
+	if f.ByFinish {
+		return query.Where("status = ?", f.Status).Order("finished_at DESC, seq DESC")
 	}
 	return query.Where("status = ?", f.Status).Order("status DESC, seq DESC")
 }
@@ -137,15 +191,44 @@ func (s *Store) LandingTimes(ctx context.Context, since time.Time) ([]time.Time,
 	})
 }
 
-// CostByDay sums the known costs of runs for each local date from the first on.
-func (s *Store) CostByDay(ctx context.Context, first string) (map[string]float64, error) {
-	return read(ctx, s, func(db *gorm.DB, costs *map[string]float64) error {
-		var days []Run
-		err := db.Select("day, COALESCE(SUM(cost_usd), 0) AS cost_usd").Where("day >= ?", first).Group("day").Find(&days).Error
-		*costs = map[string]float64{}
-		for _, r := range days {
-			(*costs)[r.Day] = *r.CostUSD
+// unknownCosts counts, in SQL, the runs whose agent was started and whose cost is not known.
+const unknownCosts = "CAST(COALESCE(SUM(launched AND cost_usd IS NULL), 0) AS SIGNED)"
+
+// DayCost is what the runs of one local date have cost.
+type DayCost struct {
+	Day     string
+	CostUSD float64 // of the runs whose cost is known
+	Unknown int     // the other runs
+}
+
+// CostByDay sums the costs of runs for each local date from the first on.
+func (s *Store) CostByDay(ctx context.Context, first string) (map[string]DayCost, error) {
+	return read(ctx, s, func(db *gorm.DB, costs *map[string]DayCost) error {
+		var days []DayCost
+		err := db.Model(&Run{}).Select("day, COALESCE(SUM(cost_usd), 0) AS cost_usd, "+unknownCosts+" AS `unknown`").Where("day >= ?", first).Group("day").Scan(&days).Error
+		*costs = map[string]DayCost{}
+		for _, day := range days {
+			(*costs)[day.Day] = day
 		}
 		return err
+	})
+}
+
+// Correspondence lists what the person has sent or been sent, newest first, and only those older than the message
+// before, if given.
+func (s *Store) Correspondence(ctx context.Context, before string, limit int) ([]Message, error) {
+	return read(ctx, s, func(db *gorm.DB, messages *[]Message) error {
+		query := db.Where("recipient IN ? OR sender = ?", []string{Human, Broadcast}, Human)
+		if before != "" {
+			last, err := findMessage(db, before)
+			if err != nil {
+				return err
+			}
+			query = query.Where("seq < ?", last.Seq)
+		}
+		if err := query.Order("seq DESC").Limit(limit).Find(messages).Error; err != nil {
+			return err
+		}
+		return addReceipts(db, *messages)
 	})
 }

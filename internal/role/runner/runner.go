@@ -160,7 +160,7 @@ func (s *Session) answer(request agentrpc.Request) agentrpc.Reply {
 
 func (s *Session) observe(e agent.Event) {
 	line := e.Line()
-	if line != "" || e.Raw != "" {
+	if line != "" || e.Raw != "" || e.Kind == agent.Output {
 		s.job.Log.Add(store.LogKind(e.Kind), line, e.Raw)
 	}
 	s.job.Show(line)

@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/ops"
 )
 
@@ -122,6 +124,9 @@ func (a *app) drawCleanings(cleanings []ops.Cleaning) {
 			a.done("Removed %s (%s)", bold.of(c.Bead), size(c.Bytes))
 		case c.Skipped == "":
 			a.line("Would remove %s (%s)", bold.of(c.Bead), size(c.Bytes))
+			if len(c.Ignored) > 0 {
+				a.line("  with the ignored %s", safetext.Short(strings.Join(c.Ignored, ", "), 400))
+			}
 		default:
 			a.line("Kept %s: %s", bold.of(c.Bead), c.Skipped)
 		}

@@ -57,7 +57,7 @@ func (d *Service) fill(ctx context.Context, c *Column, track string, counts stor
 		case status == bead.Ready:
 			beads, err = d.ready(ctx, ReadyArgs{track, limit})
 		default:
-			beads, err = d.store.Search(ctx, store.Search{Track: track, Status: status, Unready: true, Limit: min(n, limit)})
+			beads, err = d.store.Search(ctx, store.Search{Track: track, Status: status, Unready: true, ByFinish: status.Finished(), Limit: min(n, limit)})
 		}
 		if err != nil {
 			return err
@@ -68,40 +68,73 @@ func (d *Service) fill(ctx context.Context, c *Column, track string, counts stor
 }
 
 // Search lists the newest beads that match.
-func (d *Service) Search(ctx context.Context, f store.Search) (_ []*bead.Bead, err error) {
-	f.Track, err = d.trackName(ctx, f.Track)
-	if err != nil {
-		return nil, err
-	}
-	f.Parent, err = d.fullID(ctx, f.Parent)
+func (d *Service) Search(ctx context.Context, f store.Search) ([]*bead.Bead, error) {
+	f, err := d.spellOut(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	return d.store.Search(ctx, f)
 }
 
-// Graph lists the newest beads that match, and then the other beads that block them.
+// spellOut gives a search the full names of its track and parent.
+func (d *Service) spellOut(ctx context.Context, f store.Search) (_ store.Search, err error) {
+	f.Track, err = d.trackName(ctx, f.Track)
+	if err != nil {
+		return f, err
+	}
+	f.Parent, err = d.fullID(ctx, f.Parent)
+	return f, err
+}
+
+// Graph lists the newest beads that match, and older ones until f.Limit of them have a parent or a blocker. After those
+// come the other beads that block or contain them.
 func (d *Service) Graph(ctx context.Context, f store.Search) ([]*bead.Bead, error) {
-	beads, err := d.Search(ctx, f)
+	f, err := d.spellOut(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	blockers, listed := []string{}, map[string]bool{}
-	for _, b := range beads {
-		listed[b.ID] = true
+	beads, err := d.store.Search(ctx, f)
+	if err != nil {
+		return nil, err
 	}
-	for _, b := range beads {
-		for _, id := range b.BlockedBy {
-			if !listed[id] && len(blockers) < f.Limit {
-				listed[id], blockers = true, append(blockers, id)
-			}
+	rest := f
+	rest.Limit = len(slices.DeleteFunc(slices.Clone(beads), func(b *bead.Bead) bool { return b.Parent != "" || len(b.BlockedBy) > 0 }))
+	if len(beads) == f.Limit && rest.Limit > 0 {
+		rest.Before = beads[len(beads)-1].ID
+		older, err := d.store.SearchLinked(ctx, rest)
+		if err != nil {
+			return nil, err
 		}
+		beads = append(beads, older...)
 	}
-	if len(blockers) == 0 {
+	others := neighbours(beads)
+	if len(others) == 0 {
 		return beads, nil
 	}
-	more, err := d.store.Beads(ctx, store.Filter{IDs: blockers})
+	more, err := d.store.Beads(ctx, store.Filter{IDs: others[:min(len(others), f.Limit)]})
 	return append(beads, more...), err
+}
+
+// neighbours lists the parents and then the blockers of some beads, unless they are among those beads.
+func neighbours(beads []*bead.Bead) []string {
+	var parents, blockers []string
+	listed := map[string]bool{"": true}
+	for _, b := range beads {
+		listed[b.ID], parents, blockers = true, append(parents, b.Parent), append(blockers, b.BlockedBy...)
+	}
+	var others []string
+	for _, id := range slices.Concat(parents, blockers) {
+		if !listed[id] {
+			listed[id], others = true, append(others, id)
+		}
+	}
+	return others
+}
+
+// Correspondence lists what the person has sent or been sent, newest first, and only those older than the message
+// before, if given.
+func (d *Service) Correspondence(ctx context.Context, before string, limit int) ([]store.Message, error) {
+	return d.store.Correspondence(ctx, before, limit)
 }
 
 // RecentRuns lists the newest runs first: of one bead or all, and only those older than the run before, if given.

@@ -93,11 +93,12 @@ func (d *Service) UntitledCosts(ctx context.Context, by Grouping, since time.Tim
 		if !r.Launched {
 			continue
 		}
-		key := by.key(r, beads)
-		if _, seen := index[key]; !seen {
-			index[key], groups = len(groups), append(groups, Cost{Key: key})
+		for _, key := range by.keys(r, beads) {
+			if _, seen := index[key]; !seen {
+				index[key], groups = len(groups), append(groups, Cost{Key: key})
+			}
+			groups[index[key]].add(r)
 		}
-		groups[index[key]].add(r)
 		total.add(r)
 	}
 	return groups, total, nil
@@ -122,17 +123,27 @@ func (d *Service) TitleCosts(ctx context.Context, by Grouping, groups []Cost) er
 
 func (g Grouping) folded() Grouping { return Grouping(strings.ToLower(string(g))) }
 
-// key is the group of a run; "" if it belongs to none.
-func (g Grouping) key(r store.Run, beads map[string]*bead.Bead) string {
+// keys are the groups of a run. It counts for every epic above its bead, so the groups of nested epics overlap.
+func (g Grouping) keys(r store.Run, beads map[string]*bead.Bead) (keys []string) {
+	if g != ByEpic {
+		return []string{g.key(r)}
+	}
+	for b := beads[r.Bead]; b != nil; b = beads[b.Parent] {
+		if b.Type == bead.Epic {
+			keys = append(keys, b.ID)
+		}
+	}
+	if keys == nil {
+		return []string{""}
+	}
+	return keys
+}
+
+// key is the one group of a run; "" if it belongs to none.
+func (g Grouping) key(r store.Run) string {
 	switch g {
 	case ByBead:
 		return r.Bead
-	case ByEpic:
-		b := beads[r.Bead]
-		for b != nil && b.Type != bead.Epic {
-			b = beads[b.Parent]
-		}
-		return cmp.Or(b, &bead.Bead{}).ID
 	case ByTrack:
 		return r.Track
 	case ByRole:

@@ -30,7 +30,8 @@ type Overview struct {
 type Day struct {
 	Date     string  `json:"date"`
 	Landings int     `json:"landings"`
-	CostUSD  float64 `json:"cost_usd"`
+	CostUSD  float64 `json:"cost_usd"`     // of the runs whose cost is known
+	Unknown  int     `json:"unknown_runs"` // the other runs
 }
 
 // Overview reads the newest of the beads that wait for a person, the merge queue, two weeks' figures and the last events.
@@ -79,7 +80,7 @@ func (d *Service) DailySpend(ctx context.Context, n int) ([]Day, error) {
 	costs, err := d.store.CostByDay(ctx, date(0))
 	days := make([]Day, n)
 	for i := range days {
-		days[i] = Day{Date: date(i), CostUSD: costs[date(i)]}
+		days[i] = Day{Date: date(i), CostUSD: costs[date(i)].CostUSD, Unknown: costs[date(i)].Unknown}
 	}
 	return days, err
 }

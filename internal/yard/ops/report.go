@@ -3,13 +3,10 @@ package ops
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/bead"
-	"railyard/internal/rules/claim"
 	"railyard/internal/store"
 )
 
@@ -70,50 +67,18 @@ func (d *Service) needsPerson(ctx context.Context) ([]Reason, error) {
 			needs = append(needs, Reason{Message: a.Message, Remedy: Remedy(a)})
 		}
 	}
-	stopped, err := d.store.Beads(ctx, store.Filter{Statuses: []bead.Status{bead.Review, bead.Blocked, bead.Claimed, bead.InProgress}})
+	stopped, err := d.store.Beads(ctx, store.Filter{Statuses: []bead.Status{bead.Review, bead.Blocked}})
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range stopped {
-		if !b.Status.Taken() || yard.orphaned(b) && !yard.Running {
-			needs = append(needs, about(b, ownReasons(b, yard)[0]))
-		}
+		needs = append(needs, about(b, ownReasons(b, yard)[0]))
 	}
-	stuck, err := d.stuckTracks(ctx, yard)
-	needs = append(needs, stuck...)
-	if yard.Paused {
-		needs = append(needs, Reason{Message: "the yard is paused", Remedy: "`ry resume`"})
-	}
-	if n := yard.Beads[bead.Draft]; n > 0 {
-		needs = append(needs, Reason{Message: fmt.Sprintf("drafts wait to be published (%d)", n), Remedy: "`ry bead drafts`, then `ry bead publish --all`"})
-	}
-	if n := yard.Messages[store.Human]; n > 0 {
-		needs = append(needs, Reason{Message: fmt.Sprintf("you have unread messages (%d)", n), Remedy: "`ry inbox`"})
+	others, err := d.OtherNeeds(ctx, yard)
+	for _, need := range others {
+		needs = append(needs, need.Reason)
 	}
 	return needs, err
-}
-
-// stuckTracks explains the first ready bead of each track, if it needs a person for a reason that no other line of the report names.
-func (d *Service) stuckTracks(ctx context.Context, yard YardStatus) (needs []Reason, err error) {
-	for _, track := range slices.Sorted(maps.Keys(yard.Tracks)) {
-		if yard.Tracks[track][bead.Ready] == 0 {
-			continue
-		}
-		first, err := d.store.ReadyBeads(ctx, []string{track}, 1)
-		if err != nil || len(first) == 0 {
-			return needs, err
-		}
-		against, err := d.store.ReasonsAgainst(ctx, first[0], d.Yard.Settings.ClaimRequest)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range against {
-			if r.Kind == claim.UnknownTrack || r.Kind == claim.ReviewFull {
-				needs = append(needs, about(first[0], explain(first[0], r)))
-			}
-		}
-	}
-	return needs, nil
 }
 
 // about names the bead in a reason that is shown beside those of other beads.

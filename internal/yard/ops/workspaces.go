@@ -118,6 +118,8 @@ type Cleaning struct {
 	Workspace
 	Removed bool   `json:"removed"`
 	Skipped string `json:"skipped"` // why it stays
+	// Ignored lists the files and folders that go with it and are saved nowhere, because git ignores them.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // CleanWorkspaces removes the workspaces that are due, or else the named ones, whether due or not.
@@ -150,6 +152,21 @@ func (d *Service) CleanWorkspaces(ctx context.Context, ids []string, dryRun bool
 	}
 	if dryRun {
 		return done, nil
+	}
+	return done, d.watchDiskUse(ctx, done)
+}
+
+// CleanListed is CleanWorkspaces for a list that a dry run gave. It removes nothing that is not listed, passes over
+// what has gone since, and unless named is set keeps what is no longer due.
+func (d *Service) CleanListed(ctx context.Context, listed []string, named bool) ([]Cleaning, error) {
+	done := []Cleaning{}
+	for _, id := range listed {
+		switch c, err := d.clean(ctx, id, named, false); {
+		case err == nil:
+			done = append(done, c)
+		case !errors.Is(err, store.ErrNotFound):
+			return done, err
+		}
 	}
 	return done, d.watchDiskUse(ctx, done)
 }
@@ -200,7 +217,7 @@ func (d *Service) clean(ctx context.Context, id string, named, dryRun bool) (c C
 	}
 	c.Skipped = d.describe(b).whyKept(named)
 	if c.Skipped == "" {
-		c.Skipped = remove(ctx, w, dryRun)
+		c.Ignored, c.Skipped = remove(ctx, w, dryRun)
 	}
 	c.Removed = c.Skipped == "" && !dryRun
 	return c, nil
@@ -222,16 +239,19 @@ func (w Workspace) whyKept(named bool) string {
 	return ""
 }
 
-// remove returns why a workspace has to stay, or "".
-func remove(ctx context.Context, w *repo.Workspace, dryRun bool) string {
+// remove returns the ignored files that go with a workspace, or else why it has to stay.
+func remove(ctx context.Context, w *repo.Workspace, dryRun bool) (ignored []string, whyKept string) {
 	unsaved, err := w.Unsaved(ctx)
+	if err == nil && unsaved == "" {
+		ignored, err = w.IgnoredFiles(ctx)
+	}
 	if err == nil && unsaved == "" && !dryRun {
 		err = w.Remove(ctx)
 	}
 	if err != nil {
-		return fmt.Sprint("its work could not be made safe: ", err)
+		return nil, fmt.Sprint("its work could not be made safe: ", err)
 	}
-	return unsaved
+	return ignored, unsaved
 }
 
 func diskUse(dirs ...string) (bytes int64) {
