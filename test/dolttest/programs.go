@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -34,7 +34,7 @@ var environment = os.Environ()
 var goProgram, _ = exec.LookPath("go")
 
 var built = sync.OnceValues(func() (string, error) {
-	dir := filepath.Join(root(), ".tools", "test-bin")
+	dir := filepath.Join(Root(), ".tools", "test-bin")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -45,7 +45,7 @@ var built = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	build := exec.Command(goProgram, "build", "-buildvcs=false", "-tags=gms_pure_go", "-ldflags=-s -w", "-o", dir, "./cmd/...")
-	build.Dir, build.Env = root(), environment
+	build.Dir, build.Env = Root(), environment
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
@@ -62,11 +62,17 @@ func dependOnSource() {
 
 var readSource = sync.OnceFunc(func() {
 	for _, source := range []string{"go.mod", "cmd", "internal"} {
-		_ = filepath.WalkDir(filepath.Join(root(), source), func(string, fs.DirEntry, error) error { return nil })
+		_ = filepath.WalkDir(filepath.Join(Root(), source), func(string, fs.DirEntry, error) error { return nil })
 	}
 })
 
-func root() string {
-	_, source, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(source), "..", "..")
-}
+// Root is the project's folder. It is looked up before any test can change the working folder.
+func Root() string { return root }
+
+var root = func() string {
+	module, err := exec.Command(goProgram, "env", "GOMOD").Output()
+	if err != nil {
+		log.Fatal("the project's folder is not known: ", err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(module)))
+}()

@@ -5,9 +5,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/stretchr/testify/require"
+
+	"railyard/test/dolttest"
 )
 
 // FreePort is a loopback port on which nothing listens.
@@ -41,8 +42,7 @@ func (y *Yard) Serve(program string, args ...string) {
 // the yard's kubectl at it. No pod runs there. The function that it returns runs kubectl.
 func (y *Yard) StartKubernetes(cert, key string) func(args ...string) string {
 	y.T.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	bin := filepath.Join(filepath.Dir(source), "..", "..", ".tools", "kubernetes", "bin")
+	bin := filepath.Join(dolttest.Root(), ".tools", "kubernetes", "bin")
 	if _, err := os.Stat(filepath.Join(bin, "kube-apiserver")); err != nil {
 		y.T.Skip("needs a Kubernetes API server: install micromamba, and run scripts/install-kubernetes.sh")
 	}
