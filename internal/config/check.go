@@ -93,6 +93,7 @@ func (k *checker) ranges() {
 		k.fail(heartbeat.Key("stale"), "stale (%s) must be longer than interval (%s), or live engines would count as dead; set it to several intervals", h.Stale, h.Interval)
 	}
 	k.count(limits, "attempts", k.Limits.Attempts, 1000)
+	k.count(limits, "conflicts", k.Limits.Conflicts, 1000)
 	k.count(limits, "cycles", k.Limits.Cycles, 1000)
 	k.count(limits, "iterations", k.Limits.Iterations, 100_000)
 	k.count(limits, "step_failures", k.Limits.StepFailures, 1000)
@@ -109,6 +110,7 @@ func (k *checker) ranges() {
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)
 	k.count(k.root.Key("merge"), "batch", k.Merge.Batch, 1000)
+	k.count(k.root.Key("merge"), "slots", k.Merge.Slots, 64)
 	k.amount(k.root.Key("merge"), "max_file_mb", k.Merge.MaxFileMB)
 	k.length(logs, "retention", k.Logs.Retention)
 	k.count(logs, "run_mb", k.Logs.RunMB, 1024)

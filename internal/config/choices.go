@@ -44,6 +44,18 @@ const (
 // Choices lists the values that a file may give.
 func (MergeMode) Choices() []string { return names(ModePush, ModeManual, ModePR) }
 
+// MergeMethod is the shape that a landing has in the base's history.
+type MergeMethod string
+
+// The merge methods.
+const (
+	MethodMerge  MergeMethod = "merge"  // a merge commit, with the agent's commits behind it
+	MethodSquash MergeMethod = "squash" // one ordinary commit
+)
+
+// Choices lists the values that a file may give.
+func (MergeMethod) Choices() []string { return names(MethodMerge, MethodSquash) }
+
 // Orchestrator is what keeps a started yard's processes running.
 type Orchestrator string
 

@@ -14,6 +14,7 @@ import (
 	"railyard/internal/config/yamlfile"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/budget"
+	"railyard/internal/rules/claim"
 )
 
 // Config is a checked railyard.yaml with its defaults filled in.
@@ -26,6 +27,7 @@ type Config struct {
 	Dolt         *Dolt                   `json:"dolt,omitzero"` // nil for a private embedded server
 	Agent        Agent                   `json:"agent"`
 	Tracks       []Track                 `json:"tracks"`
+	ClaimOrder   claim.Order             `json:"claim_order"`
 	Heartbeat    Heartbeat               `json:"heartbeat"`
 	Limits       Limits                  `json:"limits"`
 	Merge        Merge                   `json:"merge"`
@@ -76,6 +78,7 @@ type Heartbeat struct {
 // Limits bounds the effort spent on one bead.
 type Limits struct {
 	Attempts     int      `json:"attempts"`
+	Conflicts    int      `json:"conflicts"`
 	Cycles       int      `json:"cycles"`
 	Iterations   int      `json:"iterations"`
 	StepFailures int      `json:"step_failures"`
@@ -87,6 +90,9 @@ type Limits struct {
 // Merge says how finished beads land.
 type Merge struct {
 	Mode      MergeMode    `json:"mode"`
+	Method    MergeMethod  `json:"method"`
+	Slots     int          `json:"slots"` // suites that may run at once
+	Stack     bool         `json:"stack"` // a bead may start on blockers that wait in the merge queue
 	Batch     int          `json:"batch"`
 	Protected []string     `json:"protected"`
 	Clean     bool         `json:"clean"`       // wipe ignored files before each merge test
@@ -155,6 +161,9 @@ func (c *Config) Database() string {
 func (c *Config) MergeGate() bool {
 	return c.Merge.Mode == ModeManual || slices.Contains(c.Workflow.Gates, bead.GateMerge)
 }
+
+// Stacks reports whether a bead may start on blockers that wait in the merge queue. A pull request holds one bead, so it cannot.
+func (c *Config) Stacks() bool { return c.Merge.Stack && c.Merge.Mode != ModePR }
 
 // Protects reports whether merge.protected covers path, which is relative to the
 // repository's root.

@@ -12,6 +12,7 @@ import (
 	"railyard/internal/config/yamlfile"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/budget"
+	"railyard/internal/rules/claim"
 )
 
 var fileLimits = yamlfile.Limits{MB: 1, Items: 1000}
@@ -68,10 +69,12 @@ func Parse(path string, data []byte) (*Config, error) {
 // defaults holds what does not depend on other keys. The file is read over it.
 func defaults() *Config {
 	return &Config{
-		Agent:     Agent{Runtime: agent.Claude, Env: []string{}, Billing: BillingAuto},
-		Heartbeat: Heartbeat{Interval: Duration{10 * time.Second}, Stale: Duration{time.Minute}},
+		Agent:      Agent{Runtime: agent.Claude, Env: []string{}, Billing: BillingAuto},
+		ClaimOrder: claim.ByAge,
+		Heartbeat:  Heartbeat{Interval: Duration{10 * time.Second}, Stale: Duration{time.Minute}},
 		Limits: Limits{
 			Attempts:     3,
+			Conflicts:    10,
 			Cycles:       5,
 			Iterations:   500,
 			StepFailures: 3,
@@ -79,7 +82,7 @@ func defaults() *Config {
 			Tool:         Duration{30 * time.Minute},
 			Test:         Duration{30 * time.Minute},
 		},
-		Merge:        Merge{Mode: ModePush, Batch: 32, Protected: []string{}, Fence: true, Guard: []bead.Guard{}, MaxFileMB: 5},
+		Merge:        Merge{Mode: ModePush, Method: MethodMerge, Slots: 1, Batch: 32, Protected: []string{}, Fence: true, Guard: []bead.Guard{}, MaxFileMB: 5},
 		GitHub:       defaultGitHub,
 		Prices:       map[string]budget.Price{},
 		Logs:         Logs{Retention: Duration{14 * day}, RunMB: 20},

@@ -32,9 +32,11 @@ type Track struct {
 	SystemPrompt string        `json:"system_prompt"`
 	Dir          string        `json:"dir"` // where Setup and Test run, from the repository's root
 	Setup        string        `json:"setup"`
+	Check        string        `json:"check"` // a quick command that must pass before a bead joins the merge queue
 	Test         string        `json:"test"`
 	Results      string        `json:"results"` // a pattern, from Dir, for the JUnit XML files that Test and Retest write
 	Retest       string        `json:"retest"`  // runs only the tests in $RY_TESTS
+	Preview      string        `json:"preview"` // what `ry try` runs
 	Workflow     bead.Workflow `json:"workflow,omitzero"`
 	Agent        Agent         `json:"agent,omitzero" yamlfile:"flat"`
 }
@@ -97,7 +99,7 @@ func (c *Config) TracksFor(own string, paths []string) []Track {
 }
 
 func (t *Track) fillDefaults(at yamlfile.Value) {
-	trim(&t.Name, &t.Language, &t.Dir, &t.Setup, &t.Test, &t.Results, &t.Retest, &t.Agent.Model)
+	trim(&t.Name, &t.Language, &t.Dir, &t.Setup, &t.Check, &t.Preview, &t.Test, &t.Results, &t.Retest, &t.Agent.Model)
 	t.Dir = path.Clean(t.Dir)
 	t.Test = cmp.Or(t.Test, defaultTest(t.Language))
 	if strings.EqualFold(t.Test, NoTest) {

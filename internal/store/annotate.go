@@ -20,6 +20,7 @@ func annotate(db *gorm.DB, beads []*Bead) error {
 	for _, b := range beads {
 		index[b.ID], b.BlockedBy, b.RelatesTo = b, []string{}, []string{}
 		b.Subject, b.Findings, b.Explanation = b.Flow.Subject, orEmpty(b.Flow.Findings), b.Flow.Explanation
+		b.StackedOn, b.Conflicts, b.FailedTests = b.Flow.Stack.IDs(), b.Flow.Conflicts, orEmpty(b.Flow.FailedTests)
 		if b.Claims > 0 {
 			tried = append(tried, b.ID)
 		}

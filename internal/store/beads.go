@@ -70,17 +70,17 @@ func hasStatus(db *gorm.DB, statuses []bead.Status) *gorm.DB {
 }
 
 // ReadyBeads lists the claimable beads of these tracks in claim order.
-func (s *Store) ReadyBeads(ctx context.Context, tracks []string, limit int) ([]*Bead, error) {
+func (s *Store) ReadyBeads(ctx context.Context, tracks []string, order claim.Order, limit int) ([]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, beads *[]*Bead) error {
 		*beads = []*Bead{}
 		for _, track := range tracks {
 			var found []*Bead
-			if err := inClaimOrder(db, track).Limit(cmp.Or(limit, -1)).Find(&found).Error; err != nil {
+			if err := inClaimOrder(db, track, order).Limit(cmp.Or(limit, -1)).Find(&found).Error; err != nil {
 				return err
 			}
 			*beads = append(*beads, found...)
 		}
-		slices.SortFunc(*beads, claim.Order)
+		slices.SortFunc(*beads, order.Compare)
 		if limit > 0 && len(*beads) > limit {
 			*beads = (*beads)[:limit]
 		}
@@ -88,9 +88,13 @@ func (s *Store) ReadyBeads(ctx context.Context, tracks []string, limit int) ([]*
 	})
 }
 
-// inClaimOrder names every column of the index, or Dolt would sort all rows.
-func inClaimOrder(db *gorm.DB, track string) *gorm.DB {
-	return db.Model(&Bead{}).Where("ready = 1 AND track = ?", track).Order("ready, track, priority, seq")
+// inClaimOrder names every column of an index, or Dolt would sort all rows.
+func inClaimOrder(db *gorm.DB, track string, order claim.Order) *gorm.DB {
+	ready := db.Model(&Bead{}).Where("ready = 1 AND track = ?", track)
+	if order == claim.ByChain {
+		return ready.Order("ready, track, priority, chain_rank, seq")
+	}
+	return ready.Order("ready, track, priority, seq")
 }
 
 // Waits reads a bead together with what holds it back.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
 )
 
 func TestTextIsStoredWhole(t *testing.T) {
@@ -89,8 +90,8 @@ func TestListsFilterAndKeepTheirOrder(t *testing.T) {
 	} {
 		require.Equal(t, c.want, idsOf(must(y.Beads(ctx, c.Filter))), "%+v", c.Filter)
 	}
-	require.Equal(t, []string{urgent, first}, idsOf(must(y.ReadyBeads(ctx, naming.Tracks, 2))))
-	require.Equal(t, []string{first, last}, idsOf(must(y.ReadyBeads(ctx, []string{"api"}, 0))))
+	require.Equal(t, []string{urgent, first}, idsOf(must(y.ReadyBeads(ctx, naming.Tracks, claim.ByAge, 2))))
+	require.Equal(t, []string{first, last}, idsOf(must(y.ReadyBeads(ctx, []string{"api"}, claim.ByAge, 0))))
 	require.Equal(t, []string{epic, done, last}, idsOf(must(y.Family(ctx, epic))))
 	require.Equal(t, 3, must(y.Counts(ctx)).Total(bead.Ready))
 }
@@ -98,7 +99,7 @@ func TestListsFilterAndKeepTheirOrder(t *testing.T) {
 func TestNoListReachesJSONAsNull(t *testing.T) {
 	y := newRig(t)
 	for i, list := range []any{
-		must(y.Beads(ctx, Filter{})), must(y.ReadyBeads(ctx, nil, 0)), must(y.Queue(ctx)), must(y.Alerts(ctx)),
+		must(y.Beads(ctx, Filter{})), must(y.ReadyBeads(ctx, nil, claim.ByAge, 0)), must(y.Queue(ctx)), must(y.Alerts(ctx)),
 		must(y.Engines(ctx, true, time.Minute)), must(y.Runs(ctx, RunFilter{})), must(y.Events(ctx, EventFilter{})),
 		must(y.Inbox(ctx, Human, false)), must(y.Inbox(ctx, Human, true)), must(y.Progress(ctx, "be-0", 0)),
 		must(y.Logs(ctx, "run-0", 0, 9)), must(y.RecentTestRuns(ctx, 9)), must(y.Publish(ctx)), must(y.Retry(ctx, "")),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/claim"
 )
 
 // backlog describes n beads with two blockers each, but for every tenth.
@@ -52,7 +53,7 @@ func BenchmarkCommands(b *testing.B) {
 		{"create", func(y rig) { y.task() }},
 		{"create_linked", func(y rig) { y.child(epic, id) }},
 		{"show", func(y rig) { y.get(id) }},
-		{"ready", func(y rig) { must(y.ReadyBeads(ctx, naming.Tracks, 20)) }},
+		{"ready", func(y rig) { must(y.ReadyBeads(ctx, naming.Tracks, claim.ByAge, 20)) }},
 		{"status", func(y rig) {
 			must(y.Counts(ctx))
 			must(y.Engines(ctx, false, time.Minute))

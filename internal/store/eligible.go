@@ -16,7 +16,7 @@ import (
 // candidates narrows a query to the ready beads that may be eligible, in claim order.
 func candidates(db *gorm.DB, c claim.Conditions, h claim.Horizon) (query *gorm.DB, anyAtAll bool) {
 	set := c.Candidates(h)
-	query = inClaimOrder(db, c.Track)
+	query = inClaimOrder(db, c.Track, c.Order)
 	if len(set.Phases) < len(bead.Phases) {
 		query = query.Where("phase IN ? OR claims = 0 AND workflow <> ?", set.Phases, set.Workflow)
 	}
@@ -100,7 +100,7 @@ func (s *Store) Upcoming(ctx context.Context, tracks []string, requests Requests
 			}
 			*upcoming = append(*upcoming, first...)
 		}
-		slices.SortFunc(*upcoming, claim.Order)
+		slices.SortFunc(*upcoming, requests("").Order.Compare)
 		*upcoming = (*upcoming)[:min(len(*upcoming), cmp.Or(limit, math.MaxInt))]
 		return annotate(db, *upcoming)
 	})

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gorm.io/gorm"
@@ -108,7 +109,11 @@ func useDatabase(db *gorm.DB, name string) error {
 
 func apply(db *gorm.DB, script string, version int) error {
 	for statement := range strings.SplitSeq(strings.TrimSpace(script), ";\n") {
-		if err := db.Exec(statement).Error; err != nil {
+		done, err := alreadyApplied(db, statement)
+		if err == nil && !done {
+			err = db.Exec(statement).Error
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -116,6 +121,23 @@ func apply(db *gorm.DB, script string, version int) error {
 		return err
 	}
 	return commitHistory(db, fmt.Sprintf("Migrate to schema version %d", version))
+}
+
+var (
+	addsColumn = regexp.MustCompile(`(?m)^ALTER TABLE (\w+) ADD COLUMN (\w+)`)
+	addsIndex  = regexp.MustCompile(`(?m)^CREATE INDEX (\w+) ON (\w+)`)
+)
+
+// alreadyApplied stands in for IF NOT EXISTS in the statements for which Dolt lacks it.
+func alreadyApplied(db *gorm.DB, statement string) (bool, error) {
+	const here = "table_schema = DATABASE() AND table_name = ?"
+	if names := addsColumn.FindStringSubmatch(statement); names != nil {
+		return exists(db.Table("information_schema.columns").Where(here+" AND column_name = ?", names[1], names[2]))
+	}
+	if names := addsIndex.FindStringSubmatch(statement); names != nil {
+		return exists(db.Table("information_schema.statistics").Where(here+" AND index_name = ?", names[2], names[1]))
+	}
+	return false, nil
 }
 
 func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -18,7 +18,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 	tables := []string{}
 	for _, row := range []any{
 		&Yard{}, &Bead{}, &BeadDep{}, &BeadProgress{}, &Tally{}, &Track{}, &RailyardConfig{}, &Engine{}, &Heartbeat{},
-		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &alert.Alert{}, &Event{}, &TestRun{}, &ReindexJob{}, &Document{}, &PlanView{},
+		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &alert.Alert{}, &Event{}, &TestRun{}, &FlakyTest{}, &ReindexJob{}, &Document{}, &PlanView{},
 		&BeadSource{}, &PullRequest{}, &Admission{}, &cursor{},
 	} {
 		model := (&tx{graph: newGraph(y.db)}).model(row)

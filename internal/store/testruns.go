@@ -4,9 +4,10 @@ import (
 	"context"
 	"time"
 
-	"railyard/internal/rules/alert"
-
 	"gorm.io/gorm"
+
+	"railyard/internal/rules/alert"
+	"railyard/internal/rules/testreport"
 )
 
 // TestResult is how a run of a test command ended, or that it has not.
@@ -30,11 +31,25 @@ type TestRun struct {
 	Result    TestResult `json:"result"`
 	StartedAt time.Time  `json:"started_at"`
 	Seconds   float64    `json:"seconds"`
+	Slot      int        `json:"slot"` // which of merge.slots it takes, from 1
+	// NarrowedTo lists the tests of a run that hunts for a culprit. Such a run has no Suite, so it never counts as a pass.
+	NarrowedTo []testreport.Test `json:"narrowed_to" gorm:"serializer:json"`
+	// Failed lists the tests that failed, with their output, if the suite names them.
+	Failed []testreport.Failed `json:"failed" gorm:"serializer:json"`
+}
+
+// FlakyTest is a test that has both failed and passed on one tree.
+type FlakyTest struct {
+	ID              string `json:"-"` // a digest of the track and the test
+	Track           string `json:"track"`
+	testreport.Test `gorm:"embedded"`
+	Flakes          int       `json:"flakes"`
+	LastAt          time.Time `json:"last_at"`
 }
 
 // SaveTestRun stores a test run as it starts, and again as it ends.
 func (s *Store) SaveTestRun(ctx context.Context, r *TestRun) error {
-	r.Beads = orEmpty(r.Beads)
+	r.Beads, r.NarrowedTo, r.Failed = orEmpty(r.Beads), orEmpty(r.NarrowedTo), orEmpty(r.Failed)
 	return explain(s.db.WithContext(ctx).Clauses(replace).Create(r).Error)
 }
 
@@ -57,5 +72,13 @@ func (s *Store) Flaked(ctx context.Context, message string) error {
 	return s.do(ctx, func(t *tx) error {
 		t.log(TestFlaked, "", "%s", message)
 		return t.raise(alert.Alert{Scope: alert.FlakeScope, Kind: alert.Flaky, Message: message})
+	})
+}
+
+// TestRun reads one test run.
+func (s *Store) TestRun(ctx context.Context, id string) (*TestRun, error) {
+	return read(ctx, s, func(db *gorm.DB, r **TestRun) (err error) {
+		*r, err = byID[TestRun](db, "test run", id)
+		return err
 	})
 }

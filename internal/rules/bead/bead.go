@@ -47,7 +47,10 @@ type Bead struct {
 	FinishedAt    *time.Time `json:"finished_at"`
 	// Container is true of a bead that only groups others and is never claimed.
 	Container bool `json:"container"`
-	// These three show what Flow holds.
+	// These show what Flow holds.
+	StackedOn   []string `json:"stacked_on" gorm:"-"`
+	Conflicts   int      `json:"conflicts" gorm:"-"`
+	FailedTests []string `json:"failed_tests" gorm:"-"`
 	Subject     string   `json:"subject" gorm:"-"`
 	Findings    Findings `json:"findings" gorm:"-"`
 	Explanation string   `json:"explanation" gorm:"-"`
@@ -59,6 +62,7 @@ type Bead struct {
 type Inner struct {
 	Seq          int64 // age: the number of the event that created it
 	Rev          int64
+	ChainRank    int // see RankOf
 	Flow         Flow
 	OpenChildren int
 	DoneChildren int

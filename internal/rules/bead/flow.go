@@ -105,6 +105,16 @@ type Flow struct {
 	Unusable    int      `json:"unusable,omitzero"` // how often in a row its workspace could not be used
 	Refused     int64    `json:"refused,omitzero"`  // the first of its latest runs that failed before the model answered
 
+	Stack       Stack    `json:"stack,omitzero"`        // the queued work that its own is built on
+	Releases    bool     `json:"releases,omitzero"`     // while it is in the merge queue, its dependents may start on its work
+	Place       int64    `json:"place,omitzero"`        // its place in the merge queue, kept while it resolves a conflict
+	Conflicts   int      `json:"conflicts,omitzero"`    // how many it has been given to resolve
+	Resolving   []string `json:"resolving,omitzero"`    // the files of the conflict that it has now
+	LastSession string   `json:"last_session,omitzero"` // the session that did its work
+	Agent       string   `json:"agent,omitzero"`        // the runtime and model that did its work
+	TestRun     string   `json:"test_run,omitzero"`     // its last failed merge test
+	FailedTests []string `json:"failed_tests,omitzero"` // the names of the tests that failed in that
+
 	Subject     string   `json:"subject,omitzero"`     // the first line of its landing's message; "" for the title
 	Findings    Findings `json:"findings,omitzero"`    // what the guards found in its work, whether they are on or not
 	Explanation string   `json:"explanation,omitzero"` // why the work should land despite them

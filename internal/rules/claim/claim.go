@@ -34,8 +34,9 @@ type RunRequest struct {
 	// ByPhase replaces AgentSpec for a claim, by the phase that the bead turns out to be in.
 	ByPhase      map[bead.Phase]AgentSpec
 	Workflow     bead.Workflow // the track's
-	UnknownTrack bool          // the config no longer has the track
-	MaxReview    int           // with this many beads in review, no new one is begun; 0 is no limit
+	Order        Order
+	UnknownTrack bool // the config no longer has the track
+	MaxReview    int  // with this many beads in review, no new one is begun; 0 is no limit
 	Budget       budget.Limits
 	Day          string // the local date, as 2006-01-02
 	NoRoom       string // why this machine's disk can take no run, if it cannot
@@ -172,6 +173,3 @@ func (c Conditions) alert(scope alert.Scope) *alert.Alert {
 }
 
 func (c Conditions) reviewIsFull() bool { return c.MaxReview > 0 && c.InReview >= c.MaxReview }
-
-// Order compares beads by the order in which they are claimed.
-func Order(a, b *bead.Bead) int { return cmp.Or(a.Priority-b.Priority, cmp.Compare(a.Seq, b.Seq)) }

@@ -73,7 +73,7 @@ func (d *Service) stuckTracks(ctx context.Context, yard YardStatus) (needs []Rea
 		if yard.Tracks[track][bead.Ready] == 0 || !mayBeStuck {
 			continue
 		}
-		first, err := d.store.ReadyBeads(ctx, []string{track}, 1)
+		first, err := d.store.ReadyBeads(ctx, []string{track}, d.Yard.Config().ClaimOrder, 1)
 		if err != nil || len(first) == 0 {
 			return needs, err
 		}

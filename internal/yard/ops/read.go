@@ -116,7 +116,7 @@ func (d *Service) ready(ctx context.Context, in ReadyArgs) ([]*bead.Bead, error)
 	if track != "" {
 		tracks = []string{track}
 	}
-	return d.store.ReadyBeads(ctx, tracks, in.Limit)
+	return d.store.ReadyBeads(ctx, tracks, d.Yard.Config().ClaimOrder, in.Limit)
 }
 
 func (d *Service) children(ctx context.Context, id string) ([]*bead.Bead, error) {

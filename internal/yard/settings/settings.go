@@ -97,7 +97,7 @@ func (l *Live) ClaimRequest(track string) claim.RunRequest {
 	c, request := l.Config(), l.RunRequest(config.RoleDeveloper, track)
 	request.Workflow, request.MaxReview, request.ByPhase = c.WorkflowOf(track), c.Workflow.MaxReview, map[bead.Phase]claim.AgentSpec{}
 	_, unknown := c.Track(track)
-	request.UnknownTrack = unknown != nil
+	request.UnknownTrack, request.Order = unknown != nil, c.ClaimOrder
 	for _, phase := range bead.Phases {
 		role := config.Role(workflow.RoleOf(phase))
 		request.ByPhase[phase] = AgentSpecOf(role, c.AgentFor(role, track))
