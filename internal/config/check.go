@@ -33,6 +33,7 @@ func (c *Config) check(root yamlfile.Value) error {
 	k.money()
 	k.notify()
 	k.patterns(root.Key("merge").Key("protected"), c.Merge.Protected)
+	k.regenerate()
 	k.github()
 	return k.err
 }

@@ -100,6 +100,8 @@ type Merge struct {
 	Hooks     bool         `json:"hooks"`       // the repository's pre-commit and commit-msg hooks judge each change
 	Guard     []bead.Guard `json:"guard"`       // the kinds of change that need a person's approval
 	MaxFileMB float64      `json:"max_file_mb"` // for the guard `files`; 0 is no limit
+
+	Regenerate []Regenerate `json:"regenerate,omitzero"`
 }
 
 // Budget holds the hard limits on spending. Zero is no limit.

@@ -52,7 +52,7 @@ func (m *Merger) mergeTree(ctx context.Context, onto, branch repo.Commit) (strin
 	if m.isChild(branch, onto) {
 		return m.Tree(branch)
 	}
-	tree, conflicts, err := m.repo.MergeTree(ctx, onto, branch)
+	tree, conflicts, err := m.repo.MergeAndSettle(ctx, onto, branch, m.Settle)
 	switch {
 	case err != nil && (ctx.Err() != nil || !m.unrelated(onto, branch)):
 		return "", fmt.Errorf("merge %s onto %s: %w", branch.Short(), onto.Short(), err)

@@ -16,6 +16,10 @@ import (
 
 // Merger works on a yard's mirror. It is not safe for concurrent use.
 type Merger struct {
+	// Settle, if set, regenerates the files of a conflict that lies wholly in files that it has a command for.
+	// A yard's own comes from regenerate.For, in yard/regenerate.
+	Settle *repo.Settler
+
 	repo    *repo.Repo
 	objects *filesystem.Storage
 }

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -31,15 +32,25 @@ const borrowerConfig = `[core]
 	url = %s
 	pushurl = .
 	fetch = +refs/heads/*:refs/remotes/origin/*
-`
+[include]
+	path = ` + viewFile + "\n"
 
 // writeGitDir writes a git folder that borrows the mirror's objects. It does in
 // well under a millisecond what would take git five processes.
-func (r *Repo) writeGitDir(dir string, id Identity, head string, refs map[string]string) error {
+func (r *Repo) writeGitDir(ctx context.Context, dir, head string, refs map[string]string) error {
+	id, err := r.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	v, err := r.view(ctx)
+	if err != nil {
+		return err
+	}
 	ignoreCase := exists(r.MirrorDir(), "head")
 	files := r.borrowed()
 	files["config"] = fmt.Sprintf(borrowerConfig, ignoreCase, quote(id.Name), quote(id.Email), quote(r.MirrorDir()))
 	files["refs/.keep"], files["hooks/.keep"], files["info/exclude"] = "", "", ""
+	maps.Copy(files, v.files())
 	maps.Copy(files, refs)
 	if err := writeFiles(dir, files); err != nil {
 		return err

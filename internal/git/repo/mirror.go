@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -122,17 +121,6 @@ func (r *Repo) MergeBase(ctx context.Context, a, b Commit) (Commit, error) {
 		return "", err
 	}
 	return g.mergeBase(ctx, a, b)
-}
-
-// MergeTree merges two commits in the mirror. It returns the merged tree, or
-// else "" and the paths that conflict.
-func (r *Repo) MergeTree(ctx context.Context, ours, theirs Commit) (tree string, conflicts []string, err error) {
-	out, err := r.inMirror(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs))
-	tree, paths, _ := strings.Cut(out, "\x00")
-	if exited(err, 1) && tree != "" {
-		return "", splitNUL(paths), nil
-	}
-	return tree, nil, err
 }
 
 // SignedCommit writes a commit to the mirror, signed with the user's key.

@@ -191,12 +191,11 @@ func (w *Workspace) merge(ctx context.Context, st *state, c Commit, label, messa
 	if err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx) // half a merge would pass for the agent's work
-	err = g.do(ctx, "merge", "-q", "--ff", "--no-edit", "--no-autostash", "--allow-unrelated-histories", "-m", message, label)
-	if err == nil || !exists(w.gitDir(), "MERGE_HEAD") {
+	err = w.mergeAsQueue(ctx, g, w.tip(st.Branch), c, label, message)
+	if err != nil || !exists(w.gitDir(), "MERGE_HEAD") {
 		return err
 	}
-	st.Conflicts, err = w.unmerged(ctx)
+	st.Conflicts, err = w.unmerged(context.WithoutCancel(ctx))
 	if err != nil {
 		return err
 	}

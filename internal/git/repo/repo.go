@@ -50,6 +50,7 @@ type Repo struct {
 	local    *localRepo
 	settings settings
 	readAt   time.Time
+	seen     view
 }
 
 // Open does no I/O: the mirror is made when it is first needed.

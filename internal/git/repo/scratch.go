@@ -6,6 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
+
+	"railyard/internal/sys/proc"
 )
 
 // Scratch is a detached checkout that is reused for one commit after another.
@@ -34,19 +38,17 @@ func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
 // only other things kept are the folders that Keep has listed since the last Checkout, and a cold checkout drops those
 // too. So what a failed or interrupted run put into them never reaches the next run.
 func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
-	id, err := s.repo.Identity(ctx)
-	if err == nil && cold {
-		err = os.RemoveAll(s.aside(keptFile))
+	if cold {
+		if err := os.RemoveAll(s.aside(keptFile)); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	err = s.reset(ctx, id, c)
+	err := s.reset(ctx, c)
 	if err != nil && ctx.Err() == nil {
 		// A stale lock, a read-only folder, a torn index: nothing here is worth mending.
 		err = s.wipe()
 		if err == nil {
-			err = s.reset(ctx, id, c)
+			err = s.reset(ctx, c)
 		}
 	}
 	if err != nil {
@@ -55,7 +57,7 @@ func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	return os.RemoveAll(s.aside(keptFile))
 }
 
-func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
+func (s *Scratch) reset(ctx context.Context, c Commit) error {
 	private, public := s.aside("git"), filepath.Join(s.Path(), ".git")
 	if err := removeTree(public); err != nil {
 		return err
@@ -63,7 +65,7 @@ func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
 	if err := os.MkdirAll(s.Path(), 0o755); err != nil {
 		return err
 	}
-	if err := s.repo.writeGitDir(private, id, string(c), nil); err != nil {
+	if err := s.repo.writeGitDir(ctx, private, string(c), nil); err != nil {
 		return err
 	}
 	if err := s.git().do(ctx, "read-tree", "--reset", "-u", string(c)); err != nil {
@@ -76,7 +78,7 @@ func (s *Scratch) reset(ctx context.Context, id Identity, c Commit) error {
 	if err := s.git().do(ctx, clean...); err != nil {
 		return err
 	}
-	if err := s.repo.writeGitDir(public, id, string(c), nil); err != nil {
+	if err := s.repo.writeGitDir(ctx, public, string(c), nil); err != nil {
 		return err
 	}
 	return copyIndex(filepath.Join(private, "index"), filepath.Join(public, "index"))
@@ -109,4 +111,31 @@ func (r *Repo) Scratches(prefix string) (found []*Scratch) {
 		}
 	}
 	return found
+}
+
+// borrowScratch checks c out in a scratch checkout that nobody else is using.
+func (r *Repo) borrowScratch(ctx context.Context, c Commit) (s *Scratch, release func(), err error) {
+	if err := os.MkdirAll(r.path("locks"), 0o755); err != nil {
+		return nil, nil, err
+	}
+	for n := 1; ; n++ {
+		s = r.Scratch(fmt.Sprint("resolve-", n))
+		lock := flock.New(r.path("locks", s.name))
+		free, err := lock.TryLock()
+		if err != nil {
+			return nil, nil, err
+		}
+		if !free {
+			continue
+		}
+		release = func() { _ = lock.Close() }
+		err = proc.Sweep(s.Record())
+		if err == nil {
+			err = s.Checkout(ctx, c, true)
+		}
+		if err != nil {
+			release()
+		}
+		return s, release, err
+	}
 }

@@ -48,25 +48,32 @@ func (r *Repo) userSettings(ctx context.Context) (settings, error) {
 }
 
 func readSettings(ctx context.Context, o Options) (settings, error) {
-	global, err := carriedConfig(ctx, git{gitDir: os.DevNull})
-	all := global
-	if err == nil && exists(o.Checkout) {
-		all, err = carriedConfig(ctx, git{dir: o.Checkout})
+	all, own, err := readConfig(ctx, o.Checkout, func(key string) bool {
+		return slices.ContainsFunc(carried, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
+	id := identityIn(all, o.Owner)
+	return settings{identity: id, config: append(own, setting{"user.name", id.Name}, setting{"user.email", id.Email})}, err
+}
+
+// readConfig returns the wanted lines that are in force in a checkout, and those of them that are not global.
+func readConfig(ctx context.Context, checkout string, wanted func(key string) bool) (all, own []setting, err error) {
+	global, err := git{gitDir: os.DevNull}.listConfig(ctx, wanted)
+	all = global
+	if err == nil && exists(checkout) {
+		all, err = git{dir: checkout}.listConfig(ctx, wanted)
 	}
-	s := settings{identity: identityIn(all, o.Owner)}
 	// Git reads the global lines itself, and a repeated http.extraHeader would be sent twice.
 	for _, line := range all {
 		if len(global) > 0 && global[0] == line {
 			global = global[1:]
 		} else {
-			s.config = append(s.config, line)
+			own = append(own, line)
 		}
 	}
-	s.config = append(s.config, setting{"user.name", s.identity.Name}, setting{"user.email", s.identity.Email})
-	return s, err
+	return all, own, err
 }
 
-func carriedConfig(ctx context.Context, g git) ([]setting, error) {
+func (g git) listConfig(ctx context.Context, wanted func(key string) bool) ([]setting, error) {
 	lines, err := g.list(ctx, "config", "--list", "-z")
 	var config []setting
 	for _, line := range lines {
@@ -74,7 +81,7 @@ func carriedConfig(ctx context.Context, g git) ([]setting, error) {
 		if !hasValue {
 			value = "true"
 		}
-		if slices.ContainsFunc(carried, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+		if wanted(key) {
 			config = append(config, setting{key, value})
 		}
 	}

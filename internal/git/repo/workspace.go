@@ -20,6 +20,9 @@ const workspaceWait = 10 * time.Second
 // Its methods do not lock it. Callers hold Lock around those that change it,
 // and call these only while no agent runs there. Check is safe at any time.
 type Workspace struct {
+	// Settle, if set, regenerates files that conflict when Prepare merges.
+	Settle *Settler
+
 	repo       *Repo
 	id         string
 	lastSealed atomic.Pointer[sealed]
@@ -134,13 +137,9 @@ func (st *state) baseRefs() map[string]string {
 
 // writeGitDir writes the git folder of a workspace whose branch is at start.
 func (w *Workspace) writeGitDir(ctx context.Context, dir string, st *state, start Commit) error {
-	id, err := w.repo.Identity(ctx)
-	if err != nil {
-		return err
-	}
 	refs := st.baseRefs()
 	refs[headRefs+st.Branch] = string(start) + "\n"
-	return w.repo.writeGitDir(dir, id, "ref: "+headRefs+st.Branch, refs)
+	return w.repo.writeGitDir(ctx, dir, "ref: "+headRefs+st.Branch, refs)
 }
 
 // WorkspaceError is a failure that lies in one workspace, and that other beads would not meet.

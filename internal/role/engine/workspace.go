@@ -13,6 +13,7 @@ import (
 	"railyard/internal/store"
 	"railyard/internal/sys/proc"
 	"railyard/internal/sys/safetext"
+	"railyard/internal/yard/regenerate"
 	"railyard/internal/yard/suite"
 )
 
@@ -47,6 +48,7 @@ func (j *job) prepare(ctx context.Context) (_ repo.Prepared, err error) {
 	if err := j.follow(ctx); err != nil {
 		return repo.Prepared{}, err
 	}
+	j.workspace.Settle = regenerate.For(j.yard)
 	return j.workspace.Prepare(ctx, repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base)})
 }
 
