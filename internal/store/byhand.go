@@ -86,7 +86,10 @@ func (t *tx) drafts(ids []string) ([]*Bead, error) {
 func (s *Store) Finish(ctx context.Context, seen *Bead, summary string, work bead.Work, details ...Details) ([]*Bead, error) {
 	return s.finish(ctx, seen, summary, func(t *tx, b *Bead) error {
 		firstOf(details).describe(b)
-		return t.apply(b, lifecycle.HandIn{Work: work})
+		if err := t.apply(b, lifecycle.HandIn{Work: work}); err != nil {
+			return err
+		}
+		return t.holdIfUnread(b)
 	})
 }
 

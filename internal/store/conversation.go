@@ -10,6 +10,7 @@ import (
 
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/lifecycle"
+	"railyard/internal/rules/review"
 	"railyard/internal/rules/workflow"
 )
 
@@ -18,11 +19,13 @@ const (
 	Remark   = "remark"
 	Question = "question"
 	FollowUp = "follow-up"
+	// LineComments is the subject under which a review's comments are sent.
+	LineComments = "line comments"
 )
 
 // Reaches reports whether the run of a phase gets a message. Only a person's remark can be for another role.
 func (m Message) Reaches(phase bead.Phase) bool {
-	return m.Thread != m.To || m.From != Human || m.Subject == FollowUp || workflow.Addresses(m.Body, phase)
+	return m.Thread != m.To || m.From != Human || m.Subject == FollowUp || m.Subject == LineComments || workflow.Addresses(m.Body, phase)
 }
 
 // Say adds to a bead's conversation: a person's remark for its agents, or a
@@ -32,9 +35,6 @@ func (s *Store) Say(ctx context.Context, id, text string, ask bool) (Message, er
 		b, err := t.resolve(id)
 		if err != nil {
 			return Message{}, err
-		}
-		if b.Status.Finished() {
-			return Message{}, fmt.Errorf("%s is %s, so no agent would read this; `ry continue %[1]s \"…\"` follows up a done bead", b.ID, b.Status)
 		}
 		if ask {
 			return t.say(b, Question, text)
@@ -61,16 +61,6 @@ func (t *tx) say(b *Bead, subject, text string) (Message, error) {
 	return t.send(m)
 }
 
-// answered lets a waiting bead continue once a person has written to it, unless the message was for a role other than
-// the one that asked.
-func (t *tx) answered(m Message) error {
-	b, err := t.bead(m.To)
-	if err != nil || b.Flow.Next != bead.AskUser || !m.Reaches(b.Phase) {
-		return err
-	}
-	return t.apply(b, lifecycle.Answer{})
-}
-
 // Conversation lists what has been said on a bead, oldest first.
 func (s *Store) Conversation(ctx context.Context, id string) ([]Message, error) {
 	return read(ctx, s, func(db *gorm.DB, said *[]Message) error {
@@ -87,29 +77,36 @@ type Continuation struct {
 	// Session is empty if there is none to resume, and the agent starts afresh with the notes.
 	Session  string `json:"session_id"`
 	FollowUp bool   `json:"follow_up"` // the bead is new, as the one named is done
+	Comments int    `json:"comments_sent"`
 }
 
-// Continue has a bead's last session resumed with a follow-up, through the normal claim.
+// Continue has a bead's last session resumed with a follow-up and all unsent comments, through the normal claim.
 func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Continuation, error) {
 	return write(ctx, s, func(t *tx) (c Continuation, err error) {
-		c.Bead, err = t.resolve(id)
+		b, err := t.resolve(id)
 		if err != nil {
 			return c, err
 		}
-		if err := checkContinuable(c.Bead); err != nil {
+		if err := checkContinuable(b); err != nil {
 			return c, err
 		}
-		var sessions []string
-		phase := workflow.Continued(c.Bead)
-		err = t.db.Model(&Run{}).Where("bead = ? AND phase = ? AND session_id <> ''", c.ID, phase).Order("seq DESC").Limit(1).Pluck("session_id", &sessions).Error
+		phase := workflow.Continued(b)
+		c.Session, err = t.lastSession(b, phase)
 		if err != nil {
 			return c, err
 		}
-		c.Session, c.FollowUp = cmp.Or(sessions...), c.Status == bead.Done
+		unread, err := t.unread(b)
+		if err != nil {
+			return c, err
+		}
+		c.Bead, c.FollowUp, c.Comments = b, b.Status == bead.Done, len(unread.Comments)
+		if strings.TrimSpace(text) == "" && c.Comments == 0 && (c.FollowUp || unread.request(phase) == "") {
+			return c, bead.Invalid("there is nothing to say: the follow-up is empty, and there is no comment to send")
+		}
 		if c.FollowUp {
-			c.Bead, err = t.followUp(n, c.Bead, text)
+			c.Bead, err = t.followUp(n, b, text, unread.Comments)
 		} else {
-			err = t.reopenWith(c.Bead, phase, text)
+			err = t.reopenWith(b, phase, text, unread.Comments)
 		}
 		if err != nil {
 			return c, err
@@ -117,6 +114,13 @@ func (s *Store) Continue(ctx context.Context, n Naming, id, text string) (Contin
 		c.Bead.Session = c.Session
 		return c, annotate(t.db, []*Bead{c.Bead})
 	})
+}
+
+// lastSession returns the agent session in which a bead last ran a phase, or "".
+func (t *tx) lastSession(b *Bead, phase bead.Phase) (string, error) {
+	var sessions []string
+	err := t.db.Model(&Run{}).Where("bead = ? AND phase = ? AND session_id <> ''", b.ID, phase).Order("seq DESC").Limit(1).Pluck("session_id", &sessions).Error
+	return cmp.Or(sessions...), err
 }
 
 func checkContinuable(b *Bead) error {
@@ -129,24 +133,35 @@ func checkContinuable(b *Bead) error {
 	return lifecycle.CheckNotPushing(b)
 }
 
-func (t *tx) reopenWith(b *Bead, phase bead.Phase, text string) error {
-	if _, err := t.say(b, FollowUp, text); err != nil {
+func (t *tx) reopenWith(b *Bead, phase bead.Phase, text string, comments []review.Comment) error {
+	if workflow.HandedIn(b) || len(comments) > 0 {
+		b.LastRead = b.Commit
+	}
+	if err := t.apply(b, lifecycle.Continue{Phase: phase}); err != nil {
 		return err
 	}
-	return t.apply(b, lifecycle.Continue{Phase: phase})
+	if strings.TrimSpace(text) != "" {
+		if _, err := t.say(b, FollowUp, text); err != nil {
+			return err
+		}
+	}
+	return t.sendComments(b, comments)
 }
 
-func (t *tx) followUp(n Naming, done *Bead, text string) (*Bead, error) {
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+func (t *tx) followUp(n Naming, done *Bead, text string, comments []review.Comment) (*Bead, error) {
+	title, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(comments) > 0 {
+		title, text = cmp.Or(title, "Address the review of "+done.Title), strings.TrimSpace(text+"\n\n"+review.Brief(comments))
+	}
 	created, err := t.create(n, []bead.Spec{{
-		Title: clip(firstLine, 100), Description: text, Track: done.Track, Priority: &done.Priority,
+		Title: clip(title, 100), Description: text, Track: done.Track, Priority: &done.Priority,
 		Workflow: done.Workflow, RelatesTo: []string{done.ID},
 	}})
 	if err != nil {
 		return nil, err
 	}
 	created[0].Flow.Follows, created[0].Phase = done.ID, bead.Implement
-	return created[0], nil
+	return created[0], t.markSent(done, created[0])
 }
 
 // SetKeepPolicy says when a bead's workspace may be removed.

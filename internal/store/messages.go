@@ -127,8 +127,11 @@ func (t *tx) send(m Message) (Message, error) {
 	} else {
 		m.Seq = t.log(MessageSent, m.Bead, "to %s: %s", m.To, m.Subject)
 	}
+	if err := t.db.Create(&m).Error; err != nil {
+		return m, err
+	}
 	if m.From == Human && strings.HasPrefix(m.To, bead.IDPrefix) {
-		if err := t.answered(m); err != nil {
+		if err := t.heard(m); err != nil {
 			return m, err
 		}
 	}
@@ -142,7 +145,7 @@ func (t *tx) send(m Message) (Message, error) {
 	default:
 		t.change.Engines = append(t.change.Engines, m.To)
 	}
-	return m, t.db.Create(&m).Error
+	return m, nil
 }
 
 func findMessage(db *gorm.DB, typed string) (*Message, error) {

@@ -11,6 +11,7 @@ import (
 
 	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/review"
 )
 
 func TestModelsMatchTheSchema(t *testing.T) {
@@ -19,7 +20,7 @@ func TestModelsMatchTheSchema(t *testing.T) {
 	for _, row := range []any{
 		&Yard{}, &Bead{}, &BeadDep{}, &BeadProgress{}, &Tally{}, &Track{}, &RailyardConfig{}, &Engine{}, &Heartbeat{},
 		&Run{}, &AgentLog{}, &Message{}, &Receipt{}, &alert.Alert{}, &Event{}, &TestRun{}, &FlakyTest{}, &ReindexJob{}, &Document{}, &PlanView{},
-		&BeadSource{}, &PullRequest{}, &Admission{}, &cursor{},
+		&BeadSource{}, &PullRequest{}, &Admission{}, &cursor{}, &review.Comment{},
 	} {
 		model := (&tx{graph: newGraph(y.db)}).model(row)
 		var fields, columns, key []string

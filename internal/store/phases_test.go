@@ -15,6 +15,7 @@ const plan = "# Overview\n# Subtasks\n1. Add it\n"
 // pass completes the next run with a verdict, and settles it under the plan gate.
 func (y rig) pass(verdict bead.Verdict) *Bead {
 	r := y.start()
+	y.ok(y.Deliver(ctx, must(y.Duty(ctx)).Unread...))
 	end := Settlement{Result: Result{Status: bead.RunUnfinished, SessionID: "of-" + string(r.Phase)}, Policy: bead.Policy{Gates: []bead.Gate{bead.GatePlan}}}
 	switch r.Phase {
 	case bead.Plan:

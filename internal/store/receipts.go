@@ -47,21 +47,28 @@ func (s *Store) Deliver(ctx context.Context, messages ...Message) error {
 	return s.do(ctx, func(t *tx) error { return t.deliver(messages) })
 }
 
-// HandOver is Deliver for an agent in the middle of a run on a bead. The run may end before its model has read the
-// messages, so guidance is also kept as a note.
+// HandOver is Deliver for an agent in the middle of a run on a bead.
 func (s *Store) HandOver(ctx context.Context, beadID string, messages ...Message) error {
-	_, err := s.each(ctx, []string{beadID}, func(t *tx, b *Bead) error {
-		for _, m := range messages {
-			if m.Order() != Guidance {
+	_, err := s.each(ctx, []string{beadID}, func(t *tx, b *Bead) error { return t.handOver(b, messages) })
+	return err
+}
+
+// handOver acknowledges messages that a bead's agent has been given. Its run may end before it has acted on them. Later
+// runs are told the bead's conversation, so guidance and a person's other messages are kept as notes for them.
+func (t *tx) handOver(b *Bead, messages []Message) error {
+	for _, m := range messages {
+		note := "Guidance from " + m.From + ": " + m.Body
+		if m.Order() != Guidance {
+			if m.From != Human || m.Thread == b.ID {
 				continue
 			}
-			if err := t.note(b, BeadProgress{Note: clip("Guidance from "+m.From+": "+m.Body, bead.MaxText)}); err != nil {
-				return err
-			}
+			note = "Message from " + m.From + ": " + m.Subject + after("\n\n", m.Body)
 		}
-		return t.deliver(messages)
-	})
-	return err
+		if err := t.note(b, BeadProgress{Note: clip(note, bead.MaxText)}); err != nil {
+			return err
+		}
+	}
+	return t.deliver(messages)
 }
 
 func (t *tx) deliver(messages []Message) error {

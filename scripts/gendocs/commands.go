@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"railyard/internal/ui/cli"
 )
 
 func commandsPage(root *cobra.Command) string {
@@ -41,8 +43,8 @@ func members(root *cobra.Command, group *cobra.Group) (found []*cobra.Command) {
 }
 
 func leaves(cmd *cobra.Command) (found []*cobra.Command) {
-	if !cmd.HasSubCommands() {
-		return []*cobra.Command{cmd}
+	if !cli.OnlyHolds(cmd) {
+		found = append(found, cmd)
 	}
 	for _, sub := range cmd.Commands() {
 		found = append(found, leaves(sub)...)

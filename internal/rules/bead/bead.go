@@ -78,6 +78,7 @@ type Inner struct {
 	Triage       Triage
 	QueueSeq     int64  // place in the merge queue
 	Approved     string // the commit that a person approved
+	LastRead     string // the commit that a person last approved or sent back
 	Candidate    string // the merge commit that is being pushed
 	Held         bool   // in the merge queue, but only a person can move it
 	Reverts      string // the landed bead that this one undoes

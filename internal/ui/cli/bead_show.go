@@ -13,7 +13,7 @@ import (
 
 func (a *app) showCmd() *cobra.Command {
 	var o ops.ShowArgs
-	var diff bool
+	var diff, sinceReview bool
 	cmd := &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a bead with its progress notes",
@@ -26,20 +26,25 @@ func (a *app) showCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if sinceReview {
+				return a.showPatch(ctx, c, detail, ops.Since, "has not changed since its last review")
+			}
 			if diff {
-				return a.showDiff(ctx, c, detail)
+				return a.showPatch(ctx, c, detail, ops.Diff, "has no recorded change yet")
 			}
 			return a.show(detail, func() { a.drawDetail(detail) })
 		}),
 	}
 	cmd.Flags().Var(parsed(&o.AsOf, parsePast), "as-of", asOfUsage)
 	cmd.Flags().BoolVar(&diff, "diff", false, "show its change as a patch; for a parent, those of all its children")
+	cmd.Flags().BoolVar(&sinceReview, "since-review", false, "show what has changed since a person last approved it or sent it back, as a patch")
 	cmd.MarkFlagsMutuallyExclusive("as-of", "diff")
+	cmd.MarkFlagsMutuallyExclusive("as-of", "since-review")
 	return cmd
 }
 
-func (a *app) showDiff(ctx context.Context, c ops.Client, detail ops.Detail) error {
-	patch, err := ops.Diff.Call(ctx, c, detail.ID)
+func (a *app) showPatch(ctx context.Context, c ops.Client, detail ops.Detail, diff ops.Op[string, string], ifEmpty string) error {
+	patch, err := diff.Call(ctx, c, detail.ID)
 	if err != nil {
 		return err
 	}
@@ -48,7 +53,7 @@ func (a *app) showDiff(ctx context.Context, c ops.Client, detail ops.Detail) err
 		Diff string `json:"diff"`
 	}{detail, patch}, func() {
 		if patch == "" {
-			fmt.Fprintf(os.Stderr, "%s has no recorded change yet.\n", detail.ID)
+			fmt.Fprintf(os.Stderr, "%s %s.\n", detail.ID, ifEmpty)
 		}
 		a.document(patch)
 	})

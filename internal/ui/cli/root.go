@@ -41,7 +41,7 @@ Exit codes: 0 success, 1 failure, 2 bad usage or config, 3 work is left waiting.
 	group("Set-up", a.initCmd(), a.doctorCmd(), a.demoCmd(), a.configCmd(), a.secretCmd(), a.dbCmd(), a.deployCmd(), a.mcpCmd(), a.completionCmd(), a.versionCmd())
 	group("Yard", a.startCmd(), a.stopCmd(), a.statusCmd(), a.webCmd(), a.attachCmd(), a.pauseCmd(), a.resumeCmd(), a.workCmd(), a.scheduleCmd(), a.waitCmd(), a.engineCmd())
 	group("Beads", a.dispatchCmd(), a.beadCmd(), a.githubCmd(), a.whyCmd(), a.completeCmd(), a.progressCmd())
-	group("Workflows", a.docCmd(), a.stepCmd(), a.approveCmd(), a.rejectCmd(), a.sayCmd(), a.watchCmd(), a.continueCmd())
+	group("Workflows", a.docCmd(), a.stepCmd(), a.commentCmd(), a.approveCmd(), a.rejectCmd(), a.sayCmd(), a.watchCmd(), a.continueCmd())
 	group("Landing", a.queueCmd(), a.switchCmd(), a.revertCmd(), a.yardmasterCmd())
 	group("Messages", a.inboxCmd(), a.messageCmd())
 	group("Looking back", a.reportCmd(), a.historyCmd(), a.costCmd(), a.runsCmd(), a.logsCmd(), a.workspaceCmd())
@@ -57,6 +57,9 @@ func noun(name, short, example string, verbs ...*cobra.Command) *cobra.Command {
 	cmd.AddCommand(verbs...)
 	return cmd
 }
+
+// OnlyHolds reports whether a command has others below it, and no work of its own.
+func OnlyHolds(cmd *cobra.Command) bool { return cmd.HasSubCommands() && cmd.Use == cmd.Name() }
 
 func noSuchCommand(cmd *cobra.Command, args []string) error {
 	var names []string
@@ -77,7 +80,7 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 
 // flagError blames a mistyped command, and not the flags that were meant for it.
 func flagError(cmd *cobra.Command, err error) error {
-	if args := cmd.Flags().Args(); cmd.HasSubCommands() && len(args) > 0 {
+	if args := cmd.Flags().Args(); OnlyHolds(cmd) && len(args) > 0 {
 		return noSuchCommand(cmd, args)
 	}
 	return err

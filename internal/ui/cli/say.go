@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/review"
 	"railyard/internal/rules/workflow"
 	"railyard/internal/store"
 	"railyard/internal/yard/ops"
@@ -53,25 +54,24 @@ func (a *app) warnIfUnread(ctx context.Context, c ops.Client, m store.Message) {
 	case err != nil:
 	case d.Gate == bead.GateQuestion:
 		a.warn("The "+workflow.RoleOf(d.Phase)+" still waits for an answer", "say it without mentioning another role")
-	case d.Container:
-		a.warn("No agent runs on a bead that only holds others", "say it on one of its children")
 	case !workflow.WillBeRead(m.Body, d.Bead):
-		a.warn("No run that would read this is still to come, unless the bead is sent back", "`ry continue` and `ry bead update --phase` send it back")
+		a.warn("No run that would read this is still to come, so the bead waits for approval with it unread", "`ry continue` and `ry bead update --phase` send it back")
 	}
 }
 
 func (a *app) continueCmd() *cobra.Command {
 	return &cobra.Command{
-		Use:   `continue ID "follow-up"`,
+		Use:   `continue ID ["follow-up"]`,
 		Short: "Resume a bead's agent session with a follow-up",
 		Long: `Have an engine resume the session of the bead's agent with a follow-up (- reads it
-from stdin), under the usual budget and merge tests. A done bead gets a linked
-follow-up bead, which resumes the session on the current base.`,
+from stdin) and all unsent line comments, under the usual budget and merge tests. With
+comments, it needs no text. A done bead gets a linked follow-up bead, which resumes the
+session on the current base.`,
 		Example:           `  ry continue be-a1b2c "Also handle an empty password"`,
-		Args:              takes(2, 2),
+		Args:              takes(1, 2),
 		ValidArgsFunction: a.beadIDs(),
 		RunE: a.withService(func(ctx context.Context, d *ops.Service, args []string) error {
-			text, err := textOrStdin(args[1])
+			text, err := textOrStdin(optional(args[1:]))
 			if err != nil {
 				return err
 			}
@@ -85,6 +85,9 @@ follow-up bead, which resumes the session on the current base.`,
 					a.done("Created the follow-up %s on branch %s", bold.of(c.ID), c.Branch)
 				} else {
 					a.done("Reopened %s with the follow-up", bold.of(c.ID))
+				}
+				if c.Comments > 0 {
+					a.done("Sent %s", review.Count(c.Comments))
 				}
 				if c.Session == "" {
 					a.warn("There is no session to resume, so the agent starts afresh with the notes", "")

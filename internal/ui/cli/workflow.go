@@ -29,6 +29,7 @@ func (a *app) drawJourney(d ops.Detail) {
 		a.line("  %s", dim.of(joined(inert(timeOfDay(m.CreatedAt)), inert(cmp.Or(m.Role, m.From)))))
 		a.block("    ", m.Body)
 	}
+	a.drawReview(d.ReviewState)
 }
 
 func (a *app) drawPhases(d ops.Detail) {

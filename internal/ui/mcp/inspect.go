@@ -89,10 +89,19 @@ func showBead(ctx context.Context, c ops.Client, in named) (ops.Detail, error) {
 	return ops.Show.Call(ctx, c, ops.ShowArgs{ID: in.ID})
 }
 
-func showDiff(ctx context.Context, c ops.Client, in named) (string, error) {
-	diff, err := ops.Diff.Call(ctx, c, in.ID)
+type diffArgs struct {
+	named
+	SinceReview bool `json:"since_review,omitempty" jsonschema:"only what has changed since a person last reviewed it"`
+}
+
+func showDiff(ctx context.Context, c ops.Client, in diffArgs) (string, error) {
+	op, flag := ops.Diff, "--diff"
+	if in.SinceReview {
+		op, flag = ops.Since, "--since-review"
+	}
+	diff, err := op.Call(ctx, c, in.ID)
 	if len(diff) > maxDiff {
-		diff = fmt.Sprintf("%s\n[That is only its start; `ry bead show %s --diff` has all of it.]", diff[:maxDiff], in.ID)
+		diff = fmt.Sprintf("%s\n[That is only its start; `ry bead show %s %s` has all of it.]", diff[:maxDiff], in.ID, flag)
 	}
 	return diff, err
 }

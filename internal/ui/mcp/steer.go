@@ -10,23 +10,25 @@ import (
 
 func (s *server) offerSteering() {
 	add(s, tool{"approve", changes, people, "Let the research, plan or commit that waits in review go on. Use it only on the user's word."}, approve)
-	add(s, tool{"reject", changes, people, "Send a bead in review back to its agent, with a reason."}, reject)
+	add(s, tool{"reject", changes, people, "Send a bead in review back to its agent, with a reason and all unsent line comments."}, reject)
 	add(s, tool{"retry_bead", changes, audience{person, bead.Supervise}, "Reopen a blocked bead, with fresh attempts."}, retry)
 	add(s, tool{"say", adds, people, "Tell a bead's agent something, or answer its question."}, say)
-	add(s, tool{"continue_bead", changes, people, "Resume a bead's agent session with a follow-up. A done bead gets a follow-up bead."}, continueBead)
+	add(s, tool{"continue_bead", changes, people, "Resume a bead's agent session with a follow-up and all unsent line comments. A done bead gets a follow-up bead."}, continueBead)
 	add(s, tool{"send_message", adds, everyone, "Send a message, or reply to one."}, sendMessage)
 	add(s, tool{"acknowledge_message", changes, everyone, "Take a message out of the inbox."}, acknowledge)
 	add(s, tool{"pause", changes, people, "Hold the whole yard until it is resumed."}, setPaused(true))
 	add(s, tool{"resume", changes, people, "Let a paused yard go on, and try again whatever an alert holds back."}, setPaused(false))
+	s.offerCommenting()
 }
 
 type approveArgs struct {
 	named
-	Shown string `json:"shown,omitempty" jsonschema:"the commit or document version that the user saw; the approval is refused if that is outdated"`
+	Shown        string `json:"shown,omitempty" jsonschema:"the commit or document version that the user saw; the approval is refused if that is outdated"`
+	IgnoreUnread bool   `json:"ignore_unread,omitempty" jsonschema:"approve although no agent has read some of the user's messages or comments"`
 }
 
 func approve(ctx context.Context, c ops.Client, in approveArgs) (*bead.Bead, error) {
-	return c.Service.Approve(ctx, ops.Approval{ID: in.ID, Shown: []string{in.Shown}})
+	return c.Service.Approve(ctx, ops.Approval{ID: in.ID, Shown: []string{in.Shown}, IgnoreUnread: in.IgnoreUnread})
 }
 
 // remark is something for a bead's agent to read.
@@ -35,15 +37,25 @@ type remark struct {
 	Text string `json:"text" jsonschema:"what its agent is told"`
 }
 
-func reject(ctx context.Context, c ops.Client, in remark) (*bead.Bead, error) {
-	return c.Service.Reject(ctx, in.ID, in.Text)
+type followUpArgs struct {
+	named
+	Text string `json:"text,omitempty" jsonschema:"what its agent is told; not needed if there are unsent line comments"`
+}
+
+type rejectArgs struct {
+	followUpArgs
+	Shown string `json:"shown,omitempty" jsonschema:"the commit or document version that the user saw; the rejection is refused if that is outdated"`
+}
+
+func reject(ctx context.Context, c ops.Client, in rejectArgs) (*bead.Bead, error) {
+	return c.Service.Reject(ctx, in.ID, in.Text, in.Shown)
 }
 
 func say(ctx context.Context, c ops.Client, in remark) (store.Message, error) {
 	return ops.Say.Call(ctx, c, ops.Remark{ID: in.ID, Text: in.Text})
 }
 
-func continueBead(ctx context.Context, c ops.Client, in remark) (store.Continuation, error) {
+func continueBead(ctx context.Context, c ops.Client, in followUpArgs) (store.Continuation, error) {
 	return c.Service.Continue(ctx, in.ID, in.Text)
 }
 

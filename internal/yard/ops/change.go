@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/bead"
@@ -145,6 +146,10 @@ type Approval struct {
 	Shown []string
 	// LeaveOut approves the recorded commit although the workspace or the branch has changed since.
 	LeaveOut bool
+	// Unread holds the ids of the unread messages and unsent comments that were shown beside the approval. Any other
+	// makes it fail, unless IgnoreUnread is set.
+	Unread       []string
+	IgnoreUnread bool
 }
 
 // Approve lets a bead in review go on.
@@ -153,12 +158,19 @@ func (d *Service) Approve(ctx context.Context, a Approval) (*bead.Bead, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.Gate == bead.GateMerge && !a.LeaveOut {
+	if b.Gate == bead.GateMerge && b.Commit != "" && !a.LeaveOut {
 		if err := d.checkRecorded(ctx, b); err != nil {
 			return nil, err
 		}
 	}
-	beads, err := d.store.Approve(ctx, b.ID, a.Shown...)
+	if a.IgnoreUnread {
+		state, err := reviewStateOf(ctx, d.store, b)
+		if err != nil {
+			return nil, err
+		}
+		a.Unread = state.UnreadIDs()
+	}
+	beads, err := d.store.Approve(ctx, b.ID, slices.Concat(a.Shown, a.Unread)...)
 	return d.rereadOne(ctx, beads, err)
 }
 
@@ -174,9 +186,10 @@ func (d *Service) checkRecorded(ctx context.Context, b *bead.Bead) error {
 	return nil
 }
 
-// Reject sends a bead in review back to an agent.
-func (d *Service) Reject(ctx context.Context, id, reason string) (*bead.Bead, error) {
-	beads, err := d.store.Reject(ctx, id, reason)
+// Reject sends a bead in review back to its agent's session, with all unsent comments. The reason may be empty if there
+// are comments or unread messages. shown may name the commit or the document version that was looked at.
+func (d *Service) Reject(ctx context.Context, id, reason string, shown ...string) (*bead.Bead, error) {
+	beads, err := d.store.Reject(ctx, id, reason, shown...)
 	return d.rereadOne(ctx, beads, err)
 }
 

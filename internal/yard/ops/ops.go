@@ -119,6 +119,7 @@ var (
 	Complete = define("complete", (*Service).complete)
 	Progress = define("progress", (*Service).progress)
 	Diff     = define("bead.diff", (*Service).diff)
+	Since    = define("bead.since", (*Service).diffSinceReview)
 	DocPut   = define("doc.put", (*Service).docPut)
 	DocShow  = define("doc.show", (*Service).docShow)
 	DocList  = define("doc.list", (*Service).docList)

@@ -24,6 +24,7 @@ type WorkflowState struct {
 	// Documents lists every version, without bodies; DocShow reads one.
 	Documents    []store.Document `json:"documents"`
 	Conversation []store.Message  `json:"conversation"`
+	ReviewState
 }
 
 // PhaseSpan is one stay in a phase, which may take several runs.
@@ -56,6 +57,10 @@ func workflowStateOf(ctx context.Context, s *store.Store, b *bead.Bead) (w Workf
 		if err != nil {
 			return w, err
 		}
+	}
+	w.ReviewState, err = reviewStateOf(ctx, s, b)
+	if err != nil {
+		return w, err
 	}
 	w.Conversation, err = s.Conversation(ctx, b.ID)
 	return w, err
@@ -179,7 +184,8 @@ func (d *Service) say(ctx context.Context, in Remark) (store.Message, error) {
 	return d.Rights.send(func() (store.Message, error) { return d.store.Say(ctx, b.ID, d.Yard.Secrets.Mask(in.Text), in.Ask) })
 }
 
-// Continue has a bead's agent session resumed with a follow-up. A done bead gets a linked follow-up bead.
+// Continue has a bead's agent session resumed with a follow-up and all unsent comments, either of which is enough.
+// A done bead gets a linked follow-up bead.
 func (d *Service) Continue(ctx context.Context, id, text string) (store.Continuation, error) {
 	if _, err := d.Yard.Fleet().Reap(ctx, d.store); err != nil {
 		return store.Continuation{}, err

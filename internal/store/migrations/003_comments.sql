@@ -1,0 +1,18 @@
+CREATE TABLE IF NOT EXISTS comments (
+  id VARCHAR(32) PRIMARY KEY,
+  seq BIGINT NOT NULL,
+  bead VARCHAR(32) NOT NULL,
+  path VARCHAR(4096) NOT NULL,
+  side VARCHAR(8) NOT NULL,
+  line INT NOT NULL,
+  end_line INT NOT NULL,
+  `commit` VARCHAR(64) NOT NULL,
+  origin VARCHAR(64) NOT NULL,
+  code LONGTEXT NOT NULL,
+  text LONGTEXT NOT NULL,
+  sent_to VARCHAR(32) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  KEY by_bead (bead)
+);
+
+ALTER TABLE beads ADD COLUMN last_read VARCHAR(64) NOT NULL DEFAULT '';
