@@ -20,16 +20,16 @@ const (
 )
 
 // family holds what is needed to find a tree's processes. Under a live
-// subreaper they are simply the guard's descendants. Otherwise orphans are
-// recognised by a marker in the environment that they inherited.
+// subreaper they are simply the guard's descendants. Otherwise the guard watches
+// the tree, and knows orphans by identity or by session. One that it never saw is
+// recognised by a marker in its environment, where the system shows that.
 type family struct {
 	Guard    Identity
 	Known    []Identity // members seen earlier, which may be orphans by now
 	Marker   string
 	Portable bool
-	// group is the top process's group. Only the guard sets it, because only
-	// the guard acts soon enough to know that the number was not reused.
-	group int
+	// sessions are those of the members. They are never recorded, because their numbers may be reused before the record is read.
+	sessions []int
 }
 
 // newMarker puts the random part in the variable's name, so that a process in
@@ -42,6 +42,10 @@ func (f family) members() ([]Identity, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.among(all), nil
+}
+
+func (f family) among(all []process) []Identity {
 	children := map[int][]int{}
 	var queue []int
 	for _, id := range append([]Identity{f.Guard}, f.Known...) {
@@ -51,7 +55,7 @@ func (f family) members() ([]Identity, error) {
 	}
 	for _, p := range all {
 		children[p.parent] = append(children[p.parent], p.pid)
-		if p.marked || (f.group != 0 && p.group == f.group) {
+		if p.marked || p.session > 0 && slices.Contains(f.sessions, p.session) {
 			queue = append(queue, p.pid)
 		}
 	}
@@ -67,7 +71,7 @@ func (f family) members() ([]Identity, error) {
 			found = append(found, id)
 		}
 	}
-	return found, nil
+	return found
 }
 
 func (f family) list() ([]process, error) {

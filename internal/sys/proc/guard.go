@@ -64,8 +64,8 @@ func serve() {
 	report.Top, _ = Identify(pid)
 	_ = reports.Encode(report)
 
-	w := guardedTree{family: o.Family, top: report.Top, generations: o.Generations, ended: make(chan Exit, 1)}
-	w.group, w.Portable = pid, !adopting
+	w := guardedTree{family: o.Family, top: report.Top, generations: o.Generations, record: o.Record, ended: make(chan Exit, 1)}
+	w.sessions, w.Portable = []int{os.Getpid()}, !adopting
 	go func() { w.ended <- reapUntil(pid) }()
 	_ = reports.Encode(w.keep(dismissed))
 }
@@ -102,23 +102,36 @@ type guardedTree struct {
 	family
 	top         Identity
 	generations int
+	record      string
 	ended       chan Exit
 }
 
 // keep returns the top process's exit once the whole tree is gone.
 func (w *guardedTree) keep(dismissed <-chan os.Signal) Exit {
-	var exit Exit
-	select {
-	case exit = <-w.ended:
-	case <-dismissed:
-		exit = w.stop()
-	}
+	exit := w.await(dismissed)
 	// A subreaper without children has no descendants, which saves the scan.
 	if w.Portable || reapEnded() {
 		_ = w.kill() // nothing more can be done about a survivor
 		reapEnded()
 	}
 	return exit
+}
+
+func (w *guardedTree) await(dismissed <-chan os.Signal) Exit {
+	var look <-chan time.Time
+	if w.Portable {
+		look = time.Tick(watchEvery)
+	}
+	for {
+		select {
+		case exit := <-w.ended:
+			return exit
+		case <-dismissed:
+			return w.stop()
+		case <-look:
+			w.watch()
+		}
+	}
 }
 
 // stop signals the top process alone: agent CLIs end their own tools then,

@@ -14,6 +14,7 @@ import (
 // own command line and environment show nothing of the program's.
 type order struct {
 	Path, Dir string
+	Record    string
 	Argv, Env []string
 	Family    family
 	// Generations is how far below the top process the process is that is asked to stop.
@@ -34,11 +35,15 @@ func newOrder(spec Spec) (order, error) {
 	if err != nil {
 		return order{}, fmt.Errorf("working directory: %w", err)
 	}
+	record := spec.Record
+	if record != "" {
+		record, _ = filepath.Abs(record) // the guard runs in another folder
+	}
 	env := environment(spec)
 	path, err := LookPath(spec.Argv[0], dir, env)
 	f := family{Marker: newMarker(), Portable: portable}
 	path, argv := spec.Wrapper.Around(path, spec.Argv)
-	return order{Path: path, Dir: dir, Argv: argv, Env: append(env, f.Marker), Family: f, Generations: spec.Wrapper.Generations}, err
+	return order{Path: path, Dir: dir, Record: record, Argv: argv, Env: append(env, f.Marker), Family: f, Generations: spec.Wrapper.Generations}, err
 }
 
 // guardian is the parent's end of a guard.

@@ -14,8 +14,8 @@ type Identity struct {
 
 // status is what the kernel says about one live process.
 type status struct {
-	start         int64
-	parent, group int
+	start  int64
+	parent int
 }
 
 // Self identifies this process.

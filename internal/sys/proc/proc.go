@@ -118,7 +118,7 @@ func (t *Tree) launch(o order) error {
 func (t *Tree) await() {
 	exit, reported := t.guard.wait()
 	// A guard that was itself killed has left its work undone.
-	if reported || t.family.kill() == nil {
+	if reported || t.family.orphaned(t.record).kill() == nil {
 		forget(t.record, t.family)
 	}
 	t.exit = exit

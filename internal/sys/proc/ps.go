@@ -7,21 +7,23 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const psTimeout = 10 * time.Second
 
 // process is one row of the system's process table.
 type process struct {
-	pid, parent, group int
-	marked             bool // its environment holds the marker that was asked for
+	pid, parent, session int
+	marked               bool // its environment holds the marker that was asked for
 }
 
 // listWithPS lists every process but the ps that it runs.
 func listWithPS(marker string) ([]process, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), psTimeout)
 	defer cancel()
-	ps := exec.CommandContext(ctx, "/bin/ps", psEverything, "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "command=")
+	ps := exec.CommandContext(ctx, "/bin/ps", psEverything, "-o", "pid=", "-o", "ppid=", "-o", "command=")
 	ps.Env = []string{"LC_ALL=C"}
 	out, err := ps.Output()
 	if err != nil {
@@ -30,11 +32,18 @@ func listWithPS(marker string) ([]process, error) {
 	var all []process
 	for line := range strings.Lines(string(out)) {
 		p := process{marked: marker != "" && strings.Contains(line, " "+marker)}
-		if _, err := fmt.Sscan(line, &p.pid, &p.parent, &p.group); err == nil && p.pid != ps.Process.Pid {
+		if _, err := fmt.Sscan(line, &p.pid, &p.parent); err == nil && p.pid != ps.Process.Pid {
+			p.session = sessionOf(p.pid)
 			all = append(all, p)
 		}
 	}
 	return all, nil
+}
+
+// sessionOf is not positive for a process that has gone.
+func sessionOf(pid int) int {
+	session, _ := unix.Getsid(pid)
+	return session
 }
 
 // number is 0 for anything that is not a number.

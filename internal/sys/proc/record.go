@@ -68,10 +68,13 @@ func recall(record string) (family, error) {
 
 // forget removes the record unless a later tree has taken it over.
 func forget(record string, f family) {
-	if record == "" {
-		return
-	}
-	if noted, err := recall(record); err == nil && noted.Marker == f.Marker {
+	if noted(record, f) {
 		os.Remove(record)
 	}
+}
+
+// noted reports whether the record is that of f.
+func noted(record string, f family) bool {
+	last, err := recall(record)
+	return err == nil && last.Marker == f.Marker
 }

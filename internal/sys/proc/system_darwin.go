@@ -26,7 +26,19 @@ func inspect(pid int) (status, bool) {
 		return status{}, false
 	}
 	start := info.Proc.P_starttime.Nano() / 1000
-	return status{start: start, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid)}, true
+	return status{start: start, parent: int(info.Eproc.Ppid)}, true
 }
 
-func listNative(marker string) ([]process, error) { return listWithPS(marker) }
+// listNative asks the kernel, which is cheap enough for a guard to do often. Only ps shows environments.
+func listNative(marker string) ([]process, error) {
+	if marker != "" {
+		return listWithPS(marker)
+	}
+	table, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	all := make([]process, len(table))
+	for i, info := range table {
+		pid := int(info.Proc.P_pid)
+		all[i] = process{pid: pid, parent: int(info.Eproc.Ppid), session: sessionOf(pid)}
+	}
+	return all, err
+}

@@ -32,14 +32,14 @@ var boot = sync.OnceValue(func() int64 {
 
 func inspect(pid int) (status, bool) {
 	// Positions in /proc/PID/stat after the name, which may hold any character.
-	const state, parent, group, start = 0, 1, 2, 19
+	const state, parent, start = 0, 1, 19
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
 		return status{}, false
 	}
 	ticks, _ := strconv.ParseInt(fields[start], 10, 64)
-	return status{start: boot() + ticks, parent: number(fields[parent]), group: number(fields[group])}, true
+	return status{start: boot() + ticks, parent: number(fields[parent])}, true
 }
 
 // listNative reads /proc. Without a marker it leaves environments unread.
@@ -52,7 +52,7 @@ func listNative(marker string) ([]process, error) {
 			continue
 		}
 		if s, ok := inspect(pid); ok {
-			all = append(all, process{pid: pid, parent: s.parent, group: s.group, marked: carries(entry.Name(), marker)})
+			all = append(all, process{pid: pid, parent: s.parent, session: sessionOf(pid), marked: carries(entry.Name(), marker)})
 		}
 	}
 	return all, err
