@@ -19,12 +19,12 @@ var standIns = map[string]string{
 	"crontab": `[ ! -e "$SHARED/crontab-fails" ] || { echo "crontab: permission denied" >&2; exit 1; }
 		if [ "$1" = - ]; then cat > "$SHARED/crontab"; else cat "$SHARED/crontab" 2>/dev/null || { echo "no crontab for you" >&2; exit 1; }; fi`,
 	"systemctl": `[ ! -e "$SHARED/systemctl-fails" ] || { echo "Failed to connect to bus" >&2; exit 1; }; echo "$*" >> "$SHARED/calls"`,
-	"launchctl": `[ ! -e "$SHARED/launchctl-fails" ] || exit 5; echo "$1" >> "$SHARED/calls"`,
+	"launchctl": `[ ! -e "$SHARED/launchctl-fails" ] || exit 5; [ "$1" != print ] || exit 113; echo "$1" >> "$SHARED/calls"`,
 }
 
 // scheduledYard has stand-ins first on its PATH, in a folder whose name needs every kind of quoting.
 func scheduledYard(t *testing.T) (y *rig.Yard, tools string) {
-	y = rig.New(t, rig.Options{Config: "agent: {runtime: command, command: only-on-my-path}", Env: []string{"GH_TOKEN=not-for-the-job"}})
+	y = rig.New(t, rig.Options{Config: "agent: {runtime: command, command: only-on-my-path}", Env: []string{"GH_TOKEN=not-for-the-job", "CLAUDE_CODE_USE_BEDROCK=1"}})
 	tools = filepath.Join(y.Shared, `it's 100% \\% "$odd" & <so> on`)
 	for name, script := range standIns {
 		y.Write(filepath.Join(tools, name), "#!/bin/sh\n"+script+"\n")
@@ -43,6 +43,7 @@ func TestTheCronLineLandsABeadFromABareEnvironment(t *testing.T) {
 	line := y.Ry("schedule", "install", "--with", "cron", "--print")
 	require.NoFileExists(t, table)
 	require.NotContains(t, line, "not-for-the-job")
+	require.Contains(t, line, " CLAUDE_CODE_USE_BEDROCK='1' ")
 	require.Contains(t, y.Ry("schedule", "install", "--with", "CRON", "--every", "6h"), "GH_TOKEN is set in this shell")
 
 	const theirs = "MAILTO=me\n0 3 * * * backup # railyard"

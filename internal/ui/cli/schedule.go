@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -32,9 +31,10 @@ func (a *app) scheduleInstallCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install a systemd user timer, a launchd agent or a cron line",
-		Long: `Have the system's scheduler run "ry work" with this shell's PATH. The job is named
-after the first yard, and installing again replaces it. It gets no keys or tokens
-from this shell; those belong in the vault ("ry secret").`,
+		Long: `Have the system's scheduler run "ry work" with this shell's PATH, and its choice
+of provider and proxy. The job is named after the first yard, and installing again
+replaces it. It gets no keys or tokens from this shell; those belong in the vault
+("ry secret").`,
 		Example: "  ry schedule install\n  ry schedule install --every 15m --engines 2 --config ~/shop --config ~/blog --print",
 		Args:    takes(0, 0),
 		RunE:    a.outsideRun(func(cmd *cobra.Command, _ []string) error { return o.install(cmd.Context()) }),
@@ -86,7 +86,7 @@ func (o *scheduleOptions) install(ctx context.Context) error {
 	return o.show(plan, func() {
 		o.done("Installed the %s job %s; %s", plan.Scheduler, plan.Name, plan.Caveat)
 		o.line("Its output: %s", plan.Output)
-		for _, name := range shellOnly(yards) {
+		for _, name := range job.Lacking(credentialVariables(yards)) {
 			o.warn(name+" is set in this shell, and the job will not have it", "if it is needed, store it with `ry secret set` and name it in the config")
 		}
 	})
@@ -102,16 +102,15 @@ func (a *app) drawJob(plan schedule.Plan) {
 	}
 }
 
-// shellOnly lists the credentials that a yard started from this shell would use.
-func shellOnly(yards []*yard.Yard) []string {
+// credentialVariables lists the variables from which the yards would take credentials.
+func credentialVariables(yards []*yard.Yard) []string {
 	names := []string{embedded.EnvPassword, "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
 	for _, y := range yards {
 		for _, a := range ops.Agents(y.Config()) {
 			names = slices.Concat(names, a.Env, a.Runtime.Profile().KeyVariables())
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return os.Getenv(name) == "" })
+	return names
 }
 
 func (a *app) scheduleRemoveCmd() *cobra.Command {

@@ -31,7 +31,7 @@ func (cron) plan(j Job) (Plan, error) {
 	}
 	command := strings.Join(words, " ") + " >>" + cronQuote(j.Log) + " 2>&1" + cronMark(j.Name)
 	if len(command) > longestCronCommand {
-		return Plan{}, bead.Invalidf("the command is %d bytes long, and cron takes %d; run this again with a shorter PATH", len(command), longestCronCommand)
+		return Plan{}, bead.Invalidf("the command is %d bytes long, and cron takes %d; run this again with a shorter PATH or NO_PROXY", len(command), longestCronCommand)
 	}
 	return Plan{Files: []File{{"crontab", when + " " + command + "\n"}}, Output: j.Log, Caveat: "it runs only while a cron daemon does"}, nil
 }
