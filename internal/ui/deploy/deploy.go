@@ -73,8 +73,10 @@ func render(c *config.Config, image string) (map[string]string, error) {
 		return nil, bead.Invalidf("%q is not the name of an image, such as registry.example.com/railyard:1", image)
 	}
 	switch {
-	case !repo.IsURL(c.Repo):
+	case !repo.IsURL(c.Repo), strings.HasPrefix(c.Repo, "file://"):
 		return nil, &yamlfile.Error{File: c.Path, Msg: "containers cannot reach a repository at a path of this machine; set `repo` to its URL"}
+	case overSSH(c.Repo):
+		return nil, &yamlfile.Error{File: c.Path, Msg: "containers get no ssh key, so they cannot reach `repo`; set it to the repository's https URL, and put a token in secrets/git-credentials"}
 	case repo.Redact(c.Repo) != c.Repo:
 		return nil, &yamlfile.Error{File: c.Path, Msg: "`repo` holds a login, which would be written out; move it to secrets/git-credentials"}
 	}
@@ -93,6 +95,12 @@ func render(c *config.Config, image string) (map[string]string, error) {
 		return err
 	})
 	return files, err
+}
+
+// overSSH reports whether git would use ssh for a URL. It does for one without a scheme, such as git@host:path.
+func overSSH(url string) bool {
+	scheme, _, hasScheme := strings.Cut(url, "://")
+	return !hasScheme || strings.Contains(strings.ToLower(scheme), "ssh")
 }
 
 // configFiles are the config as the containers need it, and the files that it names.

@@ -71,6 +71,9 @@ func TestWhatCannotBeDeployedIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"owner: a\nrepo: .\n" + track:                                 "set `repo` to its URL",
 		"owner: a\nrepo: https://a:b@git.example.com/x.git\n" + track: "holds a login",
+		"owner: a\nrepo: git@git.example.com:a/x.git\n" + track:       "no ssh key",
+		"owner: a\nrepo: ssh://git@git.example.com/x.git\n" + track:   "no ssh key",
+		"owner: a\nrepo: file:///srv/x.git\n" + track:                 "a path of this machine",
 		remote + "agent: {secrets: {KEY: key}}\n" + track:             "no vault to read key",
 		remote + track: "compose.yaml was not written by this command",
 	} {
