@@ -96,3 +96,17 @@ func (f *Fence) push(ctx context.Context, g git, tip Commit, args []string) (ref
 	}
 	return refused, err
 }
+
+// CanLand tries what a fenced landing asks of the repo beyond the push of a branch: an atomic push, of a ref beside the
+// yard's lease. It removes that ref again. A checkout is landed in without a push.
+func (r *Repo) CanLand(ctx context.Context, yardID string, tip Commit) error {
+	if local, err := r.locate(ctx); err != nil || local != nil && !local.bare {
+		return err
+	}
+	probe := leaseRefs + yardID + "-doctor"
+	if _, err := r.push(ctx, "--atomic", "+"+string(tip)+":"+probe); err != nil {
+		return fmt.Errorf("%s did not take an atomic push of a ref under %s, which a landing needs: %w\nIf it never does, set `merge.fence: false` and run no standby", r, leaseRefs, err)
+	}
+	_, _ = r.push(ctx, ":"+probe) // the question is answered even if the host keeps the ref
+	return nil
+}

@@ -74,3 +74,19 @@ func TestACheckoutGetsNoLeaseRef(t *testing.T) {
 	require.Equal(t, tip, y.tip("main"))
 	require.Empty(t, y.lease())
 }
+
+func TestCanLandTriesAnAtomicPushBesideTheLease(t *testing.T) {
+	t.Parallel()
+	ctx, y := t.Context(), urlYard(t)
+	tip, err := y.Fetch(ctx, "main")
+	require.NoError(t, err)
+	require.NoError(t, y.CanLand(ctx, "yard", tip))
+	require.Empty(t, y.lease(), "it leaves nothing behind")
+
+	y.sh(y.origin, "git config receive.advertiseAtomic false")
+	require.NoError(t, y.CanPush(ctx, "main", "ry"))
+	require.Regexp(t, `(?s)does not support --atomic.*merge.fence: false`, y.CanLand(ctx, "yard", tip))
+
+	y.sh(y.origin, "git config receive.advertiseAtomic true; git config receive.hideRefs refs/railyard")
+	require.ErrorContains(t, y.CanLand(ctx, "yard", tip), "hidden ref")
+}

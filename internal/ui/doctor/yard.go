@@ -34,6 +34,9 @@ func (e *checkup) repository(ctx context.Context, y *yard.Yard) (tip repo.Commit
 		return "", false
 	}
 	prefix := y.Config().BranchPrefix
-	e.judge("push access", y.Repo.CanPush(ctx, base, prefix), "branches can be pushed under %s/", prefix)
+	pushes := e.judge("push access", y.Repo.CanPush(ctx, base, prefix), "branches can be pushed under %s/", prefix)
+	if merge := y.Config().Merge; pushes && merge.Fence && merge.Mode != config.ModePR {
+		e.judge("landing", y.Repo.CanLand(ctx, y.State.ID, tip), "the repository takes the kind of push that a landing needs")
+	}
 	return tip, true
 }
