@@ -11,6 +11,8 @@ type GitHub struct {
 	APIURL      string   `json:"api_url"`
 	TokenSecret string   `json:"token_secret"` // the name of the token in the vault
 	Poll        Duration `json:"poll"`
+	// IgnoreChecks names the checks whose failures never send a bead back.
+	IgnoreChecks []string `json:"ignore_checks,omitzero"`
 }
 
 // DefaultTokenSecret is the name under which the vault may hold the token without the config saying so.

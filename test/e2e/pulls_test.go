@@ -92,6 +92,38 @@ func TestAPullRequestSendsItsBeadBackUntilItIsMerged(t *testing.T) {
 	require.Equal(t, "6\n", y.Landed("seen"))
 }
 
+func TestOnlyTestedCommitsReachAnOpenPullRequest(t *testing.T) {
+	y, server := gitHubYard(t, rig.Options{Agent: rig.ByTitle, Config: prMode + "\nlimits: {attempts: 2}", Test: "[ ! -e bad ]", Env: withToken})
+	server.Set(githubserver.Settings{FineGrained: true, Ruleset: []string{"ci"}})
+	id := y.Task("change", `echo $N > round; if [ $N = 2 ]; then touch bad; else rm -f bad; fi; finish`)
+	work := func() { y.Exits(3, "work", "--engines", "1") }
+	git := func(args ...string) string { return y.Git(append([]string{"-C", y.Repo}, args...)...) }
+	work()
+	first := y.RequireBead(id, bead.Review, 0)
+
+	server.Check(first.Commit, githubserver.Check{Name: "style", Conclusion: "failure", Log: "too long"})
+	work()
+	y.RequireBead(id, bead.Review, 0)
+
+	// The repair fails the yard's tests, and that is the last attempt.
+	server.Check(first.Commit, githubserver.Check{Name: "ci", Conclusion: "failure", Log: "want 4, got 3\n##[error]exit code 1\n"})
+	work()
+	y.RequireBead(id, bead.Blocked, 2)
+	require.Regexp(t, `ci: want 4, got 3(?s:.*)style \(not required\): too long`, y.Starts(id)[1].Prompt)
+	require.Equal(t, first.Commit, git("rev-parse", first.Branch))
+	require.Equal(t, "2", git("show", first.Branch+"-rework:round"))
+
+	theirs := git("-c", "user.name=t", "-c", "user.email=t@t", "commit-tree", "-m", "A reviewer's commit", "-p", first.Commit, first.Commit+"^{tree}")
+	git("update-ref", "refs/heads/"+first.Branch, theirs)
+	y.Ry("bead", "retry", id)
+	work()
+	require.Equal(t, y.RequireBead(id, bead.Review, 0).Commit, git("rev-parse", first.Branch))
+	require.Equal(t, "3", git("show", first.Branch+":round"))
+	require.Contains(t, git("rev-list", first.Branch), theirs)
+	require.Empty(t, git("branch", "--list", "*-rework"))
+	onlyPull(y, server, id)
+}
+
 func TestEachWorkLooksAtWhatBecameOfThePullRequests(t *testing.T) {
 	y, server := gitHubYard(t, rig.Options{Config: prMode, Env: withToken})
 	issue := server.Add(githubserver.Issue{Title: "merged"})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -18,29 +17,12 @@ type Review struct {
 	id                  int64
 }
 
-// Check is a check run, or a commit status.
-type Check struct {
-	Name, Conclusion, Summary string
-	Annotation                string
-	Status                    bool
-	id                        int64
-}
-
 // Review adds a review.
 func (s *Server) Review(number int, r Review) {
 	s.Edit(number, func(i *Issue) {
 		s.lastID++
 		r.id = s.lastID
 		i.Reviews = append(i.Reviews, r)
-	})
-}
-
-// Check reports a check on a commit, or on a branch's tip.
-func (s *Server) Check(ref string, c Check) {
-	s.locked(func() {
-		s.lastID++
-		c.id = s.lastID
-		s.checks[s.commit(ref)] = append(s.checks[s.commit(ref)], c)
 	})
 }
 
@@ -89,12 +71,15 @@ func (s *Server) Merge(number int, how Method) (tip string) {
 	return tip
 }
 
-func (s *Server) pullJSON(i *Issue) object {
+func (s *Server) pullJSON(r *http.Request, i *Issue) object {
 	home := object{"full_name": Repo}
 	o := object{
 		"number": i.Number, "state": i.state(), "html_url": fmt.Sprintf("%s/%s/pull/%d", s.URL, Repo, i.Number),
 		"head": object{"ref": i.Branch, "sha": cmp.Or(i.Head, s.commit(i.Branch)), "repo": home}, "base": object{"ref": i.Base, "repo": home},
 		"merge_commit_sha": cmp.Or(i.MergeCommit, strings.Repeat("f", 40)),
+	}
+	if r.Header.Get("X-GitHub-Api-Version") != "2022-11-28" {
+		delete(o, "merge_commit_sha") // as in the API's version 2026-03-10
 	}
 	if i.MergeCommit != "" {
 		o["merged_at"] = "2030-01-01T00:00:00Z"
@@ -108,8 +93,8 @@ func (s *Server) pullJSON(i *Issue) object {
 func (s *Server) listPulls(w http.ResponseWriter, r *http.Request) any {
 	var list []object
 	for _, i := range slices.Backward(s.issues) {
-		if i.Branch != "" && i.listed(r) && r.URL.Query().Get("head") == "acme:"+i.Branch {
-			list = append(list, s.pullJSON(i))
+		if i.Branch != "" && i.listed(r) && slices.Contains([]string{"", "acme:" + i.Branch}, r.URL.Query().Get("head")) {
+			list = append(list, s.pullJSON(r, i))
 		}
 	}
 	return s.page(w, r, list)
@@ -123,12 +108,12 @@ func (s *Server) addPull(_ http.ResponseWriter, r *http.Request) any {
 	}
 	i := &Issue{Title: in.Title, Body: in.Body, Branch: in.Head, Base: in.Base}
 	s.add(i)
-	return s.pullJSON(i)
+	return s.pullJSON(r, i)
 }
 
 func (s *Server) getPull(_ http.ResponseWriter, r *http.Request) any {
 	if i := s.named(r); i != nil {
-		return s.pullJSON(i)
+		return s.pullJSON(r, i)
 	}
 	return notFound
 }
@@ -154,36 +139,4 @@ func (s *Server) listLineComments(w http.ResponseWriter, r *http.Request) any {
 		}
 	}
 	return s.page(w, r, list)
-}
-
-func (s *Server) listCheckRuns(w http.ResponseWriter, r *http.Request) any {
-	var list []object
-	for _, c := range s.checks[s.commit(r.PathValue("ref"))] {
-		if !c.Status {
-			output := object{"summary": c.Summary, "annotations_count": min(len(c.Annotation), 1)}
-			list = append(list, object{"id": c.id, "name": c.Name, "conclusion": c.Conclusion, "output": output})
-		}
-	}
-	return object{"total_count": len(list), "check_runs": s.page(w, r, list)}
-}
-
-func (s *Server) combinedStatus(w http.ResponseWriter, r *http.Request) any {
-	var list []object
-	for _, c := range s.checks[s.commit(r.PathValue("ref"))] {
-		if c.Status {
-			list = append(list, object{"context": c.Name, "state": c.Conclusion, "description": c.Summary})
-		}
-	}
-	return object{"total_count": len(list), "statuses": s.page(w, r, list)}
-}
-
-func (s *Server) listAnnotations(_ http.ResponseWriter, r *http.Request) any {
-	for _, checks := range s.checks {
-		for _, c := range checks {
-			if strconv.FormatInt(c.id, 10) == r.PathValue("id") {
-				return []object{{"path": "README", "start_line": 1, "message": c.Annotation}}
-			}
-		}
-	}
-	return notFound
 }

@@ -29,11 +29,13 @@ const (
 
 // Server is one repository on an Enterprise-style address.
 type Server struct {
-	URL string // the site; the API is under /api/v3
-	t   testing.TB
+	URL     string // the site; the API is under /api/v3
+	t       testing.TB
+	storage string // the address of the logs
 
 	mu       sync.Mutex
 	gitDir   string
+	settings Settings
 	issues   []*Issue
 	checks   map[string][]Check // by commit
 	faults   []*Fault
@@ -60,15 +62,18 @@ func New(t testing.TB) *Server {
 		"GET /collaborators/{user}/permission": s.permission, "GET /commits/{ref}": s.getCommit,
 		"GET /pulls": s.listPulls, "POST /pulls": s.addPull, "GET /pulls/{n}": s.getPull, "PATCH /pulls/{n}": s.editPull,
 		"GET /pulls/{n}/reviews": s.listReviews, "GET /pulls/{n}/comments": s.listLineComments,
-		"GET /commits/{ref}/check-runs": s.listCheckRuns, "GET /commits/heads/{ref}/check-runs": s.listCheckRuns,
-		"GET /commits/{ref}/status": s.combinedStatus, "GET /commits/heads/{ref}/status": s.combinedStatus,
+		"GET /commits/{ref}/check-runs":    s.listCheckRuns,
+		"GET /commits/{ref}/status":        s.combinedStatus,
 		"GET /check-runs/{id}/annotations": s.listAnnotations,
+		"GET /actions/runs":                s.listWorkflowRuns, "GET /actions/runs/{id}/jobs": s.listJobs, "GET /actions/jobs/{id}/logs": s.findLog,
+		"GET /branches/{name...}": s.getBranch, "GET /rules/branches/{name...}": s.listRules,
 	} {
 		mux.Handle(strings.Replace(pattern, " ", " /api/v3/repos/"+Repo, 1), handle)
 	}
 	server := httptest.NewServer(s.guard(mux))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
+	s.startStorage()
 	return s
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
@@ -27,6 +28,8 @@ var fullPages = gh.ListOptions{PerPage: 100}
 type Client struct {
 	Address
 	api *gh.Client
+	// checksClosed is set once the Checks API has refused the token, as it does every fine-grained one.
+	checksClosed atomic.Bool
 }
 
 // New does no I/O. token is called for the first request, and again after GitHub has refused the token that it returned.
@@ -35,7 +38,7 @@ func New(at Address, token func(context.Context) (string, error)) (*Client, erro
 		gh.WithURLs(&at.API, nil), gh.WithUserAgent("railyard/"+programs.Version()), gh.WithDisableRateLimitCheck(),
 		gh.WithTimeout(requestTimeout), gh.WithTransport(newTransport(at.API, token)),
 	)
-	return &Client{at, api}, err
+	return &Client{Address: at, api: api}, err
 }
 
 // explain adds what was being done to an error, and the remedy where there is one.
@@ -60,7 +63,7 @@ func (c *Client) explain(err error, doing string, args ...any) error {
 	}
 	remedy := map[int]string{
 		http.StatusUnauthorized: "; " + tokenRemedy,
-		http.StatusForbidden:    "; give the token write access to the repository's issues and pull requests",
+		http.StatusForbidden:    "; give the token write access to the repository's issues and pull requests, and read access to its contents, Actions and commit statuses",
 		http.StatusNotFound:     fmt.Sprintf("; check that it exists, that %s is the repository (`github.repo`), and that the token may see it", c.Repo),
 	}[refusal.Response.StatusCode]
 	return &Refusal{refusal.Response.StatusCode, fmt.Sprintf("%s on %s: %s%s", doing, c.Host(), strings.Join(said, ": "), remedy)}

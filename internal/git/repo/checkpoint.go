@@ -32,7 +32,7 @@ func (w *Workspace) Checkpoint(ctx context.Context, message string, owns Owns) e
 	if err := w.send(ctx, s.commit); err != nil {
 		return err
 	}
-	return w.publish(ctx, st.Branch, s.commit, owns)
+	return w.publish(ctx, PushTarget(st.Branch, st.Proposed), s.commit, owns)
 }
 
 // checkpointsFile lists the checkpoints since the last Push. The workspace's own work supersedes them.
@@ -60,8 +60,8 @@ func (w *Workspace) GiveWay(ctx context.Context, branch string) error {
 	if err != nil {
 		return nil // Prepare makes a new workspace
 	}
-	tips, err := w.repo.tips(ctx, branch)
-	if err != nil || w.knows(st, tips[branch]) {
+	tips, err := w.repo.tips(ctx, withReworks(branch)...)
+	if err != nil || w.knows(st, latest(tips, branch)) {
 		return err
 	}
 	if unpushed := w.repo.mirrored(savedRefs + branch); unpushed != "" {

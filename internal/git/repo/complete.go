@@ -100,7 +100,7 @@ func (w *Workspace) reworked(ctx context.Context, st *state, s *snapshot, comple
 
 // Unrecorded describes the changes that a bead's workspace or branch has gained since its commit was recorded, or is "".
 func (r *Repo) Unrecorded(ctx context.Context, beadID, branch string, recorded Commit) (string, error) {
-	tips, err := r.sync(ctx, branch)
+	tips, err := r.sync(ctx, withReworks(branch)...)
 	if err != nil {
 		return "", err
 	}
@@ -124,14 +124,14 @@ func (r *Repo) Unrecorded(ctx context.Context, beadID, branch string, recorded C
 		}
 		known = append(known, w.checkpoints()...)
 	}
-	if slices.Contains(known, tips[branch]) || !r.Adopt(ctx, beadID, recorded) {
+	if slices.Contains(known, latest(tips, branch)) || !r.Adopt(ctx, beadID, recorded) {
 		return "", nil
 	}
 	g, err := r.mirror(ctx)
 	if err != nil {
 		return "", err
 	}
-	changes, err := g.diffSince(ctx, recorded, tips[branch])
+	changes, err := g.diffSince(ctx, recorded, latest(tips, branch))
 	if err != nil || len(changes) == 0 {
 		return "", err
 	}

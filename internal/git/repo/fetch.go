@@ -92,9 +92,9 @@ func (l *localRepo) tips(branches []string) (map[string]Commit, bool) {
 }
 
 // Fetch returns the current tip of base, which is then in the mirror, as are
-// those of the other branches that exist.
+// those of the beads' branches that exist, with their reworks.
 func (r *Repo) Fetch(ctx context.Context, base string, branches ...string) (Commit, error) {
-	tips, err := r.fetchBase(ctx, base, branches...)
+	tips, err := r.fetchBase(ctx, base, withReworks(branches...)...)
 	return tips[base], err
 }
 

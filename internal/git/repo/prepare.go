@@ -33,6 +33,8 @@ type Work struct {
 	Base, Branch string
 	// BuiltOn is the commit of the base that the work was last known to include, if any.
 	BuiltOn Commit
+	// Proposed is set once a pull request shows the branch, which then takes no untested work.
+	Proposed bool
 }
 
 // Prepare checks out the bead's branch with all earlier work on it and the
@@ -54,8 +56,15 @@ func (w *Workspace) Prepare(ctx context.Context, work Work) (Prepared, error) {
 
 // stateOf fetches the base and the branch, and says where they are on the repo.
 func (r *Repo) stateOf(ctx context.Context, work Work) (state, error) {
-	tips, err := r.fetchBase(ctx, work.Base, work.Branch)
-	return state{Branch: work.Branch, BaseBranch: work.Base, Base: tips[work.Base], BuiltOn: work.BuiltOn, Pushed: tips[work.Branch]}, err
+	tips, err := r.fetchBase(ctx, work.Base, withReworks(work.Branch)...)
+	now := state{
+		Branch: work.Branch, BaseBranch: work.Base, Base: tips[work.Base], BuiltOn: work.BuiltOn,
+		Pushed: latest(tips, work.Branch), Proposed: work.Proposed,
+	}
+	if now.Pushed != tips[work.Branch] {
+		now.proposal = tips[work.Branch]
+	}
+	return now, err
 }
 
 // prepare brings the workspace up to now, the state of the repo.
@@ -67,6 +76,9 @@ func (w *Workspace) prepare(ctx context.Context, now state) (p Prepared, err err
 		}
 	}
 	st, saved, err := w.catchUp(ctx, now)
+	if err == nil && len(st.Conflicts) == 0 {
+		err = w.takeInProposal(ctx, st, now.proposal)
+	}
 	if err == nil && len(st.Conflicts) == 0 {
 		err = w.mergeBase(ctx, st)
 	}
@@ -168,7 +180,7 @@ func (w *Workspace) showBase(ctx context.Context, st *state, now state) error {
 			return err
 		}
 	}
-	st.BaseBranch, st.Base = now.BaseBranch, now.Base
+	st.BaseBranch, st.Base, st.Proposed = now.BaseBranch, now.Base, now.Proposed
 	files := st.baseRefs()
 	if onBranch(w.gitDir(), st.BaseBranch) {
 		delete(files, headRefs+st.BaseBranch)

@@ -20,7 +20,7 @@ func (w *Workspace) PushAs(ctx context.Context, c Commit, owns Owns) error {
 	if err := w.send(ctx, c); err != nil {
 		return err
 	}
-	if err := w.publish(ctx, st.Branch, c, owns); err != nil {
+	if err := w.publish(ctx, PushTarget(st.Branch, st.Proposed), c, owns); err != nil {
 		return cmp.Or(w.repo.setRef(context.WithoutCancel(ctx), savedRefs+st.Branch, c), err)
 	}
 	return w.forgetUnpushed(ctx, st.Branch)
@@ -64,7 +64,7 @@ func (w *Workspace) Deliver(ctx context.Context, saved Saved, message string, ow
 	if errors.Join(errSingle, errEmpty) != nil {
 		return saved.Commit, refusal
 	}
-	if w.publish(ctx, st.Branch, single, owns) == nil {
+	if w.publish(ctx, PushTarget(st.Branch, st.Proposed), single, owns) == nil {
 		return single, w.replaceHistory(ctx, saved.Commit, single)
 	}
 	// On a new branch, nothing but the commit itself can be the cause of a refusal.

@@ -45,6 +45,11 @@ type state struct {
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reading  Commit            `json:"reading,omitempty"` // what a read-only phase was given, and must leave
 	Nested   []string          `json:"nested,omitempty"`  // repositories that the agent made inside
+	// Proposed sends pushes to the rework branch. While that exists, proposal is the tip of the pull request's branch, and
+	// TakenIn the last such tip that was merged.
+	Proposed bool   `json:"proposed,omitempty"`
+	TakenIn  Commit `json:"taken_in,omitempty"`
+	proposal Commit
 }
 
 // Workspace returns a bead's workspace, which need not exist. It does no I/O.

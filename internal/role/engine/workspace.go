@@ -49,7 +49,7 @@ func (j *job) prepare(ctx context.Context) (_ repo.Prepared, err error) {
 		return repo.Prepared{}, err
 	}
 	j.workspace.Settle = regenerate.For(j.yard)
-	return j.workspace.Prepare(ctx, repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base)})
+	return j.workspace.Prepare(ctx, repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base), Proposed: j.Bead.PullRequest != ""})
 }
 
 // setUp runs the track's setup. Where the bead's own work may have broken it,

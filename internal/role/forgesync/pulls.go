@@ -39,7 +39,7 @@ func (s *Sync) propose(ctx context.Context, b *bead.Bead, base string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Repo.PushBranch(ctx, b.Branch, repo.Commit(b.Commit)); err != nil {
+	if err := s.Repo.Propose(ctx, b.Branch, repo.Commit(b.Commit)); err != nil {
 		return err
 	}
 	proposal := github.Proposal{
@@ -184,13 +184,18 @@ func (s *Sync) objectionTo(ctx context.Context, client *github.Client, p store.P
 		o.Evidence = "The work was finished, but " + o.Why + "."
 		return o, nil
 	}
-	failures, err := client.FailedChecks(ctx, now.Head, now.Base)
+	failures, err := client.FailedChecks(ctx, now.Head, now.Base, s.Settings.Config().GitHub.IgnoreChecks)
 	if err != nil || len(failures) == 0 {
 		return o, err
 	}
 	var names []string
 	for _, f := range failures {
-		names, o.Evidence = append(names, f.Name), o.Evidence+"\n\n"+f.Name+": "+f.Output
+		if f.Optional {
+			f.Name += " (not required)"
+		} else {
+			names = append(names, f.Name)
+		}
+		o.Evidence += "\n\n" + f.Name + ": " + f.Output
 	}
 	o.Why = fmt.Sprintf("checks failed on %s: %s", now.URL, strings.Join(names, ", "))
 	o.Evidence = "The work was finished, but " + o.Why + "." + o.Evidence

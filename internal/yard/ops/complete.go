@@ -82,7 +82,7 @@ func (d *Service) unlanded(ctx context.Context, b *bead.Bead, how Completion) (b
 	if err := d.takeWorkspace(ctx, b, how.Include); err != nil {
 		return bead.Work{}, err
 	}
-	saved, err := d.Yard.Repo.Unlanded(ctx, b.ID, repo.Work{Base: base, Branch: b.Branch, BuiltOn: repo.Commit(b.Flow.Base)}, how.LeaveOut)
+	saved, err := d.Yard.Repo.Unlanded(ctx, b.ID, repo.Work{Base: base, Branch: b.Branch, BuiltOn: repo.Commit(b.Flow.Base), Proposed: b.PullRequest != ""}, how.LeaveOut)
 	if err != nil {
 		return bead.Work{}, fmt.Errorf("look for unlanded work of %s: %w", b.ID, err)
 	}
