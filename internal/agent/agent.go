@@ -38,6 +38,10 @@ type Spec struct {
 	// ReadOnly lets the agent read files and run `ry`, and no more. The command
 	// runtime cannot enforce it.
 	ReadOnly bool
+	// Explores gives a read-only run web search and subagents as well.
+	Explores bool
+	// MCP lists the servers whose tools the agent gets, also in a read-only run.
+	MCP []MCPServer
 	// MaxUSD caps the cost of a run of a Capped runtime; 0 is no cap.
 	MaxUSD float64
 	Limits Limits
@@ -60,6 +64,8 @@ type invocation struct {
 	input     *input
 	// files maps the paths to write beforehand to their contents.
 	files map[string]string
+	// links maps the symbolic links to make beforehand to their targets.
+	links map[string]string
 	// spooled sends stdout through a file, for a program that exits with a pipe unflushed.
 	spooled bool
 	// catchUp optionally reads what the program has recorded outside its output.
@@ -69,7 +75,13 @@ type invocation struct {
 
 func (how invocation) writeFiles() error {
 	for path, text := range how.files {
+		_ = os.MkdirAll(filepath.Dir(path), 0o700) // the write reports a folder that is missing
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return fmt.Errorf("prepare %s: %w", how.argv[0], err)
+		}
+	}
+	for path, target := range how.links {
+		if err := os.Symlink(target, path); err != nil {
 			return fmt.Errorf("prepare %s: %w", how.argv[0], err)
 		}
 	}
@@ -105,4 +117,12 @@ func (s Spec) environment(without ...string) []string {
 func (s Spec) settingsDir(variable, name string) string {
 	env := s.environment()
 	return cmp.Or(expand("$"+variable, env), filepath.Join(expand("$HOME", env), name))
+}
+
+// folder is where a program with the spec's environment keeps its settings, login and sessions.
+func (s Spec) folder(h Home) string {
+	if h.VariableIsHome {
+		return filepath.Join(s.settingsDir(h.Variable, ""), h.Folder)
+	}
+	return s.settingsDir(h.Variable, h.Folder)
 }

@@ -5,22 +5,37 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
 var claudeProfile = Profile{
-	Runtime: Claude, Title: "Claude Code", Package: "@anthropic-ai/claude-code", Cost: Capped,
-	Home: Home{
-		Folder: ".claude", Variable: "CLAUDE_CONFIG_DIR", Beside: ".claude.json",
-		Sessions: []string{"projects"}, Logins: []string{".credentials.json"},
-		Settings: []string{".claude.json", "settings.json", "CLAUDE.md", "rules", "agents", "commands", "skills", "plugins", "local"},
+	Runtime: Claude, Title: "Claude Code", Package: "@anthropic-ai/claude-code", Tested: "2.1.358", Cost: Capped, Home: claudeHome,
+	keyVariables: []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
+		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
 	},
-	keyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"},
-	program:      claudeProgram,
-	headless:     claudeHeadless,
-	interactive:  claudeInteractive,
+	storedKeys: []storedKey{
+		{"settings.json", lazyPattern(`"(apiKeyHelper|ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN)"\s*:\s*"[^"]`)},
+		{"settings.json", lazyPattern(`"(CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY|ANTHROPIC_AWS))"\s*:\s*"?(?:1|true)`)},
+		{".claude.json", claudeConsoleKey}, {"../.claude.json", claudeConsoleKey},
+	},
+	program:     claudeProgram,
+	headless:    claudeHeadless,
+	interactive: claudeInteractive,
 }
+
+var claudeHome = Home{
+	Folder: ".claude", Variable: "CLAUDE_CONFIG_DIR", Beside: ".claude.json", LoginVariable: "CLAUDE_SECURESTORAGE_CONFIG_DIR",
+	Sessions: []string{"projects"}, Logins: []string{".credentials.json"},
+	Settings: []string{".claude.json", "settings.json", "CLAUDE.md", "rules", "agents", "commands", "skills", "plugins", "local"},
+}
+
+// claudeConsoleKey is what a login to an API account leaves behind.
+var claudeConsoleKey = lazyPattern(`"(primaryApiKey)"\s*:\s*"[^"]`)
 
 // claudeSettings stops a repository's hooks, which would run without trust,
 // and the attribution trailers. Unlike --bare, it keeps CLAUDE.md.
@@ -32,28 +47,28 @@ var claudeReadOnlyNote string
 func claudeProgram(command string) string { return cmp.Or(command, string(Claude)) }
 
 func claudeHeadless(spec Spec, p *progress) (invocation, dialect) {
-	argv := append(claudeArgs(spec), "--print", "--verbose",
+	how := claudeInvocation(spec)
+	how.argv = append(how.argv, "--print", "--verbose",
 		"--input-format", "stream-json", "--output-format", "stream-json",
 		"--replay-user-messages",     // acknowledges guidance
 		"--include-partial-messages", // a long answer is not silence
+		// What the CLI cannot decide by its rules, it asks on stdout. Bypassing permissions is refused as root.
+		"--permission-mode", "manual", "--permission-prompt-tool", "stdio",
 	)
 	if spec.ReadOnly {
-		// What the CLI cannot decide by its rules, it asks on stdout.
-		argv = append(argv, "--permission-mode", "manual", "--permission-prompt-tool", "stdio",
-			"--append-system-prompt", claudeReadOnlyNote)
+		how.argv = append(how.argv, "--managed-settings", claudeReadOnlyPolicy(spec), "--append-system-prompt", claudeReadOnlyNote)
 	} else {
-		// Bypassing permissions is refused as root; a list of tools is not.
-		argv = append(argv, "--permission-mode", "dontAsk")
+		how.argv = append(how.argv, "--disallowedTools", "AskUserQuestion,EnterPlanMode,ExitPlanMode") // nobody would answer
 	}
 	if spec.MaxUSD > 0 {
-		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(spec.MaxUSD, 'f', 6, 64))
+		how.argv = append(how.argv, "--max-budget-usd", strconv.FormatFloat(spec.MaxUSD, 'f', 6, 64))
 	}
-	c := &claude{progress: p, resumed: spec.Resume != "", input: newInput(), unseen: map[string]bool{}}
+	c := &claude{progress: p, spec: spec, input: newInput(), unseen: map[string]bool{}}
 	c.say("", spec.Prompt)
-	env := append(claudeToolTimeouts(spec.Limits), claudeEnvironment(spec)...)
 	// A command sent to the background would be killed unfinished at the result.
-	env = append(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
-	return invocation{argv: argv, env: env, input: c.input}, c
+	how.env = slices.Concat(claudeToolTimeouts(spec.Limits), how.env, []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"})
+	how.input = c.input
+	return how, c
 }
 
 func claudeInteractive(spec Spec, promptFile, request string) invocation {
@@ -63,29 +78,34 @@ func claudeInteractive(spec Spec, promptFile, request string) invocation {
 		// Without the note the agent only finds the allowed forms by trial.
 		_ = os.WriteFile(promptFile, []byte(spec.Prompt+"\n\n"+claudeReadOnlyNote), 0o600)
 	}
-	argv := append(claudeArgs(spec), "--permission-mode", mode, "--append-system-prompt-file", promptFile)
+	how := claudeInvocation(spec)
+	how.argv = append(how.argv, "--permission-mode", mode, "--append-system-prompt-file", promptFile)
 	if request != "" {
-		argv = append(argv, "--", request)
+		how.argv = append(how.argv, "--", request)
 	}
-	return invocation{argv: argv, env: claudeEnvironment(spec)}
+	return how
 }
 
-func claudeArgs(spec Spec) []string {
-	argv := []string{claudeProgram(spec.Command), "--settings", claudeSettings, "--strict-mcp-config"}
+func claudeInvocation(spec Spec) invocation {
+	how := invocation{env: claudeEnvironment(spec)}
+	how.argv = []string{claudeProgram(spec.Command), "--settings", claudeSettings, "--strict-mcp-config", "--allowedTools", strings.Join(claudeAllowed(spec), ",")}
 	if spec.ReadOnly {
-		argv = append(argv, "--tools", "Read,Grep,Glob,Bash", "--allowedTools", "Read,Grep,Glob,Bash(ry *)")
+		how.argv = append(how.argv, "--tools", strings.Join(append(claudeReadingTools(spec), "Bash"), ","))
 	} else {
-		argv = append(argv, "--allowedTools", "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit,WebFetch,WebSearch,Task,Skill",
-			// These tools leave the workspace, write under .claude, or schedule work for after the run has ended.
-			"--disallowedTools", "EnterWorktree,CronCreate,ScheduleWakeup")
+		// These tools leave the workspace, write under .claude, or schedule work for after the run has ended.
+		how.argv = append(how.argv, "--disallowedTools", "EnterWorktree,CronCreate,ScheduleWakeup")
+	}
+	if len(spec.MCP) > 0 {
+		path := filepath.Join(spec.Link, "mcp.json")
+		how.argv, how.files = append(how.argv, "--mcp-config="+path), map[string]string{path: mcpFile{}.with(spec.MCP)}
 	}
 	if spec.Model != "" {
-		argv = append(argv, "--model="+spec.Model)
+		how.argv = append(how.argv, "--model="+spec.Model)
 	}
 	if spec.Resume != "" {
-		argv = append(argv, "--resume="+spec.Resume)
+		how.argv = append(how.argv, "--resume="+spec.Resume)
 	}
-	return argv
+	return how
 }
 
 // claudeEnvironment drops the mark of an enclosing Claude Code, under which

@@ -8,9 +8,12 @@ import (
 	"time"
 )
 
-// outageAttempts is how often the CLI may retry a failing server, a few
+// outageAttempts is how often the CLI may retry a failing server or a brief rate limit, a few
 // seconds' worth, before the yard's own back-off takes over.
 const outageAttempts = 4
+
+// loginAttempts leaves the CLI one retry, before which it renews a login that has expired.
+const loginAttempts = 2
 
 // claudeEnding classes an API error by the CLI's name for it or by its status.
 func claudeEnding(name string, status int) Ending {
@@ -41,14 +44,29 @@ func (c *claude) retry(in *claudeLine) Event {
 	}
 	c.trouble = because(ending, "%s", what)
 	c.excuse(wait)
-	// A wait under a second is the CLI's own first back-off, not a stated reset.
-	if ending == RateLimited && wait >= time.Second && c.ResetAt.IsZero() {
+	// A brief wait may be the CLI's own back-off, and not a stated reset.
+	long := ending == RateLimited && wait > briefWait
+	if long && c.ResetAt.IsZero() {
 		c.ResetAt = time.Now().Add(wait)
 	}
-	if ending != ProviderDown || in.Attempt >= outageAttempts {
+	if long || ending == NoModel || ending == LoggedOut && in.Attempt >= loginAttempts || in.Attempt >= outageAttempts {
 		c.halt(c.trouble)
 	}
 	return Event{Kind: Retry, Failed: true, Text: fmt.Sprintf("%s; retry %d in %s", what, in.Attempt, wait)}
+}
+
+// limitChanged takes the state of a subscription's limit. With extra usage, requests succeed although the limit has
+// been passed, so its reset says nothing about any later refusal.
+func (c *claude) limitChanged(limit claudeLimit) []Event {
+	c.ResetAt, c.OneModel = time.Time{}, false
+	switch {
+	case limit.ExtraUsage && !c.ExtraUsage:
+		c.Metered, c.ExtraUsage = true, true
+		return []Event{{Kind: Other, Text: "the subscription's limit is reached, and the run goes on with extra usage"}}
+	case !limit.ExtraUsage && limit.Status == "rejected" && limit.ResetsAt > 0:
+		c.ResetAt, c.OneModel = time.Unix(limit.ResetsAt, 0), modelLimit().MatchString(limit.Name)
+	}
+	return nil
 }
 
 // noticeLimit looks for a subscription's limit in the CLI's own words.
@@ -57,7 +75,7 @@ func (c *claude) noticeLimit(text string) bool {
 		return false
 	}
 	c.trouble = because(RateLimited, "%s", text)
-	c.noteReset(text)
+	c.noteLimit(text)
 	return true
 }
 
@@ -89,12 +107,12 @@ func (c *claude) judgeResult(in *claudeLine) verdict {
 		return c.trouble
 	case !in.IsError:
 		return verdict{ending: Finished}
-	case in.StartupFailure == "resume_target_not_found", c.resumed && c.Session == "" && in.APIStatus == 0:
+	case in.StartupFailure == "resume_target_not_found", c.spec.Resume != "" && c.Session == "" && in.APIStatus == 0:
 		return because(SessionGone, "%s", text)
 	case in.TerminalReason == "budget_exhausted", in.Subtype == "error_max_budget_usd":
 		return because(OverBudget, "%s", text)
 	}
-	c.noteReset(text)
+	c.noteLimit(text)
 	ending := claudeEnding("", in.APIStatus)
 	if ending == Failed && spendLimit().MatchString(text) {
 		ending = RateLimited
@@ -114,7 +132,7 @@ func (c *claude) account(in *claudeLine) {
 	c.unreported = Usage{}
 	if in.Spent == nil {
 		c.Usage.add(in.Usage.tokens())
-		if !c.resumed {
+		if c.spec.Resume == "" {
 			c.Usage.CostUSD = nil
 			c.Usage.add(Usage{CostUSD: in.TotalCostUSD})
 		}

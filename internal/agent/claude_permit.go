@@ -1,20 +1,39 @@
 package agent
 
 import (
-	"encoding/json"
+	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// permit answers the permission requests of a read-only Claude Code. Claude Code's own rule for `ry` fails to match JSON
-// in a here-document, `cat <<'EOF' | ry …` and variables, all of which models write.
-func permit(tool string, input json.RawMessage) *claudePermission {
-	if tool == "Bash" && onlyRunsRy(parseArguments(input).Command) {
-		return &claudePermission{Behavior: "allow", Input: input}
+const claudeRefusal = "Nobody is here to approve this. You may change any file in the workspace outside .git. For a file that " +
+	"counts as sensitive, use Write or Edit, or a shell command that does nothing else."
+
+// permit answers a request for permission.
+func permit(spec Spec, r claudeRequest) *claudePermission {
+	switch {
+	// Claude Code's own rule for `ry` fails to match JSON in a here-document, `cat <<'EOF' | ry …` and variables, all of which models write.
+	case spec.ReadOnly && r.Tool == "Bash" && onlyRunsRy(parseArguments(r.Input).Command):
+	case spec.ReadOnly:
+		return &claudePermission{Behavior: "deny", Message: claudeReadOnlyNote}
+	case !editsProjectFile(spec.Dir, r):
+		return &claudePermission{Behavior: "deny", Message: claudeRefusal}
 	}
-	return &claudePermission{Behavior: "deny", Message: claudeReadOnlyNote}
+	return &claudePermission{Behavior: "allow", Input: r.Input}
+}
+
+// editsProjectFile reports whether Claude Code asks only because it protects a file such as .npmrc, and that file is in
+// the workspace. A request for several commands gives just one reason, and so may hide a rule of the user's.
+func editsProjectFile(workspace string, r claudeRequest) bool {
+	path := cmp.Or(r.Path, parseArguments(r.Input).File)
+	resolved, _ := filepath.EvalSymlinks(workspace) // the CLI may name the workspace in either way
+	return r.Reason == "safetyCheck" && r.Approvable && slices.ContainsFunc([]string{workspace, resolved}, func(dir string) bool {
+		inside, err := filepath.Rel(dir, path)
+		return err == nil && filepath.IsLocal(inside) && !slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git")
+	})
 }
 
 // ryLine matches one call of ry, alone or fed by echo, printf or a

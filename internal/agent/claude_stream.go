@@ -15,8 +15,8 @@ const compactionWait = 10 * time.Minute
 // claude is a conversation with Claude Code in stream-json.
 type claude struct {
 	*progress
-	input   *input
-	resumed bool
+	input *input
+	spec  Spec
 	// unseen holds the ids of guidance that the model has yet to be given.
 	unseen map[string]bool
 	// turn is the model's latest message, and failedTurn the last with a failed call.
@@ -80,16 +80,14 @@ func (c *claude) interpret(in *claudeLine) []Event {
 		return c.settle(in)
 	case "control_request":
 		c.send(claudeOrder{Type: "control_response", Response: &claudeControl{
-			Subtype: "success", RequestID: in.RequestID, Response: permit(in.Request.Tool, in.Request.Input),
+			Subtype: "success", RequestID: in.RequestID, Response: permit(c.spec, in.Request),
 		}})
 	case "command_lifecycle":
 		if in.State == "completed" {
 			delete(c.unseen, in.CommandUUID)
 		}
 	case "rate_limit_event":
-		if in.RateLimit.Status == "rejected" && in.RateLimit.ResetsAt > 0 {
-			c.ResetAt = time.Unix(in.RateLimit.ResetsAt, 0)
-		}
+		return c.limitChanged(in.RateLimit)
 	}
 	return nil
 }
@@ -98,6 +96,7 @@ func (c *claude) system(in *claudeLine) []Event {
 	switch {
 	case in.Subtype == "init" && in.Session != c.Session:
 		c.Session, c.Model = summary(in.Session), summary(in.Model)
+		c.Metered = c.Metered || in.KeySource != "" && in.KeySource != "none"
 		return []Event{{Kind: Started, Session: c.Session}}
 	case in.Subtype == "api_retry":
 		return []Event{c.retry(in)}

@@ -57,6 +57,12 @@ func TestResumedClaudeCostsOnlyItsOwnRun(t *testing.T) {
 
 func TestReadOnlyClaudeRunsRyAndCannotWrite(t *testing.T) {
 	steps := []step{
+		{Shell: "sh -c 'echo >made'"},
+		{Shell: "cat private"},
+		{Shell: "cat public"},
+		{Tool: "Agent", Args: map[string]string{"description": "Look", "prompt": "Look around.", "subagent_type": "general-purpose"}},
+		{Shell: "sh -c 'echo >made'"},
+		{Text: "The subagent has looked."},
 		{Shell: "ry bead import - <<'EOF'\n{\"beads\":[{\"title\":\"one\"}]}\nEOF"},
 		{Shell: "touch made"},
 		{Shell: "cat <<'EOF' | ry bead import -\ntwo\nEOF"},
@@ -66,12 +72,45 @@ func TestReadOnlyClaudeRunsRyAndCannotWrite(t *testing.T) {
 		{Shell: `ry complete "$RY_BEAD" 'four'`},
 		{Text: "Planned."},
 	}
-	spec, _ := scripted(t, modelserver.Start(t, steps...))
-	spec.ReadOnly = true
+	server := modelserver.Start(t, steps...)
+	spec, home := scripted(t, server)
+	spec.ReadOnly, spec.Explores = true, true
+	write(t, home, ".claude/settings.json", `{"permissions":{"allow":["Bash(sh:*)"],"deny":["Bash(cat private)"]}}`)
+	write(t, spec.Dir, "private", "what the user denies")
+	write(t, spec.Dir, "public", "what anyone may read")
 	write(t, spec.Dir, ".claude/settings.json", `{"permissions":{"allow":["Bash(touch *)"]}}`)
 	watch(t, spec).ends(t, Finished)
 	require.Regexp(t, `(?s)"one".*two.*three.*complete be-1 four`, calls(t, spec))
 	require.NoFileExists(t, spec.Dir+"/made")
+	asked := server.Requests()
+	require.Subset(t, asked[0].Tools, []string{"WebSearch", "WebFetch"})
+	require.NotContains(t, asked[2].Last, "what the user denies")
+	require.Contains(t, asked[3].Last, "what anyone may read")
+	require.Contains(t, asked[6].Last, "The subagent has looked.")
+}
+
+func TestClaudeEditsProtectedFilesInItsWorkspaceAlone(t *testing.T) {
+	writing := func(path string) step {
+		return step{Tool: "Write", Args: map[string]string{"file_path": path, "content": "x"}}
+	}
+	var home string
+	server := modelserver.StartFunc(t, func(r modelserver.Request) step {
+		return []step{
+			writing(".git/config"), writing(".npmrc"), writing(home + "/.bashrc"), writing(".husky/pre-commit"),
+			{Shell: "touch asked && echo x >.npmrc"}, {Shell: "echo x >.pre-commit-config.yaml"}, {Text: "Done."},
+		}[r.Turns]
+	})
+	spec, home := scripted(t, server)
+	write(t, home, ".claude/settings.json", `{"permissions":{"ask":["Bash(touch:*)"]}}`)
+	o := watch(t, spec).ends(t, Finished)
+	for _, name := range []string{".npmrc", ".husky/pre-commit", ".pre-commit-config.yaml"} {
+		require.FileExists(t, spec.Dir+"/"+name)
+	}
+	for _, path := range []string{spec.Dir + "/.git/config", home + "/.bashrc", spec.Dir + "/asked"} {
+		require.NoFileExists(t, path)
+	}
+	require.NotContains(t, server.Requests()[0].Tools, "AskUserQuestion")
+	require.True(t, o.Metered, "it has an API key")
 }
 
 func TestClaudesProviderFailures(t *testing.T) {
@@ -124,9 +163,30 @@ func TestClaudeStalls(t *testing.T) {
 	spec, _ = scripted(t, modelserver.Start(t, step{Shell: "exit 1"}, step{Shell: "false"}, step{Shell: "(false)"}, step{Text: "Nothing."}))
 	watch(t, spec).ends(t, Finished)
 
-	spec, _ = scripted(t, modelserver.Start(t, step{Hang: true}))
-	spec.Limits.Silence = time.Second
-	require.Contains(t, watch(t, spec).ends(t, Stalled).Cause, "limits.silence")
+}
+
+func TestAStreamThatHangsIsAnOutageAndItsSessionResumes(t *testing.T) {
+	server := modelserver.Start(t, step{Shell: "echo before the hang"}, step{Hang: true}, step{Text: "Done."})
+	spec, _ := scripted(t, server)
+	spec.Limits.Silence = 20 * time.Minute
+	run := watch(t, spec)
+	eventually(t, func() bool { return len(server.Requests()) == 2 && len(run.seen(ToolResult)) == 1 })
+	run.tick(15 * time.Minute)
+	require.False(t, run.mustEnd())
+	eventually(t, func() bool { run.tick(10 * time.Minute); return run.mustEnd() })
+	o := run.ends(t, ProviderDown)
+	require.Contains(t, o.Cause, "limits.model_silence")
+	require.Greater(t, o.Waited, 20*time.Minute)
+
+	spec.Resume = o.Session
+	watch(t, spec).ends(t, Finished)
+	require.Contains(t, server.Requests()[2].Text, "before the hang")
+}
+
+func TestAProgramThatNeverBeginsASessionHasStalled(t *testing.T) {
+	run := replay(Spec{Runtime: Claude, Limits: Limits{Silence: time.Minute}})
+	run.tick(61 * time.Second)
+	require.Equal(t, Stalled, run.exit(1).Ending)
 }
 
 func TestClaudeThatLingersAfterItsResultIsEnded(t *testing.T) {

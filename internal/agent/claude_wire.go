@@ -27,20 +27,15 @@ type claudeLine struct {
 	CommandUUID string `json:"command_uuid"`
 	State       string `json:"state"`
 
-	Error       string  `json:"error"`
-	ErrorStatus int     `json:"error_status"`
-	Attempt     int     `json:"attempt"`
-	DelayMS     float64 `json:"retry_delay_ms"`
-	RateLimit   struct {
-		Status   string `json:"status"`
-		ResetsAt int64  `json:"resetsAt"`
-	} `json:"rate_limit_info"`
+	Error       string      `json:"error"`
+	ErrorStatus int         `json:"error_status"`
+	Attempt     int         `json:"attempt"`
+	DelayMS     float64     `json:"retry_delay_ms"`
+	RateLimit   claudeLimit `json:"rate_limit_info"`
+	KeySource   string      `json:"apiKeySource"`
 
-	RequestID string `json:"request_id"`
-	Request   struct {
-		Tool  string          `json:"tool_name"`
-		Input json.RawMessage `json:"input"`
-	} `json:"request"`
+	RequestID string        `json:"request_id"`
+	Request   claudeRequest `json:"request"`
 
 	IsError        bool                   `json:"is_error"`
 	Result         string                 `json:"result"`
@@ -51,6 +46,24 @@ type claudeLine struct {
 	TotalCostUSD   *float64               `json:"total_cost_usd"`
 	Spent          map[string]claudeSpend `json:"model_usage_since_last_result"`
 	Usage          claudeUsage            `json:"usage"`
+}
+
+// claudeLimit is the state of a subscription's limit.
+type claudeLimit struct {
+	Status     string `json:"status"`
+	Name       string `json:"rateLimitType"`
+	ResetsAt   int64  `json:"resetsAt"`
+	ExtraUsage bool   `json:"isUsingOverage"`
+}
+
+// claudeRequest asks for permission to call a tool.
+type claudeRequest struct {
+	Tool   string          `json:"tool_name"`
+	Input  json.RawMessage `json:"input"`
+	Reason string          `json:"decision_reason_type"`
+	Path   string          `json:"blocked_path"`
+	// Approvable is set where the CLI would let a program decide in a person's place.
+	Approvable bool `json:"classifier_approvable"`
 }
 
 type claudeUsage struct {

@@ -10,13 +10,15 @@ import (
 )
 
 var codexProfile = Profile{
-	Runtime: Codex, Title: "Codex", Package: "@openai/codex", Cost: Tokens, HandsIn: true,
+	Runtime: Codex, Title: "Codex", Package: "@openai/codex", Tested: "0.177.3", Cost: Tokens, HandsIn: true,
 	Home: Home{
 		Folder: ".codex", Variable: "CODEX_HOME",
 		Sessions: []string{"sessions"}, Logins: []string{"auth.json"},
 		Settings: []string{"config.toml", "AGENTS.md", "rules", "skills", "packages"},
 	},
 	keyVariables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
+	storedKeys:   []storedKey{{"auth.json", lazyPattern(`"auth_mode"\s*:\s*"(apikey)"`)}},
+	loginDue:     codexLoginDue,
 	program:      codexProgram,
 	headless:     codexHeadless,
 	interactive:  codexInteractive,
@@ -29,11 +31,12 @@ func codexProgram(command string) string { return cmp.Or(command, string(Codex))
 
 func codexHeadless(spec Spec, p *progress) (invocation, dialect) {
 	argv := append([]string{codexProgram(spec.Command), "exec", "--json", "--skip-git-repo-check"}, codexOptions(spec)...)
+	argv, env := withCodexServers(argv, spec)
 	if spec.Resume != "" {
 		argv = append(argv, "resume", spec.Resume)
 	}
 	c := newCodex(spec, p)
-	return invocation{argv: append(argv, "-"), env: spec.environment(), input: fixedInput(spec.Prompt), catchUp: c.catchUp}, c
+	return invocation{argv: append(argv, "-"), env: env, input: fixedInput(spec.Prompt), catchUp: c.catchUp}, c
 }
 
 func codexInteractive(spec Spec, promptFile, request string) invocation {
@@ -43,10 +46,11 @@ func codexInteractive(spec Spec, promptFile, request string) invocation {
 	}
 	// The shared background server would run commands without this run's variables.
 	argv := append([]string{codexProgram(spec.Command), "--no-daemon", "-c", "developer_instructions=" + instructions}, codexOptions(spec)...)
+	argv, env := withCodexServers(argv, spec)
 	if request != "" {
 		argv = append(argv, "--", request)
 	}
-	return invocation{argv: argv, env: spec.environment()}
+	return invocation{argv: argv, env: env}
 }
 
 func codexOptions(spec Spec) []string {

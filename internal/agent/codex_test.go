@@ -79,6 +79,7 @@ func TestCodexEndingsFromOutput(t *testing.T) {
 		{blocked + codexCompleted, Finished, false},
 		{complaint("Reconnecting... waiting for network (Connection failed)") + codexCompleted, ProviderDown, false},
 		{complaint("Reconnecting... 1/5 (rate limit exceeded: Please try again in 21.5s.)"), RateLimited, true},
+		{complaint("Reconnecting... 1/5 (rate limit exceeded: Please try again in 1.2s.)") + codexCompleted, Finished, false},
 		{failure("You’ve hit your usage limit. Upgrade to Pro, or try again at 12:00 PM."), RateLimited, true},
 		{failure("Your access token could not be refreshed. Please log out and sign in again."), LoggedOut, false},
 		{failure("Codex ran out of room in the model's context window."), Failed, false},

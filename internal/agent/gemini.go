@@ -3,21 +3,24 @@ package agent
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
 	"path/filepath"
 	"strings"
 )
 
 var geminiProfile = Profile{
-	Runtime: Gemini, Title: "Gemini CLI", Package: "@google/gemini-cli", Cost: Tokens, HandsIn: true,
-	Home: Home{
-		Folder: ".gemini", Variable: "GEMINI_CLI_HOME", VariableIsHome: true,
-		Sessions: []string{"tmp"}, Logins: []string{"oauth_creds.json"},
-		Settings: []string{"settings.json", "google_accounts.json", "GEMINI.md", ".env", "extensions", "policies", "skills"},
-	},
-	keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+	Runtime: Gemini, Title: "Gemini CLI", Package: "@google/gemini-cli", Tested: "0.72.0", Cost: Tokens, HandsIn: true, Home: geminiHome,
+	keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"},
+	storedKeys:   []storedKey{{"settings.json", lazyPattern(`"selectedType"\s*:\s*"(gemini-api-key|vertex-ai)"`)}},
 	program:      geminiProgram,
 	headless:     geminiHeadless,
 	interactive:  geminiInteractive,
+}
+
+var geminiHome = Home{
+	Folder: ".gemini", Variable: "GEMINI_CLI_HOME", VariableIsHome: true,
+	Sessions: []string{"tmp"}, Logins: []string{"oauth_creds.json"},
+	Settings: []string{"settings.json", "google_accounts.json", "GEMINI.md", ".env", "extensions", "policies", "skills"},
 }
 
 //go:embed gemini_readonly.toml
@@ -47,9 +50,13 @@ func geminiInvocation(spec Spec, approvalMode string) invocation {
 	how := invocation{argv: []string{geminiProgram(spec.Command), "--skip-trust"}, env: spec.environment("GEMINI_CLI_TRUST_WORKSPACE")}
 	// Relaunching itself with more memory costs a second process, which can outlive the first.
 	how.env = append(how.env, "GEMINI_CLI_NO_RELAUNCH=true")
+	how.files = map[string]string{}
+	if len(spec.MCP) > 0 {
+		giveGeminiServers(&how, spec)
+	}
 	if spec.ReadOnly {
 		policy := filepath.Join(spec.Link, "read-only.toml")
-		how.argv, how.files = append(how.argv, "--policy", policy), map[string]string{policy: geminiReadOnlyPolicy}
+		how.argv, how.files[policy] = append(how.argv, "--policy", policy), geminiPolicy(spec)
 		approvalMode = "default"
 	}
 	how.argv = append(how.argv, "--approval-mode", approvalMode)
@@ -60,6 +67,19 @@ func geminiInvocation(spec Spec, approvalMode string) invocation {
 		how.argv = append(how.argv, "--resume="+spec.Resume)
 	}
 	return how
+}
+
+// geminiPolicy lists the tools of a read-only run. A subagent is held to the same list.
+func geminiPolicy(spec Spec) string {
+	const allow = "\n[[rule]]\n%s\ndecision = \"allow\"\npriority = 999\n"
+	policy := geminiReadOnlyPolicy
+	if spec.Explores {
+		policy += fmt.Sprintf(allow, `toolName = ["google_web_search", "web_fetch", "invoke_agent", "complete_task"]`)
+	}
+	for _, server := range spec.MCP {
+		policy += fmt.Sprintf(allow, "toolName = \"*\"\nmcpName = "+toml(server.Name))
+	}
+	return policy
 }
 
 // geminiLiteral keeps the CLI from splitting words at each @ and reading the files that follow.

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 )
 
@@ -42,7 +41,7 @@ type gemini struct {
 
 func newGemini(spec Spec, p *progress) *gemini {
 	g := &gemini{turn: turn{progress: p, resume: spec.Resume}, counted: map[string]bool{}}
-	g.journal = newJournal(cmp.Or(spec.Sessions, filepath.Join(spec.settingsDir("GEMINI_CLI_HOME", ""), ".gemini")), g.note)
+	g.journal = newJournal(cmp.Or(spec.Sessions, spec.folder(geminiHome)), g.note)
 	g.catchUp()
 	g.unreported = Usage{} // those were a resumed session's earlier runs
 	return g

@@ -16,7 +16,8 @@ const (
 	Stalled      Ending = "stalled"
 	RateLimited  Ending = "rate_limited"
 	LoggedOut    Ending = "logged_out"    // authentication or billing
-	ProviderDown Ending = "provider_down" // a server error, or no connection
+	LoginRenewed Ending = "login_renewed" // another process renewed the login, and the run was left with the old one
+	ProviderDown Ending = "provider_down" // a server error, no connection, or a stream that hangs
 	Missing      Ending = "missing"       // the program is absent
 	NoModel      Ending = "no_model"      // the provider does not know the model
 	OverBudget   Ending = "over_budget"
@@ -37,7 +38,14 @@ type Outcome struct {
 	Final string
 	// ResetAt is when a rate limit lifts, if the provider said.
 	ResetAt time.Time
-	Usage   Usage
+	// OneModel is set where a rate limit leaves the provider's other models working.
+	OneModel bool
+	Usage    Usage
+	// Metered is set where the program says that the run is paid for by the token. With ExtraUsage, that is because the
+	// subscription's limit has been passed.
+	Metered, ExtraUsage bool
+	// Waited is how long the agent has been waiting for the model's next answer.
+	Waited time.Duration
 	// Answered is whether the model answered at least once. A command has if it
 	// printed to stdout or finished.
 	Answered bool

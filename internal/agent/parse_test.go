@@ -86,6 +86,7 @@ var (
 		"will reset at 12:30am (Asia/Tokyo).":   "2026-12-25 15:30",
 		"resets 16:30":                          "2026-12-25 16:30",
 		"resets Apr 23 at 4pm (America/Recife)": "2027-04-23 19:00",
+		"resets Jan 2, 2027, 4am (UTC)":         "2027-01-02 04:00",
 		"resets Dec 24, 9am":                    "2026-12-24 09:00",
 		"try again at Dec 26th, 2026 3:46 PM.":  "2026-12-26 15:46",
 		"or try again at 3:05 PM.":              "2026-12-25 15:05",

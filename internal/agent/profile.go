@@ -30,6 +30,8 @@ type Profile struct {
 	Runtime Runtime
 	// Title is the program's name for people, and Package its npm package.
 	Title, Package string
+	// Tested is the version of the program that the tests run. It is empty for a runtime that has no one program.
+	Tested Version
 	// Shell is set for a runtime that runs a line of the user's, which may call any model or none.
 	Shell bool
 	Cost  CostReport
@@ -38,7 +40,11 @@ type Profile struct {
 	Home    Home
 
 	keyVariables []string
-	program      func(command string) string
+	storedKeys   []storedKey
+	// loginDue is set for a program whose processes do not take turns to renew their login. It reports whether the
+	// program would renew this login as it starts.
+	loginDue func(login []byte) bool
+	program  func(command string) string
 	// headless prepares a run that reports to p.
 	headless func(spec Spec, p *progress) (invocation, dialect)
 	// interactive prepares a conversation, whose system prompt is in promptFile.
@@ -67,6 +73,8 @@ type Home struct {
 	Beside         string // a file of settings next to the folder
 	// Sessions, Logins and Settings name what is inside.
 	Sessions, Logins, Settings []string
+	// LoginVariable names another folder for the logins, and for the locks with which the program guards their renewal.
+	LoginVariable string
 }
 
 // Path is where the folder is for a user with this home folder.
@@ -125,3 +133,6 @@ func (p Profile) Program(command string) string {
 	}
 	return p.program(command)
 }
+
+// LoginPath is the folder that holds the logins.
+func (h Home) LoginPath(home string) string { return cmp.Or(os.Getenv(h.LoginVariable), h.Path(home)) }

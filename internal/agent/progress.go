@@ -19,6 +19,8 @@ const (
 type progress struct {
 	Outcome
 	limits Limits
+	// shell is set for a line of the user's. Any other agent is silent only while it waits for its provider.
+	shell bool
 	// halted is the first reason found to end the run from outside.
 	halted verdict
 	// over means that the agent has given its last result.
@@ -55,11 +57,15 @@ func (p *progress) active() { p.quiet = 0 }
 // excuse keeps an announced wait from counting as silence.
 func (p *progress) excuse(wait time.Duration) { p.excused = wait }
 
-// answered notes that the model spoke, which ends any announced wait.
-func (p *progress) answered() { p.Answered, p.excused = true, 0 }
+// answered notes that the model spoke, which ends any announced wait and any limit.
+func (p *progress) answered() {
+	p.Answered, p.excused, p.Waited = true, 0, 0
+	p.ResetAt, p.OneModel = time.Time{}, false
+}
 
-// noteReset keeps the time at which a limit lifts, if text states one.
-func (p *progress) noteReset(text string) {
+// noteLimit keeps what text says of a limit: when it lifts, and whether it is for one model.
+func (p *progress) noteLimit(text string) {
+	p.OneModel = p.OneModel || modelLimit().MatchString(text)
 	if at, ok := parseReset(text, time.Now()); ok {
 		p.ResetAt = at
 	}
@@ -104,12 +110,25 @@ func (p *progress) tick(d time.Duration) {
 		p.tickTools(d)
 	case p.excused > 0:
 		p.excused -= d
+		p.Waited += d
 	default:
 		p.quiet += d
+		p.Waited += d
 		if exceeds(p.quiet, p.limits.Silence) {
-			p.halt(because(Stalled, "silent for more than %s with no tool call open (limits.silence)", p.limits.Silence))
+			p.halt(p.silence())
 		}
 	}
+}
+
+// silence judges an agent that has said nothing for too long.
+func (p *progress) silence() verdict {
+	switch {
+	case p.shell:
+		return because(Stalled, "silent for more than %s with no tool call open (limits.silence)", p.limits.Silence)
+	case p.Session == "":
+		return because(Stalled, "the agent has begun no session in %s (limits.model_silence)", p.limits.Silence)
+	}
+	return because(ProviderDown, "the model has sent nothing for more than %s (limits.model_silence)", p.limits.Silence)
 }
 
 func (p *progress) tickTools(d time.Duration) {

@@ -14,6 +14,8 @@ const (
 	justPassed = 10 * time.Minute
 	// longestDelay is the longest wait for a reset, which is that of a monthly limit.
 	longestDelay = 31 * 24 * time.Hour
+	// briefWait is the longest rate limit that a CLI is left to wait out by itself: five seconds, and the jitter that it adds.
+	briefWait = 7 * time.Second
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -25,10 +27,12 @@ var (
 		`(claude (ai )?)?((usage|session|daily|weekly|monthly|opus|sonnet|\d+-hour) )*limit reached)\s*($|[·∙•|.,:—-]|resets)`)
 	// spendLimit is the API's refusal, with status 400, once an account has spent what its owner allows.
 	spendLimit = lazyPattern(`(?i)reached your specified (workspace )?API usage limits`)
+	// modelLimit matches the name of a limit for one model, and each CLI's words for it.
+	modelLimit = lazyPattern(`(?i)(opus|sonnet|haiku|fable)( weekly)? limit|^seven_day_(opus|sonnet|haiku|fable)|switch to another model|(capacity|quota) on this model`)
 	resetDate  = lazyPattern(`regain access on (\d{4}-\d\d-\d\d at \d\d:\d\d) UTC`)
 	resetStamp = lazyPattern(`\|(\d{10})\s*$`)
 	resetDelay = lazyPattern(`(?i)(?:again in|retry(?:ing)? (?:in|after)|resets? after) ((?:[\d.]+(?:h|ms|m|s))+)\b`)
-	resetClock = lazyPattern(`(?i)(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4} |at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?\b(?: \(([\w/+-]+)\))?`)
+	resetClock = lazyPattern(`(?i)(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?\b(?: \(([\w/+-]+)\))?`)
 )
 
 // isLimitNotice reports whether text as a whole announces a usage limit. A

@@ -27,6 +27,7 @@ type Run struct {
 	wake    chan struct{} // asks supervise to look at progress now
 	done    chan struct{}
 	outcome Outcome
+	login   *login
 
 	emitting   sync.Mutex // held from decoding a line until its events are out
 	transcript tail
@@ -47,6 +48,12 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 		return nil, err
 	}
 	r := newRun(spec)
+	r.login = awaitLogin(ctx, spec, a)
+	defer func() {
+		if r.tree == nil {
+			r.login.endTurn()
+		}
+	}()
 	if ctx.Err() != nil {
 		return r.never(stopped(ctx), -1), nil
 	}
@@ -89,8 +96,8 @@ func Start(ctx context.Context, spec Spec) (*Run, error) {
 func newRun(spec Spec) *Run {
 	return &Run{
 		onEvent: spec.OnEvent, waiting: spec.Waiting, wake: make(chan struct{}, 1), done: make(chan struct{}),
-		transcript: tail{limit: maxTail},
-		progress:   progress{limits: spec.Limits, Outcome: Outcome{Model: spec.Model}},
+		transcript: tail{limit: maxTail}, login: &login{},
+		progress: progress{limits: spec.Limits, shell: spec.Runtime.Profile().Shell, Outcome: Outcome{Model: spec.Model}},
 	}
 }
 
@@ -153,12 +160,17 @@ func (r *Run) finish(exit proc.Exit) {
 		v = r.progress.halted
 	}
 	o := r.progress.sofar()
+	r.login.endTurn()
+	// A run that starts with the new login and is refused again has had no answer, so a real logout is still reported.
+	if v.ending == LoggedOut && o.Answered && r.login.changed() {
+		v = because(LoginRenewed, "the login was renewed while the run was under way: %s", v.cause)
+	}
 	o.Ending, o.Cause, o.Tail = v.ending, v.cause, r.transcript.String()
 	if o.Ending != Finished {
 		o.ExitCode = exit.Code
 	}
 	if o.Ending != RateLimited {
-		o.ResetAt = time.Time{}
+		o.ResetAt, o.OneModel = time.Time{}, false
 	}
 	r.outcome = o
 	close(r.done)

@@ -91,7 +91,12 @@ func (r *Run) emit(l line) {
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
 	var events []Event
-	r.update(func(*progress) { events = r.dialect.decode(l) })
+	r.update(func(p *progress) {
+		events = r.dialect.decode(l)
+		if p.Answered {
+			r.login.endTurn()
+		}
+	})
 	if r.mustEnd() {
 		select {
 		case r.wake <- struct{}{}:

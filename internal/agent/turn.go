@@ -68,13 +68,13 @@ func (t *turn) printed(l line) []Event {
 	return []Event{{Kind: Output, Text: l.text}}
 }
 
-// retry notes that the CLI will ask the provider again. A rate limit is left to the yard to wait out, and retrying
+// retry notes that the CLI will ask the provider again. A long rate limit is left to the yard to wait out, and retrying
 // cannot find an unknown model.
 func (t *turn) retry(trouble verdict, text string) []Event {
 	t.trouble = trouble
 	t.excuse(retryWait)
-	if trouble.ending == RateLimited || trouble.ending == NoModel {
-		t.noteReset(text)
+	t.noteLimit(text)
+	if trouble.ending == RateLimited && time.Until(t.ResetAt) > briefWait || trouble.ending == NoModel {
 		t.halt(trouble)
 	}
 	return []Event{{Kind: Retry, Text: text, Failed: true}}
@@ -83,7 +83,7 @@ func (t *turn) retry(trouble verdict, text string) []Event {
 // end takes the CLI's own account of the run.
 func (t *turn) end(result verdict, text string) []Event {
 	t.result, t.over, t.tools = result, true, nil
-	t.noteReset(text)
+	t.noteLimit(text)
 	return []Event{{Kind: Other, Text: text, Failed: result.ending != Finished}}
 }
 

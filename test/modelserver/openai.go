@@ -12,13 +12,13 @@ type openAI struct{}
 
 // openAITool is a tool, or a namespace of them.
 type openAITool struct {
-	Name  string
-	Tools []openAITool
+	Name, Type string
+	Tools      []openAITool
 }
 
 func (r *Request) offer(tools []openAITool) {
 	for _, tool := range tools {
-		r.Tools = append(r.Tools, tool.Name)
+		r.Tools = append(r.Tools, cmp.Or(tool.Name, tool.Type))
 		r.offer(tool.Tools)
 	}
 }
@@ -66,6 +66,7 @@ type openAIItem struct {
 	Content   []block `json:"content,omitempty"`
 	CallID    string  `json:"call_id,omitempty"`
 	Name      string  `json:"name,omitempty"`
+	Namespace string  `json:"namespace,omitempty"`
 	Arguments string  `json:"arguments,omitempty"`
 }
 
@@ -89,7 +90,7 @@ func (openAI) reply(w http.ResponseWriter, _ Request, step Step) {
 		send(openAIEvent{Type: done, Item: &openAIItem{Type: "message", Role: "assistant", Content: []block{{Type: "output_text", Text: &step.Text}}}})
 	}
 	if tool, input := step.call("exec_command", "cmd"); tool != "" {
-		send(openAIEvent{Type: done, Item: &openAIItem{Type: "function_call", CallID: "call_" + rand.Text(), Name: tool, Arguments: string(input)}})
+		send(openAIEvent{Type: done, Item: &openAIItem{Type: "function_call", CallID: "call_" + rand.Text(), Name: tool, Namespace: step.Namespace, Arguments: string(input)}})
 	}
 	response.Usage = &openAIUsage{usage: usage{InputTokens + CachedTokens, OutputTokens}, Total: InputTokens + CachedTokens + OutputTokens}
 	response.Usage.Details.Cached = CachedTokens

@@ -18,6 +18,8 @@ type Request struct {
 	// System is the system prompt, and Last is what followed the model's last turn.
 	System, Last string
 	Model        string
+	// Token is the bearer token that came with it, if any.
+	Token string
 	// Tools names the tools on offer.
 	Tools []string
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -33,6 +34,8 @@ type Step struct {
 	// Tool names any other tool to call, and Args is marshalled as its input.
 	Tool string
 	Args any
+	// Namespace is the group of tools that Tool is in, for Codex.
+	Namespace string
 	// Status makes the answer an HTTP error.
 	Status int
 	// Code is the error's type, where the status alone does not imply it.
@@ -104,6 +107,7 @@ func (s *Server) handler(p protocol) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a cut body fails to parse
 		request, err := p.parse(body, r)
+		request.Token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 		switch {
 		case err != nil:
 			p.refuse(w, Step{Status: http.StatusBadRequest, Text: "read the request: " + err.Error()})

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 
 	"railyard/internal/sys/proc"
@@ -30,7 +31,11 @@ const generations = 2
 // Box says what a program sees of the file system. A path's rule covers all
 // below it that has none of its own, and of two rules for one path the later
 // wins. A path that does not exist is passed over.
-type Box struct{ mounts []mount }
+type Box struct {
+	mounts []mount
+	// extra holds the arguments for bubblewrap that follow the mounts.
+	extra []string
+}
 
 // New returns a box with temporary folders of its own. That also hides the
 // sockets kept there, such as Docker's, which a read-only mount would leave usable.
@@ -74,7 +79,7 @@ func (b *Box) add(r rule, paths []string) {
 // Wrapper is what starts a program in the box.
 func (b *Box) Wrapper() (proc.Wrapper, error) {
 	program, err := find()
-	argv := append(append([]string{program}, isolation...), layOut(b.mounts)...)
+	argv := slices.Concat([]string{program}, isolation, layOut(b.mounts), b.extra)
 	if os.Getuid() == 0 {
 		// Without it root can make no user namespace, and Codex needs one for its own sandbox.
 		argv = append(argv, "--cap-add", "CAP_SETFCAP")
