@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -34,15 +35,56 @@ type Imported struct {
 // Import brings beads in line with a listing, all or none, and returns them in the listing's order. lost names origins
 // that no longer exist; the listing may replace one of them.
 func (s *Store) Import(ctx context.Context, n Naming, l source.Listing, lost ...source.Origin) ([]Imported, error) {
-	return write(ctx, s, func(t *tx) ([]Imported, error) {
+	var rehearsed []Imported
+	imported, err := write(ctx, s, func(t *tx) ([]Imported, error) {
 		m := &importing{tx: t, naming: n, listing: l, lost: lost, byKey: map[string]*entry{}}
 		for _, step := range []func() error{m.recognise, m.createNew, m.updateKnown, m.remember} {
 			if err := step(); err != nil {
 				return nil, err
 			}
 		}
-		return m.result()
+		result, err := m.result()
+		if err != nil || !l.DryRun {
+			return result, err
+		}
+		// Saving works out which beads are ready.
+		if err := t.saveGraph(); err != nil {
+			return nil, err
+		}
+		rehearsed = result
+		return nil, errDryRun
 	})
+	if errors.Is(err, errDryRun) {
+		return withoutNewIDs(rehearsed), nil
+	}
+	return imported, err
+}
+
+// errDryRun rolls back an import that has succeeded.
+var errDryRun = errors.New("a dry run stores nothing")
+
+// withoutNewIDs calls the beads that a dry run made new-1, new-2 and so on, since their ids lead nowhere.
+func withoutNewIDs(imported []Imported) []Imported {
+	names := map[string]string{}
+	for _, b := range imported {
+		if b.Effect == Created {
+			names[b.ID] = fmt.Sprintf("new-%d", len(names)+1)
+		}
+	}
+	rename := func(ids []string) []string {
+		renamed := make([]string, len(ids))
+		for i, id := range ids {
+			renamed[i] = cmp.Or(names[id], id)
+		}
+		return renamed
+	}
+	for _, b := range imported {
+		if b.Effect == Created {
+			b.ID, b.Branch = names[b.ID], ""
+		}
+		b.Parent, b.BlockedBy, b.RelatesTo = cmp.Or(names[b.Parent], b.Parent), rename(b.BlockedBy), rename(b.RelatesTo)
+	}
+	return imported
 }
 
 // importing is one import under way.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"railyard/internal/config/yamlfile"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/source"
 )
@@ -26,10 +26,18 @@ type bdIssue struct {
 	Priority     json.RawMessage `json:"priority"`
 	Type         string          `json:"issue_type"`
 	Labels       []string        `json:"labels"`
-	Dependencies []struct {
-		On   string `json:"depends_on_id"`
-		Type string `json:"type"`
-	} `json:"dependencies"`
+	Parent       string          `json:"parent"`
+	Dependencies []bdDependency  `json:"dependencies"`
+	Ephemeral    bool            `json:"ephemeral"`
+	Wisp         bool            `json:"wisp"` // an older name for ephemeral
+	Pinned       bool            `json:"pinned"`
+	Template     bool            `json:"is_template"`
+	DeferUntil   string          `json:"defer_until"`
+}
+
+type bdDependency struct {
+	On   string `json:"depends_on_id"`
+	Type string `json:"type"`
 }
 
 var (
@@ -37,6 +45,8 @@ var (
 		"": bead.Task, "task": bead.Task, "chore": bead.Task, "bug": bead.Bug,
 		"feature": bead.Feature, "story": bead.Feature, "epic": bead.Epic, "spike": bead.Spike,
 	}
+	// bdRecords are the types in which bd and the tools around it keep their own books.
+	bdRecords  = []string{"message", "merge_request", "gate", "event", "agent", "role", "rig", "slot", "convoy"}
 	bdStatuses = map[string]bead.Status{
 		"": bead.Open, "open": bead.Open, "in_progress": bead.Open, "blocked": bead.Blocked,
 		"closed": bead.Done, "tombstone": bead.Cancelled,
@@ -49,46 +59,57 @@ func isBD(text string) bool {
 	var issue struct {
 		Record string `json:"_type"`
 		ID     string `json:"id"`
+		Title  string `json:"title"`
 	}
-	return json.Unmarshal([]byte(first), &issue) == nil && issue.ID+issue.Record != ""
+	return json.Unmarshal([]byte(first), &issue) == nil && (issue.Record != "" || issue.ID != "" && issue.Title != "")
 }
 
-func readBD(name, text string) (items []source.Item, err error) {
+func readBD(in Input, text string) (b Backlog, err error) {
+	b.Origin = source.BD
+	var issues []bdIssue
 	lines := map[string]int{}
 	for i, line := range strings.Split(text, "\n") {
-		item, err := readBDLine(line)
-		if first, twice := lines[item.ID]; twice && err == nil {
-			err = fmt.Errorf("%.60s is on line %d too; export the file again", item.ID, first)
-		}
+		issue, isIssue, err := readBDLine(line)
 		if err != nil {
-			return nil, &yamlfile.Error{File: name, Line: i + 1, Msg: err.Error()}
+			return b, in.errorf(i+1, "%v", err)
 		}
-		if item.ID != "" {
-			item.Where, lines[item.ID] = fmt.Sprintf("%s:%d", name, i+1), i+1
-			items = append(items, item)
+		if !isIssue {
+			continue
 		}
+		item, err := issue.item()
+		if err != nil {
+			return b, in.errorf(i+1, "%v", err)
+		}
+		if first, twice := lines[item.ID]; twice {
+			return b, in.errorf(i+1, "%.60s is on line %d too; export the file again", item.ID, first)
+		}
+		item.Where, lines[item.ID] = in.where(i+1), i+1
+		issues, b.Items = append(issues, issue), append(b.Items, item)
 	}
-	dropFamilyBlocks(items)
-	return items, nil
+	nestBD(issues, b.Items)
+	dropFamilyBlocks(b.Items)
+	b.leaveOutRecords(issues)
+	b.noteEmptyEpics()
+	draftBelowDrafts(b.Items)
+	return b, nil
 }
 
-// readBDLine returns the zero item for a line that is blank, or a record of another kind.
-func readBDLine(line string) (item source.Item, err error) {
+// readBDLine passes over a line that is blank, or a record of another kind.
+func readBDLine(line string) (issue bdIssue, isIssue bool, err error) {
 	if strings.TrimSpace(line) == "" {
-		return item, nil
+		return issue, false, nil
 	}
-	var issue bdIssue
 	err = json.Unmarshal([]byte(line), &issue)
 	if issue.Record != "" && issue.Record != "issue" {
-		return item, nil
+		return issue, false, nil
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return item, fmt.Errorf("%s cannot be a JSON %s; export the file again with `bd export`", wrong.Field, wrong.Value)
+		return issue, false, fmt.Errorf("%s cannot be a JSON %s; export the file again with `bd export`", wrong.Field, wrong.Value)
 	}
 	if err != nil {
-		return item, fmt.Errorf("this line is not a JSON object (%s), and `bd export` writes one on each line; export the file again, or resolve its merge conflict", syntaxFault(err))
+		return issue, false, fmt.Errorf("this line is not a JSON object (%s), and `bd export` writes one on each line; export the file again, or resolve its merge conflict", syntaxFault(err))
 	}
-	return issue.item()
+	return issue, true, nil
 }
 
 func syntaxFault(err error) string {
@@ -125,9 +146,8 @@ func (issue bdIssue) link(spec *bead.Spec) error {
 		switch on, kind := strings.TrimSpace(dep.On), word(dep.Type); {
 		case on == "":
 			return errors.New("a dependency lacks its `depends_on_id`; export the file again with `bd export`")
-		case kind == "parent_child" && spec.Parent == "":
-			spec.Parent = on
-		case slices.Contains([]string{"", "blocks", "waits_for", "conditional_blocks"}, kind):
+		case kind == "parent_child": // nestBD reads these, once it knows both ends
+		case slices.Contains([]string{"", "blocks", "waits_for"}, kind):
 			spec.BlockedBy = append(spec.BlockedBy, on)
 		default:
 			spec.RelatesTo = append(spec.RelatesTo, on)
@@ -152,26 +172,50 @@ func (issue bdIssue) classify(item *source.Item) {
 	case status != bead.Open:
 		item.Reason = fmt.Sprintf("it is %.60s in bd", issue.Status)
 	}
+	if until, err := time.Parse(time.RFC3339, issue.DeferUntil); err == nil && until.After(time.Now()) {
+		holdBack(item, "bd defers it until "+until.Format(time.DateOnly))
+	}
+	for _, dep := range issue.Dependencies {
+		if word(dep.Type) == "conditional_blocks" {
+			holdBack(item, fmt.Sprintf("bd runs it only if %.60s fails", dep.On))
+		}
+	}
 }
 
 func word(text string) string {
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(text)))
 }
 
-// dropFamilyBlocks removes blocks between an issue and its ancestors. Here a
-// parent waits for its children anyway, and either block would make a cycle.
-func dropFamilyBlocks(items []source.Item) {
-	parents := map[string]string{}
-	for _, item := range items {
-		parents[item.ID] = item.Parent
+// notWork says why an issue is nothing for an agent to do, or returns "".
+func (issue bdIssue) notWork() string {
+	switch {
+	case issue.Ephemeral || issue.Wisp:
+		return "it is ephemeral in bd"
+	case issue.Template:
+		return "it is a template in bd"
+	case issue.Pinned || word(issue.Status) == "pinned":
+		return "it is pinned in bd, as context for other work"
+	case slices.Contains(bdRecords, word(issue.Type)):
+		return "its type in bd is " + issue.Type
 	}
-	above := func(upper, id string) bool {
-		for depth := 0; id != "" && id != upper && depth <= bead.MaxDepth; depth++ {
-			id = parents[id]
+	return ""
+}
+
+// leaveOutRecords leaves out what is not work. What belongs to such a record or waits for it is for a person to judge.
+func (b *Backlog) leaveOutRecords(issues []bdIssue) {
+	leftOut := map[string]bool{}
+	for i, issue := range issues {
+		if item, reason := &b.Items[i], issue.notWork(); reason != "" && !item.Skip {
+			leftOut[item.Key] = true
+			b.leaveOut(item, reason)
 		}
-		return id == upper
 	}
-	for i, item := range items {
-		items[i].BlockedBy = slices.DeleteFunc(item.BlockedBy, func(on string) bool { return above(on, item.ID) || above(item.ID, on) })
+	for i := range b.Items {
+		item := &b.Items[i]
+		for _, key := range append([]string{item.Parent}, item.BlockedBy...) {
+			if leftOut[key] {
+				holdBack(item, fmt.Sprintf("it belongs to or waits for %.60s, which is left out", key))
+			}
+		}
 	}
 }

@@ -3,6 +3,7 @@ package backlog
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"railyard/internal/rules/bead"
 )
@@ -14,24 +15,27 @@ type mark struct {
 	level  int // of a heading
 	bullet bool
 	box    bead.Status // what its checkbox says, if it has one
+	odd    string      // what is in a checkbox that says Draft, because its meaning is not known
+	number string      // of an item in a numbered list
 	title  string
 }
 
 // line is a line of Markdown, without any comment.
 type line struct {
 	mark
-	number int
+	place  int // counts from 1
 	text   string
 	inCode bool
+	// startsCriteria is set on a label such as "Acceptance criteria" that has checkboxes under it, and inCriteria on the lines under it.
+	startsCriteria, inCriteria bool
 }
 
 // scan classifies the lines of a document.
-func scan(text string) (lines []line) {
-	all := strings.Split(text, "\n")
+func scan(all []string) (lines []line) {
 	var fence string
 	var inComment bool
 	for i := frontMatter(all); i < len(all); i++ {
-		l := line{number: i + 1, text: all[i], inCode: fence != ""}
+		l := line{place: i + 1, text: all[i], inCode: fence != ""}
 		if !l.inCode {
 			l.text, inComment = uncomment(l.text, inComment)
 			if l.text != all[i] && strings.TrimSpace(l.text) == "" {
@@ -58,6 +62,7 @@ func scan(text string) (lines []line) {
 		}
 		lines = append(lines, l)
 	}
+	markCriteria(lines)
 	return lines
 }
 
@@ -130,10 +135,15 @@ func (m *mark) read(text string) {
 		m.readBox(title)
 		return
 	}
+	if box, _ := utf8.DecodeRuneInString(text); strings.ContainsRune("☐☑☒", box) {
+		m.readBox(text)
+		m.bullet = true
+		return
+	}
 	marks := "-*+•–"
 	rest := strings.TrimLeft(text, "0123456789")
 	if rest != text {
-		marks = ".)"
+		marks, m.number = ".)", text[:len(text)-len(rest)]
 	}
 	for _, bullet := range marks {
 		if title, found := strings.CutPrefix(rest, string(bullet)); found {
@@ -145,22 +155,45 @@ func (m *mark) read(text string) {
 
 func startsWithSpace(text string) bool { return strings.IndexFunc(text, unicode.IsSpace) == 0 }
 
-// boxes are the checkboxes that editors and people write.
-var boxes = map[string]bead.Status{"": bead.Open, "/": bead.Open, "x": bead.Done, "✓": bead.Done, "✔": bead.Done, "-": bead.Cancelled}
+// boxes are the checkboxes that editors and people write. Some people mean "under way" by [~], and others "not to be done".
+var boxes = map[string]bead.Status{
+	"": bead.Open, "/": bead.Open, "todo": bead.Open, "☐": bead.Open, "⬜": bead.Open,
+	"x": bead.Done, "✓": bead.Done, "✔": bead.Done, "✅": bead.Done, "☑": bead.Done, "☒": bead.Done, "done": bead.Done,
+	"-":   bead.Cancelled,
+	"wip": bead.Draft, "doing": bead.Draft, "in progress": bead.Draft, "blocked": bead.Draft,
+}
+
+// boxOf returns "" for brackets that are no checkbox, such as a footnote's [1] or spec-kit's [P].
+func boxOf(inside string) bead.Status {
+	inside = strings.ToLower(strings.Trim(inside, " \t\u00a0\ufe0f"))
+	if box, known := boxes[inside]; known || utf8.RuneCountInString(inside) != 1 || strings.ContainsAny(inside, "0123456789p") {
+		return box
+	}
+	return bead.Draft
+}
 
 func (m *mark) readBox(text string) {
 	m.title = strings.TrimSpace(text)
 	rest, opened := strings.CutPrefix(m.title, "[")
 	inside, title, closed := strings.Cut(rest, "]")
-	box, known := boxes[strings.ToLower(strings.TrimSpace(inside))]
-	if isLink := strings.HasPrefix(title, "("); !opened || !closed || !known || isLink {
+	if drawn, size := utf8.DecodeRuneInString(m.title); strings.ContainsRune("☐☑☒⬜", drawn) {
+		opened, closed, inside, title = true, true, m.title[:size], strings.TrimPrefix(m.title[size:], "\ufe0f")
+	}
+	box := boxOf(inside)
+	if isLink := strings.HasPrefix(title, "("); !opened || !closed || box == "" || isLink || box == bead.Draft && !startsWithSpace(title) {
 		return
 	}
 	m.box, m.title = box, strings.TrimSpace(title)
+	if box == bead.Draft {
+		m.odd = inside
+	}
 	if struck, ok := strings.CutPrefix(m.title, "~~"); ok && strings.HasSuffix(struck, "~~") {
 		m.title = strings.TrimSpace(strings.TrimSuffix(struck, "~~"))
-		if box == bead.Open {
+		if !box.Finished() {
 			m.box = bead.Cancelled
 		}
 	}
 }
+
+// unfinished reports whether the line has a checkbox that is not ticked off.
+func (m mark) unfinished() bool { return m.box != "" && !m.box.Finished() }

@@ -57,12 +57,12 @@ Wrapped line
 ## [ ] A heading that is work
 `
 
-func load(name, text string) (source.Listing, error) {
-	return Load(name, source.File(name), strings.NewReader(text))
+func load(name, text string) (Backlog, error) {
+	return Load(Input{Name: name, Origin: source.File(name)}, strings.NewReader(text))
 }
 
 // draw writes each item as a line, indented under its parent.
-func draw(l source.Listing) (lines []string) {
+func draw(l Backlog) (lines []string) {
 	indents := map[string]string{}
 	for _, item := range l.Items {
 		line := fmt.Sprintf("%s%s|%s|%s|%s", indents[item.Parent], item.Title, item.Type, item.Status, item.Description)
@@ -115,7 +115,7 @@ const bdExport = `{"id":"bd-1","title":"Accounts","issue_type":"epic","priority"
 {"id":"bd-3","title":"Model","status":"closed","comments":[{"id":1}]}
 {"id":"bd-4","title":"Later","status":"deferred"}
 {"id":"bd-5","status":"tombstone"}
-{"id":"bd-6","title":"Hello","issue_type":"message"}
+{"id":"bd-6","title":"Hello","issue_type":"decision"}
 {"id":"bd-7","title":"Stuck","status":"Blocked"}
 `
 
@@ -139,7 +139,7 @@ func TestABDExportKeepsItsFieldsAndDependencies(t *testing.T) {
 
 func TestAChecklistInsideYAMLIsText(t *testing.T) {
 	for _, text := range []string{"beads:\n  - title: a\n    acceptance: |\n      - [ ] b\n", "- title: a\n  acceptance: |\n    - [ ] b\n"} {
-		l, err := Load("stdin", source.Stdin, strings.NewReader(text))
+		l, err := Load(Input{Name: "stdin", Origin: source.Stdin}, strings.NewReader(text))
 		require.NoError(t, err)
 		require.Equal(t, []string{"a|||"}, draw(l))
 		require.Empty(t, l.Origin)
@@ -174,13 +174,14 @@ func TestFaultsInAnyFormatNameTheLineAndTheFix(t *testing.T) {
 
 func FuzzMarkdown(f *testing.F) {
 	f.Add(checklist)
+	f.Add(taskFile)
 	f.Fuzz(func(t *testing.T, text string) {
-		items, err := readMarkdown("f", text)
+		b, err := readMarkdown(Input{Name: "f"}, text)
 		if err != nil {
 			require.ErrorAs(t, err, new(*yamlfile.Error))
 		}
 		earlier := map[string]bool{"": true}
-		for _, item := range items {
+		for _, item := range b.Items {
 			require.NotEmpty(t, strings.TrimSpace(item.Title))
 			require.True(t, earlier[item.Parent], "a parent comes before its children")
 			require.False(t, earlier[item.Key], "keys are unique")

@@ -1,138 +1,157 @@
 package backlog
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"railyard/internal/config/yamlfile"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/source"
 )
 
-const maxLines = 1_000_000
-
-// node is a heading or a list item, with the lines of text under it.
-type node struct {
-	mark
-	line   int
-	parent *node
-	text   []string
-	tasks  int // checkboxes at or below it
-	open   int // those of them that are not ticked
-}
-
-// outline reads Markdown by lines and indentation. CommonMark's rules would
-// turn a checklist that is indented a little too far into a block of code.
-type outline struct {
-	nodes []*node
-	path  []*node // from the outermost heading to the latest item
-	blank bool    // the previous line was blank
-}
+const (
+	maxLines   = 1_000_000
+	namedLines = 5   // how many lines a note names
+	cutTitle   = 200 // the characters that stay of a title that is too long to store
+)
 
 // readMarkdown makes a task of each checkbox, and an epic of each heading or plain item that has some below it.
-func readMarkdown(name, text string) ([]source.Item, error) {
+func readMarkdown(in Input, text string) (b Backlog, err error) {
 	if strings.Count(text, "\n") > maxLines {
-		return nil, &yamlfile.Error{File: name, Msg: fmt.Sprintf("it has more than the limit of %d lines; split it", maxLines)}
+		return b, in.errorf(0, "it has more than the limit of %d lines; split it", maxLines)
 	}
-	var o outline
-	for _, l := range scan(text) {
-		o.add(l)
-		if len(o.path) > bead.MaxDepth {
-			return nil, &yamlfile.Error{File: name, Line: l.number, Msg: fmt.Sprintf("items are nested deeper than the limit of %d levels; flatten them", bead.MaxDepth)}
-		}
+	b.Origin, b.Freehand = in.Origin, true
+	all := strings.Split(text, "\n")
+	lines := scan(all)
+	o, err := outlineOf(in, lines)
+	if err != nil {
+		return b, err
 	}
-	o.dropTitle()
-	items := o.items(name)
-	if len(items) == 0 {
-		return nil, &yamlfile.Error{File: name, Msg: "there is no checklist; write each piece of work as `- [ ] title`"}
+	if task, isOne := oneTask(in, all[:frontMatter(all)], lines, o); isOne {
+		b.Items = []source.Item{task}
+		return b, nil
 	}
-	return items, nil
+	specKit := o.isSpecKit()
+	if specKit {
+		b.keepPhasesOnly(in, o)
+	}
+	if o.root.tasks == 0 {
+		return b, in.errorf(0, "there is no checklist; write each piece of work as `- [ ] title`, or give a file that is one task a `# title`")
+	}
+	work := o.root.work()
+	if err := b.order(in, o, work, specKit); err != nil {
+		return b, err
+	}
+	for _, n := range work {
+		b.Items = append(b.Items, n.item(in))
+	}
+	dropFamilyBlocks(b.Items)
+	draftBelowDrafts(b.Items)
+	if !specKit {
+		b.noteLines(in, o.plain, "list items without a checkbox are text, and not work")
+	}
+	b.noteLines(in, o.legend, "checkboxes that explain the file's marks are left out")
+	b.noteLines(in, o.fileCriteria(), "the acceptance criteria of the file as a whole are left out")
+	b.noteLines(in, strayBoxes(lines), "checkboxes in code blocks, tables and quotes are text, and not work")
+	return b, nil
 }
 
-func (o *outline) add(l line) {
-	blank := strings.TrimSpace(l.text) == ""
-	switch {
-	case l.level > 0:
-		o.leave(func(n *node) bool { return n.level == 0 || n.level >= l.level })
-		o.push(l)
-	case l.bullet:
-		o.leave(func(n *node) bool { return n.level == 0 && n.indent+1 >= l.indent })
-		o.push(l)
-	default:
-		// Text that follows an item directly belongs to it, however it is indented.
-		if o.blank && !blank && !l.inCode {
-			o.leave(func(n *node) bool { return n.level == 0 && n.indent >= l.indent })
-		}
-		if len(o.path) > 0 {
-			n := o.path[len(o.path)-1]
-			n.text = append(n.text, l.text)
-		}
-	}
-	o.blank = blank
-}
-
-// leave ends the innermost nodes. One that turned out to hold no checkbox was only text of its parent's.
-func (o *outline) leave(over func(*node) bool) {
-	for len(o.path) > 0 && over(o.path[len(o.path)-1]) {
-		n := o.path[len(o.path)-1]
-		o.path = o.path[:len(o.path)-1]
-		if n.tasks == 0 && n.box == "" && n.parent != nil {
-			n.parent.text = append(append(n.parent.text, n.raw), n.text...)
-		}
-	}
-}
-
-func (o *outline) push(l line) {
-	n := &node{mark: l.mark, line: l.number}
-	if len(o.path) > 0 {
-		n.parent = o.path[len(o.path)-1]
-	}
-	o.nodes, o.path = append(o.nodes, n), append(o.path, n)
-	for up := n; up != nil && n.box != "" && n.title != ""; up = up.parent {
-		up.tasks++
-		if n.box == bead.Open {
-			up.open++
-		}
-	}
-}
-
-// dropTitle ends the outline. A first heading that is the only one of level 1 names the file, and not an epic.
-func (o *outline) dropTitle() {
-	o.leave(func(*node) bool { return true })
-	if len(o.nodes) == 0 || o.nodes[0].level != 1 || o.nodes[0].box != "" {
+func (b *Backlog) noteLines(in Input, places []int, what string) {
+	if len(places) == 0 {
 		return
 	}
-	for _, n := range o.nodes[1:] {
-		if n.level == 1 {
-			return
-		}
+	slices.Sort(places)
+	var named []string
+	for _, place := range places[:min(len(places), namedLines)] {
+		named = append(named, strconv.Itoa(place))
 	}
-	o.nodes[0].title = ""
+	list := "line " + named[0]
+	if len(places) > 1 {
+		list = "lines " + strings.Join(named, ", ")
+	}
+	if len(places) > namedLines {
+		list += fmt.Sprintf(" and %d more", len(places)-namedLines)
+	}
+	b.notef(in.Name, "%s (%s)", what, list)
 }
 
-func (o *outline) items(name string) (items []source.Item) {
-	for _, n := range o.nodes {
-		if n.tasks == 0 || n.title == "" {
-			continue
+var strayBox = pattern(`^[\s>]*([-*+]|\d+[.)]) \[ \] |\|\s*(- )?\[ \]`)
+
+func strayBoxes(lines []line) (places []int) {
+	for _, l := range lines {
+		if l.box == "" && strings.Contains(l.text, "[ ]") && strayBox().MatchString(l.text) {
+			places = append(places, l.place)
 		}
-		item := source.Item{Spec: bead.Spec{
-			Key: strconv.Itoa(n.line), Title: n.title, Description: dedent(n.text), Where: fmt.Sprintf("%s:%d", name, n.line),
-		}}
-		for up := n.parent; up != nil && item.Parent == ""; up = up.parent {
-			if up.title != "" {
-				item.Parent = strconv.Itoa(up.line)
-			}
-		}
-		switch {
-		case n.box == "":
-			item.Type, item.Labels, item.Skip = bead.Epic, []string{n.title}, n.open == 0
-		case n.box.Finished():
-			item.Status, item.Reason, item.Skip = n.box, "ticked off in "+name, true
-		}
-		items = append(items, item)
 	}
-	return items
+	return places
+}
+
+func (n *node) key() string { return strconv.Itoa(n.place) }
+
+func (n *node) item(in Input) source.Item {
+	item := source.Item{Spec: bead.Spec{
+		Key: n.key(), Title: n.title, Description: dedent(n.text), Acceptance: textOf(n.criteria), Priority: n.priority(), Where: in.where(n.place),
+	}}
+	if title := []rune(n.title); len(title) > bead.MaxTitle {
+		item.Title, item.Description = string(title[:cutTitle])+"…", strings.TrimSpace(n.title+"\n"+item.Description)
+	}
+	if n.parent.title != "" {
+		item.Parent = n.parent.key()
+	}
+	for _, other := range n.after {
+		item.BlockedBy = append(item.BlockedBy, other.key())
+	}
+	switch {
+	case n.box == "":
+		item.Type, item.Labels, item.Skip = bead.Epic, []string{n.title}, n.open == 0
+	case n.box.Finished():
+		item.Status, item.Reason, item.Skip = n.box, "ticked off in "+in.Name, true
+	case n.box == bead.Draft:
+		holdBack(&item, fmt.Sprintf("its box is marked [%s], and only you know what is left of it; publish or cancel it", n.odd))
+	}
+	return item
+}
+
+var (
+	headingPriority = pattern(`(?i)\bP(\d)\b|\b(critical|high|medium|low)[ -]priority\b|\bpriority\W+(critical|high|medium|low)\b`)
+	itemPriority    = pattern(`(?i)^\**P(\d)\**(?::| [-–—])|[\[(](?:priority: )?P(\d)[\]),]|\(priority: (critical|high|medium|low)\)`)
+
+	priorityWords = map[string]int{"critical": 0, "urgent": 0, "high": 1, "medium": 2, "low": 3}
+)
+
+// priority is the one that the node's title states, or else the nearest title above it.
+func (n *node) priority() *int {
+	for ; n != nil; n = n.parent {
+		stated := headingPriority()
+		if n.box != "" {
+			stated = itemPriority()
+		}
+		if found := stated.FindStringSubmatch(n.title); found != nil {
+			return priorityOf(cmp.Or(found[1:]...))
+		}
+	}
+	return nil
+}
+
+// priorityOf reads a digit, P1 or a word such as "high". It returns nil for anything else.
+func priorityOf(written string) *int {
+	if p, known := priorityWords[word(written)]; known {
+		return &p
+	}
+	if p, err := strconv.Atoi(strings.TrimPrefix(word(written), "p")); err == nil && p >= 0 {
+		return new(min(p, bead.LastPriority))
+	}
+	return nil
+}
+
+func textOf(lines []line) string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.text
+	}
+	return dedent(texts)
 }
 
 // dedent joins lines without the indentation that they share.

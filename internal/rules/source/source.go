@@ -38,6 +38,8 @@ type Listing struct {
 	Track  string // for an item that has none, and no parent
 	// Freehand is true where items have no ids, so that an edited title must be recognised by likeness.
 	Freehand bool
+	// DryRun asks what an import would do. Nothing is stored.
+	DryRun bool
 }
 
 // Item is a bead as its origin describes it.

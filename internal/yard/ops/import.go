@@ -63,6 +63,9 @@ func isLost(o source.Origin, root string) bool {
 
 // importInRun only creates, since a run may not change the beads of earlier imports.
 func (d *Service) importInRun(ctx context.Context, l source.Listing) ([]store.Imported, error) {
+	if l.DryRun {
+		return nil, bead.Invalid("an agent's import has no dry run; leave out --dry-run")
+	}
 	skipped := map[string]bool{}
 	for _, item := range l.Items {
 		skipped[item.Key] = item.Skip
