@@ -10,6 +10,7 @@ import (
 	"railyard/internal/sys/wake"
 	"railyard/internal/yard/confine"
 	"railyard/internal/yard/fleet"
+	"railyard/internal/yard/guards"
 	"railyard/internal/yard/secrets"
 	"railyard/internal/yard/settings"
 	"railyard/internal/yard/statedir"
@@ -69,9 +70,17 @@ func locate(configPath string, lenient bool) (*Yard, error) {
 		return nil, err
 	}
 	y := &Yard{State: state, Settings: live, Secrets: secrets.New(live, state), Sandbox: &confine.Sandbox{Settings: live, State: state}}
-	y.Repo = repo.Open(repo.Options{Location: live.Started.Repo, StateDir: state.Dir, Checkout: live.Config().Dir(), Owner: live.Started.Owner, Confine: y.Sandbox.Git})
+	screen := func(ctx context.Context, base, c repo.Commit) error { return y.Inspector().Screen(ctx, base, c) }
+	y.Repo = repo.Open(repo.Options{
+		Location: live.Started.Repo, StateDir: state.Dir, Checkout: live.Config().Dir(), Owner: live.Started.Owner, Confine: y.Sandbox.Git, Screen: screen,
+	})
 	y.Sandbox.Mirror = y.Repo.MirrorDir()
 	return y, nil
+}
+
+// Inspector examines changes for the guards.
+func (y *Yard) Inspector() guards.Inspector {
+	return guards.Inspector{Repo: y.Repo, Settings: y.Settings, Secrets: y.Secrets}
 }
 
 // Close disconnects from the database.

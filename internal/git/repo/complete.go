@@ -16,6 +16,8 @@ const completedFile = "completed"
 type Completion struct {
 	Message  string // of the commit that holds what is uncommitted
 	LeaveOut bool   // work that would not land is given up, and not refused
+	// Vet, if set, may refuse work that is otherwise fit to land.
+	Vet func(Proposal) error
 }
 
 // Check reports whether anything, committed or not, differs from the base. It returns a
@@ -58,7 +60,11 @@ func (w *Workspace) Check(ctx context.Context, how Completion) (changed bool, er
 		return len(changes) > 0, errors.Join(err, os.RemoveAll(w.aside(completedFile)))
 	}
 	// In the mirror, the commit is safe from whatever the agent does next.
-	if err := w.send(ctx, landing); err != nil {
+	proposal, err := w.propose(ctx, st, s, landing)
+	if err == nil && how.Vet != nil {
+		err = how.Vet(proposal)
+	}
+	if err != nil {
 		return true, err
 	}
 	return true, replaceFile(w.aside(completedFile), string(landing))
@@ -122,7 +128,7 @@ func (r *Repo) Unrecorded(ctx context.Context, beadID, branch string, recorded C
 		if aside, err := w.leftOut(ctx, st, s.commit, nil); err != nil || len(aside) > 0 {
 			return "in its workspace, " + cmp.Or(append(aside, LeftOut{})...).message, err
 		}
-		known = append(known, w.checkpoints()...)
+		known = append(append(known, st.Pushed), w.checkpoints()...)
 	}
 	if slices.Contains(known, latest(tips, branch)) || !r.Adopt(ctx, beadID, recorded) {
 		return "", nil

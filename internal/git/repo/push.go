@@ -28,6 +28,9 @@ func (w *Workspace) PushAs(ctx context.Context, c Commit, owns Owns) error {
 
 // publish pushes c, which is in the mirror, and notes that the branch is there.
 func (w *Workspace) publish(ctx context.Context, branch string, c Commit, owns Owns) error {
+	if err := w.screen(ctx, c); err != nil {
+		return err
+	}
 	if err := w.repo.pushBranch(ctx, branch, c, w.checkpoints(), owns); err != nil {
 		return err
 	}
@@ -49,9 +52,12 @@ func (e *RefusedContent) Error() string { return e.Words }
 //
 // A host checks every commit of a push, even one whose file a later commit removes. So if the repo refuses the work,
 // Deliver offers it again as a single commit. If that is refused too, and the files are the cause, it returns a
-// *RefusedContent.
+// *RefusedContent. Work that holds a secret gives a *Withheld.
 func (w *Workspace) Deliver(ctx context.Context, saved Saved, message string, owns Owns) (Commit, error) {
 	refusal := w.PushAs(ctx, saved.Commit, owns)
+	if errors.As(refusal, new(*Withheld)) {
+		return w.deliverWithoutHistory(ctx, saved, message, owns)
+	}
 	if !errors.As(refusal, new(*Refusal)) || !saved.Changed {
 		return saved.Commit, refusal
 	}

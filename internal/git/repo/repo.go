@@ -39,6 +39,8 @@ type Options struct {
 	Owner    string // the identity to commit under when git has none
 	// Confine optionally changes a git command that is about to run in a workspace, so that it can write only to those folders.
 	Confine func(cmd *exec.Cmd, writable ...string) error
+	// Screen optionally keeps a workspace's commit from being pushed, by returning a *Withheld.
+	Screen func(ctx context.Context, base, c Commit) error
 }
 
 // Repo is the user's repository together with the yard's mirror of it.

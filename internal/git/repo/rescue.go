@@ -100,7 +100,7 @@ func (w *Workspace) discard(ctx context.Context) error {
 		}
 	}
 	var err error
-	for _, note := range []string{"state.json", untrackedFile, setupFile, completedFile, leftOutFile, "tmp"} {
+	for _, note := range []string{"state.json", untrackedFile, setupFile, completedFile, leftOutFile, trialFile, "tmp"} {
 		err = errors.Join(err, removeTree(w.aside(note)))
 	}
 	return err
@@ -157,6 +157,9 @@ func (w *Workspace) repair(ctx context.Context, st *state) error {
 		return err
 	}
 	clearLocks(ctx, w.gitDir(), workspaceLockLife)
+	if _, err := w.endTrial(ctx, st, nil); err != nil {
+		return err
+	}
 	return w.finishSetup(ctx)
 }
 

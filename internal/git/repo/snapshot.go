@@ -17,6 +17,7 @@ import (
 // ref and uses a private index, so an agent may be running.
 type snapshot struct {
 	commit  Commit // HEAD itself if nothing was uncommitted
+	tree    string
 	changes []diffEntry
 	markers []string
 	nested  []string
@@ -75,7 +76,7 @@ func (w *Workspace) capture(ctx context.Context, g git, s *snapshot, st *state, 
 		if err != nil {
 			return err
 		}
-		s.commit, s.changes = sealed.commit, sealed.changes
+		s.commit, s.tree, s.changes = sealed.commit, sealed.tree, sealed.changes
 		stray := w.strayRepos(s)
 		if len(stray) == 0 {
 			return nil

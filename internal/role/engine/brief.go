@@ -12,6 +12,9 @@ import (
 	"railyard/internal/store"
 )
 
+// promptSubjects is enough of the base's history to show its style.
+const promptSubjects = 8
+
 // prompt gathers all that the agent should know, and notes which messages that includes.
 func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure string, resumed bool) (_ string, err error) {
 	b := j.Bead
@@ -21,6 +24,14 @@ func (j *job) prompt(ctx context.Context, prepared repo.Prepared, setupFailure s
 	p.Track, err = j.yard.Config().Track(b.Track)
 	if err != nil {
 		return "", err
+	}
+	if !j.readOnly() {
+		merge := j.yard.Config().Merge
+		p.Guards, p.Hooks = merge.Guard, merge.Hooks
+		p.Subjects, err = j.yard.Repo.Subjects(ctx, j.base, promptSubjects)
+		if err != nil {
+			return "", err
+		}
 	}
 	p.Parent, p.Blockers, err = j.lineage(ctx)
 	if err != nil {

@@ -54,6 +54,10 @@ func (j *job) keepPushing(ctx context.Context) (stop func()) {
 }
 
 func (j *job) checkpoint(ctx context.Context) error {
+	if !j.judging.files.TryLock() {
+		return nil
+	}
+	defer j.judging.files.Unlock()
 	unlock, err := j.lock(ctx)
 	if err != nil {
 		return err
@@ -76,6 +80,9 @@ func (j *job) push(ctx context.Context, saved repo.Saved) (repo.Commit, error) {
 		spread, err = j.yard.Fleet().Spread(ctx)
 		return err
 	})
+	if withheld, ok := errors.AsType[*repo.Withheld](failure); ok && spread {
+		return c, &repo.RefusedContent{Words: withheld.Error() + ". This yard has several hosts, so only pushed work can be reviewed"}
+	}
 	if err != nil || spread {
 		return c, errors.Join(failure, err)
 	}

@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -31,6 +31,7 @@ type job struct {
 	transcript *transcript.Writer
 	stop       context.CancelCauseFunc
 	done       chan struct{}
+	judging    judging
 
 	mu      sync.Mutex
 	session *runner.Session
@@ -45,6 +46,7 @@ func (e *engine) startJob(ctx context.Context, c store.Claim) *job {
 		transcript: transcript.New(e.yard.Store, e.yard.Secrets, e.yard.Config().Logs, c.Run.ID), done: make(chan struct{}), told: map[string]bool{},
 	}
 	ctx, j.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	j.judging.ctx, j.judging.passed = ctx, map[question]bool{}
 	unhook := context.AfterFunc(j.life, func() { j.stop(errStopped) })
 	go func() {
 		defer close(j.done)
@@ -74,6 +76,7 @@ func (j *job) work(ctx context.Context) {
 			j.interrupt(&end, fmt.Errorf("save the work: %w", err), nil)
 		}
 	}
+	end.Unfit = cmp.Or(end.Unfit, j.judging.unfit)
 	if err := <-logged; err != nil {
 		j.log.Warnf("%s: store the log: %v", j.Bead.ID, err)
 	}
@@ -121,6 +124,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 	stopPushing := j.keepPushing(ctx)
 	ending := session.Wait()
 	stopPushing()
+	j.endJudging(ctx, ending.Status == bead.RunUnfinished)
 	if ending.SessionGone {
 		// The next claim finds no session, so this is said once.
 		_, _ = j.ownStore().Note(ctx, j.Bead.ID, "The earlier session is gone, so the next run starts afresh with the notes.")
@@ -151,36 +155,6 @@ func (j *job) show(line string) {
 
 func (j *job) service() *ops.Service {
 	return ops.For(j.yard, j.ownStore(), &ops.Rights{Run: j.Run, Complete: j.complete})
-}
-
-// complete takes the agent's `ry complete`, if there is something fit to land.
-func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err error) {
-	if !j.readOnly() {
-		if err := j.checkWork(ctx, c); err != nil {
-			return nil, err
-		}
-	}
-	err = store.RetryWhileUnavailable(ctx, func() (err error) {
-		b, err = j.store.Complete(ctx, j.Run, c.Summary, store.Details{Verdict: c.Verdict, Subject: c.Subject, Explanation: c.Explain})
-		return err
-	})
-	return b, err
-}
-
-// checkWork refuses conflict markers, work that would be left out, and a run that has neither changed a file nor split its bead.
-func (j *job) checkWork(ctx context.Context, c ops.Completion) error {
-	if err := j.workspace.Include(ctx, c.Include); err != nil {
-		return err
-	}
-	changed, err := j.workspace.Check(ctx, repo.Completion{Message: safetext.Line(j.Bead.Title), LeaveOut: c.LeaveOut})
-	if err != nil || changed || c.NoChange || j.Bead.Type == bead.Spike {
-		return err
-	}
-	children, err := j.store.Beads(ctx, store.Filter{Parent: j.Bead.ID, CreatedBy: j.Run.ID})
-	if err == nil && len(children) == 0 {
-		return errors.New("nothing has changed in the workspace; make the change, or add --no-change if none is needed")
-	}
-	return err
 }
 
 func (j *job) settle(ctx context.Context, end store.Settlement) {

@@ -79,6 +79,10 @@ type Phase struct {
 	Setup        string   // why setup failed, if it did
 	SetupFiles   []string // what setup made or changed
 	Resumed      bool
+
+	Subjects []string // of recent commits on the base
+	Guards   []bead.Guard
+	Hooks    bool
 }
 
 // Render words the prompt.

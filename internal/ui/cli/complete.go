@@ -26,7 +26,7 @@ holds: one with unlanded work joins the merge queue, and any other is done.`,
 			if err != nil {
 				return err
 			}
-			b, err := ops.Complete.Call(ctx, c, o)
+			b, err := ops.CompleteAndWait(ctx, c, o)
 			if err != nil || a.link == "" {
 				return a.showState(b, err)
 			}

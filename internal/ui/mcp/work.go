@@ -30,7 +30,7 @@ type completeArgs struct {
 }
 
 func (s *server) complete(ctx context.Context, c ops.Client, in completeArgs) (*bead.Bead, error) {
-	return ops.Complete.Call(ctx, c, ops.Completion{
+	return ops.CompleteAndWait(ctx, c, ops.Completion{
 		ID: s.Bead, Summary: in.Summary, Subject: in.Subject, Explain: in.Explain,
 		NoChange: in.NoChange, Verdict: in.Verdict, LeaveOut: in.LeaveOut, Include: in.Include,
 	})

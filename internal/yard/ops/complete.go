@@ -22,6 +22,18 @@ type Completion struct {
 	Verdict     string
 	LeaveOut    bool     // give up work that would not land, such as a stash
 	Include     []string // files from setup that are to land
+	Waiting     bool     // this call only goes on waiting for the answer to the one before
+}
+
+// CompleteAndWait calls Complete until it has an answer. A run's engine gives no bead while a check or a hook is running.
+func CompleteAndWait(ctx context.Context, c Client, in Completion) (*bead.Bead, error) {
+	for {
+		b, err := Complete.Call(ctx, c, in)
+		if b != nil || err != nil {
+			return b, err
+		}
+		in.Waiting = true
+	}
 }
 
 func (d *Service) complete(ctx context.Context, in Completion) (*bead.Bead, error) {
