@@ -59,7 +59,7 @@ type trial struct {
 	unattended bool
 }
 
-// judgeWork takes the work through every judge, as far as it gets within askEvery.
+// judgeWork takes the work one step further through the judges. It returns errStillJudging until all have answered.
 func (j *job) judgeWork(ctx context.Context, c ops.Completion) (findings bead.Findings, err error) {
 	g := &j.judging
 	if !c.Waiting {
@@ -68,30 +68,34 @@ func (j *job) judgeWork(ctx context.Context, c ops.Completion) (findings bead.Fi
 			g.running.unattended = true
 		}
 	}
-	for err = errStillJudging; errors.Is(err, errStillJudging); {
-		if !g.awaitTrial(ctx) {
-			g.unanswered = &c
-			return nil, errStillJudging
-		}
+	err = errStillJudging
+	if g.collectTrial(ctx) {
 		err = g.resultForAgent()
-		if err == nil {
-			findings, err = j.checkWork(ctx, c)
-		}
+	}
+	if err == nil {
+		findings, err = j.checkWork(ctx, c)
 	}
 	g.unanswered = nil
+	if errors.Is(err, errStillJudging) {
+		g.unanswered = &c
+	}
 	return findings, err
 }
 
-// awaitTrial reports whether no trial is running any more.
-func (g *judging) awaitTrial(ctx context.Context) bool {
+// collectTrial reports whether no trial is running. If one is, it waits a little, but leaves the result to the next
+// request: this one's caller may be killed during the wait, and the result would be lost.
+func (g *judging) collectTrial(ctx context.Context) bool {
 	if g.running == nil {
 		return true
 	}
 	select {
 	case <-g.running.done:
-	case <-ctx.Done():
-		return false
-	case <-time.After(askEvery):
+	default:
+		select {
+		case <-g.running.done:
+		case <-ctx.Done():
+		case <-time.After(askEvery):
+		}
 		return false
 	}
 	g.ended, g.running = g.running, nil
@@ -217,7 +221,7 @@ func (j *job) completeForAgent(ctx context.Context, c ops.Completion) {
 func (j *job) judgeAmendments(ctx context.Context, c ops.Completion) {
 	g := &j.judging
 	for err := errStillJudging; errors.Is(err, errStillJudging) && ctx.Err() == nil; {
-		if !g.awaitTrial(ctx) {
+		if !g.collectTrial(ctx) {
 			continue
 		}
 		if failure := g.resultForAgent(); failure != nil && ctx.Err() == nil {
