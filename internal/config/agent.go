@@ -24,6 +24,10 @@ type Agent struct {
 	Billing Billing       `json:"billing,omitzero"`
 	// Secrets maps variables to the names of their values in the vault.
 	Secrets map[string]string `json:"secrets,omitzero"`
+	// MCPConfig names a file of MCP servers, relative to the config, or is [NoServers].
+	MCPConfig string `json:"mcp_config,omitzero"`
+	// Fallback lists the agents that take over while this one is held. [Agent.InOrder] fills in what they inherit.
+	Fallback []Agent `json:"fallback,omitzero"`
 }
 
 // RoleConfig holds the settings of one role.
@@ -83,11 +87,15 @@ func (c *Config) Supervises() bool {
 
 func (a Agent) with(over Agent) Agent {
 	if over.Runtime != "" && over.Runtime != a.Runtime {
-		a.Runtime, a.Command, a.Model, a.Secrets = over.Runtime, "", "", nil
+		a.Runtime, a.Command, a.Model, a.Secrets, a.Fallback = over.Runtime, "", "", nil, nil
 	}
 	a.Command = cmp.Or(over.Command, a.Command)
 	a.Model = cmp.Or(over.Model, a.Model)
 	a.Billing = cmp.Or(over.Billing, a.Billing)
+	a.MCPConfig = cmp.Or(over.MCPConfig, a.MCPConfig)
+	if over.Fallback != nil {
+		a.Fallback = over.Fallback
+	}
 	if over.Env != nil {
 		a.Env = over.Env
 	}
@@ -132,9 +140,14 @@ func (k *checker) role(at yamlfile.Value, role Role, settings RoleConfig) {
 	}
 	k.length(at, "timeout", k.Timeout(role))
 	for key, path := range map[string]string{"persona_file": settings.PersonaFile, "prompt_file": settings.PromptFile} {
-		if info, err := os.Stat(k.File(path)); path != "" && (err != nil || info.IsDir()) {
-			k.fail(at.Key(key), "%s %q is not a file; paths start from the folder of this config", key, path)
-		}
+		k.file(at.Key(key), key, path)
+	}
+}
+
+// file checks a path that a key names. An empty path is accepted.
+func (k *checker) file(at yamlfile.Value, key, path string) {
+	if info, err := os.Stat(k.File(path)); path != "" && (err != nil || info.IsDir()) {
+		k.fail(at, "%s %q is not a file; paths start from the folder of this config", key, path)
 	}
 }
 
@@ -149,7 +162,11 @@ func (k *checker) agent(at yamlfile.Value, written, result Agent) {
 	if result.Runtime.Profile().Shell && strings.TrimSpace(result.Command) == "" {
 		k.fail(agentKey(at, "runtime"), "runtime `command` has nothing to run; set `command:` to a shell line")
 	}
+	if written.MCPConfig != NoServers {
+		k.file(agentKey(at, "mcp_config"), "mcp_config", written.MCPConfig)
+	}
 	k.priced(at, result)
+	k.fallbacks(agentKey(at, "fallback"), result)
 }
 
 // priced refuses a dollar budget that an agent's runs would not count toward.

@@ -108,6 +108,7 @@ func (k *checker) ranges() {
 	}
 	k.count(k.root.Key("backup"), "keep", k.Backup.Keep, 10_000)
 	k.length(limits, "silence", k.Limits.Silence)
+	k.length(limits, "model_silence", k.Limits.ModelSilence)
 	k.length(limits, "tool", k.Limits.Tool)
 	k.length(limits, "test", k.Limits.Test)
 	k.count(k.root.Key("merge"), "batch", k.Merge.Batch, 1000)

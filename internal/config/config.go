@@ -82,7 +82,8 @@ type Limits struct {
 	Cycles       int      `json:"cycles"`
 	Iterations   int      `json:"iterations"`
 	StepFailures int      `json:"step_failures"`
-	Silence      Duration `json:"silence"`
+	Silence      Duration `json:"silence"`       // of a command
+	ModelSilence Duration `json:"model_silence"` // of any other agent
 	Tool         Duration `json:"tool"`
 	Test         Duration `json:"test"`
 }

@@ -97,10 +97,10 @@ func TestShownConfigLoadsToTheSame(t *testing.T) {
 
 func TestAgentIsYardThenTrackThenRole(t *testing.T) {
 	c, token := parse(t, full), []string{"GH_TOKEN"}
-	require.Equal(t, Agent{agent.Claude, "claude", "opus", token, BillingSubscription, nil}, c.AgentFor(RoleDispatch, ""))
-	require.Equal(t, Agent{agent.Claude, "claude", "sonnet", token, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "api"))
-	require.Equal(t, Agent{agent.Command, "./agent.sh", "", []string{}, BillingSubscription, nil}, c.AgentFor(RoleDeveloper, "web"))
-	require.Equal(t, Agent{agent.Claude, "claude", "haiku", []string{}, BillingSubscription, nil}, c.AgentFor(RoleSupervisor, "web"))
+	require.Equal(t, Agent{Runtime: agent.Claude, Command: "claude", Model: "opus", Env: token, Billing: BillingSubscription}, c.AgentFor(RoleDispatch, ""))
+	require.Equal(t, Agent{Runtime: agent.Claude, Command: "claude", Model: "sonnet", Env: token, Billing: BillingSubscription}, c.AgentFor(RoleDeveloper, "api"))
+	require.Equal(t, Agent{Runtime: agent.Command, Command: "./agent.sh", Env: []string{}, Billing: BillingSubscription}, c.AgentFor(RoleDeveloper, "web"))
+	require.Equal(t, Agent{Runtime: agent.Claude, Command: "claude", Model: "haiku", Env: []string{}, Billing: BillingSubscription}, c.AgentFor(RoleSupervisor, "web"))
 }
 
 func TestPathsChooseTracks(t *testing.T) {

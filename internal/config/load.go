@@ -79,6 +79,7 @@ func defaults() *Config {
 			Iterations:   500,
 			StepFailures: 3,
 			Silence:      Duration{2 * time.Minute},
+			ModelSilence: Duration{20 * time.Minute},
 			Tool:         Duration{30 * time.Minute},
 			Test:         Duration{30 * time.Minute},
 		},
@@ -99,6 +100,9 @@ func (c *Config) fillDefaults(root yamlfile.Value) {
 	prefix := cmp.Or(strings.TrimRight(c.BranchPrefix, "/"), "ry/{owner}")
 	c.BranchPrefix = strings.ReplaceAll(prefix, "{owner}", c.Owner)
 	c.Agent = c.Agent.with(Agent{})
+	if limits := root.Key("limits"); limits.Key("silence").Present() && !limits.Key("model_silence").Present() {
+		c.Limits.ModelSilence = c.Limits.Silence
+	}
 	if d := c.Dolt; d != nil {
 		trim(&d.Host, &d.User, &d.Database)
 		d.Host, d.User, d.Database = cmp.Or(d.Host, "127.0.0.1"), cmp.Or(d.User, "root"), c.Database()

@@ -10,12 +10,9 @@ import (
 
 // SecretNames lists the secrets that the config refers to.
 func (c *Config) SecretNames() []string {
-	names := slices.Collect(maps.Values(c.Agent.Secrets))
-	for _, t := range c.Tracks {
-		names = slices.AppendSeq(names, maps.Values(t.Agent.Secrets))
-	}
-	for _, r := range c.Roles {
-		names = slices.AppendSeq(names, maps.Values(r.Agent.Secrets))
+	var names []string
+	for _, a := range c.writtenAgents() {
+		names = slices.AppendSeq(names, maps.Values(a.Secrets))
 	}
 	for _, t := range c.Notify {
 		names = append(names, t.WebhookSecret)

@@ -2,6 +2,7 @@
 package alert
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -30,6 +31,7 @@ const (
 	BackupFailed Kind = "backup"
 	GitHubFailed Kind = "github"
 	Undelivered  Kind = "notify"
+	ExtraUsage   Kind = "extra_usage"
 )
 
 // Scope is what an alert is about. There is at most one alert for each.
@@ -51,12 +53,15 @@ const (
 )
 
 // RuntimeScope is the scope of a pause of one runtime.
-func RuntimeScope(runtime string) Scope { return Scope("runtime/" + runtime) }
+func RuntimeScope(runtime string) Scope { return fitted("runtime/" + runtime) }
+
+// BillingScope is the scope of a subscription whose runs have begun to cost money.
+func BillingScope(runtime string) Scope { return fitted("billing/" + runtime) }
 
 // ProgramScope is the scope of an agent's program that is missing.
 func ProgramScope(program string) Scope { return fitted("program/" + program) }
 
-// ModelScope is the scope of a model that its provider does not know.
+// ModelScope is the scope of a model that its provider does not know, or that has reached a limit of its own.
 func ModelScope(runtime, model string) Scope {
 	return fitted("model/" + runtime + "/" + model)
 }
@@ -69,6 +74,14 @@ func TrackScope(track string) Scope { return Scope("track/" + track) }
 
 // AgentScope is the scope of an agent that fails before its model answers, in one role on one track.
 func AgentScope(track, role string) Scope { return Scope("agent/" + track + "/" + role) }
+
+// OfFallback is the same scope for the agent at this place in a list of fallbacks. The first choice has place 0.
+func (s Scope) OfFallback(place int) Scope {
+	if place == 0 {
+		return s
+	}
+	return s + Scope("/fallback-"+strconv.Itoa(place))
+}
 
 // BeadBudgetScope is the scope of a bead that has spent its budget.
 func BeadBudgetScope(id string) Scope { return Scope("budget/" + id) }

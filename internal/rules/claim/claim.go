@@ -16,18 +16,6 @@ import (
 	"railyard/internal/rules/workflow"
 )
 
-// AgentSpec describes the agent that would do a run.
-type AgentSpec struct {
-	Role, Runtime, Model, Program string
-	// Uncapped is set for an agent that may state its cost only when it has spent it all.
-	Uncapped bool
-}
-
-// Scopes lists the scopes whose alerts hold this agent's runs on every track.
-func (a AgentSpec) Scopes() []alert.Scope {
-	return []alert.Scope{alert.RuntimeScope(a.Runtime), alert.ProgramScope(a.Program), alert.ModelScope(a.Runtime, a.Model)}
-}
-
 // RunRequest is what the config and the machine say about a run that someone wants to start.
 type RunRequest struct {
 	AgentSpec
@@ -42,9 +30,12 @@ type RunRequest struct {
 	NoRoom       string // why this machine's disk can take no run, if it cannot
 }
 
-// AgentFor returns the agent that does a phase.
+// AgentFor returns the first choice of agent for a phase.
 func (r RunRequest) AgentFor(phase bead.Phase) AgentSpec {
-	return cmp.Or(r.ByPhase[phase], r.AgentSpec)
+	if agent, own := r.ByPhase[phase]; own {
+		return agent
+	}
+	return r.AgentSpec
 }
 
 // Start returns the workflow and the phase of a bead's next run. Until its first claim, a bead
@@ -124,7 +115,7 @@ func (c Conditions) Against(b *bead.Bead) []Reason {
 	return reasons
 }
 
-// AgainstRun lists the reasons why an agent can start no run, whatever the bead.
+// AgainstRun lists the reasons why neither an agent nor its fallbacks can start a run, whatever the bead.
 func (c Conditions) AgainstRun(agent AgentSpec) (reasons []Reason) {
 	if c.Paused {
 		reasons = append(reasons, Reason{Kind: Paused, Message: "the yard is paused; `ry resume` lets it go on", Lasting: true})
@@ -136,33 +127,12 @@ func (c Conditions) AgainstRun(agent AgentSpec) (reasons []Reason) {
 	if disk := c.alert(alert.DiskScope); c.NoRoom != "" || disk != nil {
 		reasons = append(reasons, Reason{Kind: NoRoom, Message: cmp.Or(c.NoRoom, c.Alerts[alert.DiskScope].Message), Alert: disk, Lasting: c.NoRoom != "" && disk != nil})
 	}
-	for _, hold := range c.Holds(agent) {
-		switch {
-		case hold.RetryAt == nil || hold.Probe != "":
-			reasons = append(reasons, Reason{Kind: Held, Message: hold.Message, Alert: &hold, Lasting: hold.NeedsPerson()})
-		case hold.RetryAt.After(c.Now):
-			reasons = append(reasons, Reason{Kind: Held, Message: hold.Message, Alert: &hold, Until: *hold.RetryAt, Lasting: hold.NeedsPerson()})
-		}
-	}
+	reasons = append(reasons, c.held(agent)...)
 	if spent := c.Today.Exhausted(c.Budget); spent != "" {
 		raised := c.alert(alert.DayScope)
 		reasons = append(reasons, Reason{Kind: DaySpent, Message: spent, Alert: raised, Lasting: raised != nil})
 	}
 	return reasons
-}
-
-// Holds lists the holds on an agent's runs. A run that starts in spite of them is their probe.
-func (c Conditions) Holds(agent AgentSpec) (holds []alert.Alert) {
-	scopes := agent.Scopes()
-	if c.Track != "" {
-		scopes = append(scopes, alert.TrackScope(c.Track), alert.AgentScope(c.Track, agent.Role), alert.RepoScope)
-	}
-	for _, scope := range scopes {
-		if hold, stands := c.Alerts[scope]; stands {
-			holds = append(holds, hold)
-		}
-	}
-	return holds
 }
 
 func (c Conditions) alert(scope alert.Scope) *alert.Alert {
