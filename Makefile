@@ -49,6 +49,7 @@ $(TSC):
 test:
 	scripts/install-agents.sh
 	scripts/install-kubernetes.sh
+	scripts/install-runners.sh
 	RACE="$(RACE)" TESTFLAGS="$(TESTFLAGS)" scripts/test.sh $(PKGS)
 
 # The tests build the programs that they run.

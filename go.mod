@@ -40,6 +40,7 @@ require (
 	gorm.io/driver/mysql v1.5.7
 	gorm.io/gorm v1.31.2
 	pgregory.net/rapid v1.3.0
+	mvdan.cc/sh/v3 v3.12.0
 )
 
 require (

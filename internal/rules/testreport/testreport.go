@@ -1,4 +1,4 @@
-// Package testreport reads what a test suite says about its tests, and derives the command that runs only some of them.
+// Package testreport reads what a test suite says about its tests: its JUnit files, or the output of a known runner.
 //
 // Everything here is a guess that saves time or explains a failure. Only a command's exit status says whether it passed.
 package testreport
@@ -19,11 +19,11 @@ func (t Test) String() string {
 	if t.Class == "" || t.Class == t.Name {
 		return t.Name
 	}
-	return t.Class + separator + t.Name
+	return t.Class + Separator + t.Name
 }
 
-// separator stands between a test and the groups that hold it.
-const separator = " > "
+// Separator stands between a test and the groups that hold it.
+const Separator = " > "
 
 // Failed is a test that failed.
 type Failed struct {
@@ -70,7 +70,7 @@ func (r *Report) Add(other Report) {
 	r.Uncounted = r.Uncounted || other.Uncounted
 	r.Passed = append(r.Passed, other.Passed...)
 	r.Failed = append(r.Failed, other.Failed...)
-	r.Other = strings.TrimSpace(r.Other + "\n\n" + other.Other)
+	r.Other = paragraphs(r.Other, other.Other)
 }
 
 // Readable reports whether the suite said anything that was understood.

@@ -54,19 +54,20 @@ type Failure struct {
 	NoFolder       bool   // the commit lacks the track's folder, so nothing ran
 	Output         string // the end of it, with secrets masked
 
-	// Tests are the tests that failed. It is empty if they are not known by name, as after a build error.
-	Tests []testreport.Failed
-	// Narrowable says that Options.Only can run these tests alone.
+	// Tests are the tests that failed, as far as they are known by name. Unlisted counts those beyond the first thousand.
+	Tests    []testreport.Failed
+	Unlisted int
+	// Other is the output of what failed outside any test, such as a package that does not compile.
+	Other string
+	// Narrowable says that Tests are the whole failure, and that Options.Only can run them alone.
 	Narrowable bool
+
+	timedOut  bool
+	explained bool // Tests and Other hold all that the output says about the failure
 }
 
 func (f *Failure) Error() string {
 	return fmt.Sprintf("`%s` (track %s) %s", safetext.Short(f.Command, 200), f.Track, f.What)
-}
-
-// Evidence is the failure with up to that many bytes of its output.
-func (f *Failure) Evidence(bytes int) string {
-	return f.Error() + ":\n" + safetext.Tail(f.Output, bytes)
 }
 
 // Digest is the same for two tracks exactly when they run the same commands in the same folder.
@@ -163,7 +164,7 @@ func (r Runner) run(ctx context.Context, p Place, t config.Track, command string
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, context.Canceled):
-		failure.What = fmt.Sprintf("timed out after %s (limits.test)", c.Limits.Test)
+		failure.timedOut, failure.What = true, fmt.Sprintf("timed out after %s (limits.test)", c.Limits.Test)
 	case err != nil:
 		return fmt.Errorf("run `%s`: %w", command, err)
 	case exit.Code == 0:

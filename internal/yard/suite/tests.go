@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -23,29 +24,79 @@ type Summary struct {
 	Problem error
 }
 
+// errUnsettled means that only the whole suite can tell whether some tests pass.
+var errUnsettled = errors.New("the tests could not be run alone")
+
 // test runs a track's tests, or some of them, and reads what they report.
 func (r Runner) test(ctx context.Context, p Place, t config.Track, o Options) error {
-	command, env := t.Test, []string(nil)
-	if len(o.Only) > 0 && t.Retest != "" {
-		// This copy of the git folder is written anew for each run, and a sandbox can see it.
-		list := filepath.Join(p.Path, ".git", "ry-tests")
-		if err := os.WriteFile(list, []byte(testreport.List(o.Only)), 0o644); err != nil {
+	if len(o.Only) > 0 {
+		if err := r.testSome(ctx, p, t, o.Only); !errors.Is(err, errUnsettled) {
 			return err
 		}
-		command, env = t.Retest, []string{"RY_TESTS=" + list}
+		p.announce(t.Test)
 	}
-	before := findResults(p.Path, t.Dir, t.Results)
-	err := r.run(ctx, p, t, command, env...)
-	report, _ := findResults(p.Path, t.Dir, t.Results).readWrittenSince(before)
-	if failure, ok := errors.AsType[*Failure](err); ok {
-		failure.Tests = report.Failed
-		failure.Narrowable = len(report.Failed) > 0 && t.Retest != ""
+	read, err := r.observe(ctx, p, t, t.Test)
+	if err != nil || len(o.Only) > 0 || o.Ran == nil && o.Summarized == nil {
+		return err
 	}
-	if err == nil && len(o.Only) == 0 && o.Ran != nil && report.NamesAll() {
+	found := read()
+	report := found.best()
+	if o.Ran != nil && report.NamesAll() {
+		for i, test := range report.Passed {
+			report.Passed[i] = r.cleanName(test)
+		}
 		o.Ran(report.Passed)
 	}
-	if err == nil && len(o.Only) == 0 && o.Summarized != nil {
-		o.Summarized(Summary{Formats: report.Formats, Count: report.Count, Counted: report.Readable(), Narrowable: report.Readable() && t.Retest != ""})
+	if o.Summarized != nil {
+		o.Summarized(Summary{
+			Formats: report.Formats, Count: report.Count, Counted: report.Readable() && !report.Uncounted,
+			Narrowable: found.byRetest() || found.byRunner(), Problem: found.problem,
+		})
 	}
-	return err
+	return nil
+}
+
+// testSome runs `retest`, or else the command that is derived from the test line.
+func (r Runner) testSome(ctx context.Context, p Place, t config.Track, tests []testreport.Test) error {
+	command, env, err := narrowCommand(p, t, tests)
+	if err != nil {
+		return err
+	}
+	p.announce(r.Secrets.Mask(command))
+	read, err := r.observe(ctx, p, t, command, env...)
+	failure, failed := errors.AsType[*Failure](err)
+	if !failed {
+		return err
+	}
+	if t.Retest == "" {
+		failure.Command, failure.What = t.Test, failure.What+" when only some of its tests were run"
+	}
+	switch {
+	case len(failure.Tests) > 0 || failure.Other != "" || failure.timedOut:
+		return failure
+	case t.Retest == "" && read().byRunner():
+		// The runner has finished and no test has failed. It objects that none was selected, or that coverage is low.
+		return nil
+	}
+	return errUnsettled
+}
+
+func narrowCommand(p Place, t config.Track, tests []testreport.Test) (command string, env []string, err error) {
+	if t.Retest != "" {
+		// This copy of the git folder is written anew for each run, and a sandbox can see it.
+		list := filepath.Join(p.Path, ".git", "ry-tests")
+		return t.Retest, []string{"RY_TESTS=" + list}, os.WriteFile(list, []byte(testreport.List(tests)), 0o644)
+	}
+	command, _, derived := derive(p.Path, t, tests)
+	if !derived {
+		return "", nil, errUnsettled
+	}
+	return command, nil, nil
+}
+
+// announce puts a command in the log, where that is not simply the track's test line.
+func (p Place) announce(command string) {
+	if p.Output != nil {
+		fmt.Fprintf(p.Output, "$ %s\n", command)
+	}
 }
