@@ -66,13 +66,18 @@ var readSource = sync.OnceFunc(func() {
 	}
 })
 
-// Root is the project's folder. It is looked up before any test can change the working folder.
-func Root() string { return root }
+// Root is the project's folder. It is looked up only when asked for, since a test program also serves as a guard, which has no PATH.
+func Root() string { return root() }
 
-var root = func() string {
-	module, err := exec.Command(goProgram, "env", "GOMOD").Output()
+// startFolder is where the tests began. A test may change the working folder.
+var startFolder, _ = os.Getwd()
+
+var root = sync.OnceValue(func() string {
+	ask := exec.Command(goProgram, "env", "GOMOD")
+	ask.Dir, ask.Env = startFolder, environment
+	module, err := ask.Output()
 	if err != nil {
 		log.Fatal("the project's folder is not known: ", err)
 	}
 	return filepath.Dir(strings.TrimSpace(string(module)))
-}()
+})
