@@ -133,10 +133,9 @@ func TestRealRunnersNameTheirFailuresAndRunThemAlone(t *testing.T) {
 			assert.NotContains(t, failure.Evidence(16<<10), "The end of the output")
 			require.NoError(t, os.Remove(bystander))
 
-			assert.Equal(t, []testreport.Test{p.second}, named(b.fail(p.second, p.absent)), b.log.String())
 			b.pass(p.absent)
 			assert.NoFileExists(t, bystander, b.log.String())
-			p.requireBothNamed(b, b.fail(p.first, p.second))
+			p.requireBothNamed(b, b.fail(p.first, p.second, p.absent))
 			if p.format != testreport.NodeTest { // which runs the whole group
 				assert.NoFileExists(t, bystander, b.log.String())
 			}
