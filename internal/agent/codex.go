@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 var codexProfile = Profile{
@@ -47,6 +48,9 @@ func codexInteractive(spec Spec, promptFile, request string) invocation {
 	// The shared background server would run commands without this run's variables.
 	argv := append([]string{codexProgram(spec.Command), "--no-daemon", "-c", "developer_instructions=" + instructions}, codexOptions(spec)...)
 	argv, env := withCodexServers(argv, spec)
+	if spec.Resume != "" {
+		argv = slices.Insert(argv, 1, "resume", spec.Resume)
+	}
 	if request != "" {
 		argv = append(argv, "--", request)
 	}

@@ -38,7 +38,10 @@ func geminiHeadless(spec Spec, p *progress) (invocation, dialect) {
 
 func geminiInteractive(spec Spec, promptFile, request string) invocation {
 	how := geminiInvocation(spec, "default")
-	how.env = append(how.env, "GEMINI_SYSTEM_MD="+promptFile)
+	// The file replaces the whole system prompt, without which a resumed developer would lose its bearings.
+	if spec.Resume == "" {
+		how.env = append(how.env, "GEMINI_SYSTEM_MD="+promptFile)
+	}
 	if request != "" {
 		how.argv = append(how.argv, "--prompt-interactive="+request)
 	}

@@ -59,7 +59,8 @@ func converse(t *testing.T, c cli) {
 	require.NoFileExists(t, spec.Dir+"/made")
 }
 
-func attachTerminal(t *testing.T) {
+// attachTerminal gives this process a terminal. It returns the keyboard, and a function that reads all that was shown.
+func attachTerminal(t *testing.T) (keyboard io.Writer, shown func() string) {
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	require.NoError(t, err)
 	require.NoError(t, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
@@ -67,8 +68,12 @@ func attachTerminal(t *testing.T) {
 	require.NoError(t, err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|unix.O_NOCTTY, 0)
 	require.NoError(t, err)
-	go func() { _, _ = io.Copy(io.Discard, screen); screen.Close() }()
+	require.NoError(t, unix.IoctlSetWinsize(int(screen.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 40, Col: 100}))
+	record, err := os.Create(t.TempDir() + "/screen")
+	require.NoError(t, err)
+	go func() { _, _ = io.Copy(record, screen); screen.Close(); record.Close() }()
 	stdin, stdout := os.Stdin, os.Stdout
 	os.Stdin, os.Stdout = terminal, terminal
 	t.Cleanup(func() { os.Stdin, os.Stdout = stdin, stdout; terminal.Close() })
+	return screen, func() string { text, _ := os.ReadFile(record.Name()); return string(text) }
 }
