@@ -14,12 +14,12 @@ import (
 )
 
 func (y rig) tryImport(name, text string) ([]Imported, error) {
-	l, err := files.Load(name, source.File(name), strings.NewReader(text))
+	l, err := files.Load(files.Input{Name: name, Origin: source.File(name)}, strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
 	l.Track = "api"
-	return y.Import(ctx, naming, l)
+	return y.Import(ctx, naming, l.Listing)
 }
 
 // imports requires each bead's "title effect status", and returns the beads by title.
