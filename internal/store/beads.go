@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -22,6 +23,7 @@ type Filter struct {
 	Parent    string
 	CreatedBy string
 	Since     *time.Time // finished at or after
+	Search    string     // each of its words must be in the id, the title, the description or the acceptance criteria
 	Limit     int
 }
 
@@ -45,6 +47,9 @@ func (s *Store) Beads(ctx context.Context, f Filter) ([]*Bead, error) {
 		}
 		if f.Statuses != nil {
 			query = query.Where(hasStatus(db, f.Statuses))
+		}
+		for word := range strings.FieldsSeq(strings.ToLower(f.Search)) {
+			query = query.Where("INSTR(LOWER(CONCAT_WS(' ', id, title, description, acceptance)), ?) > 0", word)
 		}
 		if f.Since != nil {
 			query = query.Where("finished_at >= ?", f.Since)

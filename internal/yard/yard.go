@@ -35,7 +35,7 @@ func Open(ctx context.Context, configPath string) (*Yard, error) {
 	return y, y.Connect(ctx)
 }
 
-// Locate loads the config, found as config.Find does, and makes the state folder. It starts nothing.
+// Locate loads the config, found as FindConfig does, and makes the state folder. It starts nothing.
 func Locate(configPath string) (*Yard, error) {
 	return locate(configPath, false)
 }
@@ -61,7 +61,7 @@ func LocateLeniently(ctx context.Context, configPath string) (*Yard, error) {
 }
 
 func locate(configPath string, lenient bool) (*Yard, error) {
-	path, err := config.Find(configPath)
+	path, err := FindConfig(configPath)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +69,18 @@ func locate(configPath string, lenient bool) (*Yard, error) {
 	if err != nil {
 		return nil, err
 	}
+	state.NoteConfig(path)
+	return assemble(live, state), nil
+}
+
+func assemble(live *settings.Live, state *statedir.Folder) *Yard {
 	y := &Yard{State: state, Settings: live, Secrets: secrets.New(live, state), Sandbox: &confine.Sandbox{Settings: live, State: state}}
 	screen := func(ctx context.Context, base, c repo.Commit) error { return y.Inspector().Screen(ctx, base, c) }
 	y.Repo = repo.Open(repo.Options{
 		Location: live.Started.Repo, StateDir: state.Dir, Checkout: live.Config().Dir(), Owner: live.Started.Owner, Confine: y.Sandbox.Git, Screen: screen,
 	})
 	y.Sandbox.Mirror = y.Repo.MirrorDir()
-	return y, nil
+	return y
 }
 
 // Inspector examines changes for the guards.

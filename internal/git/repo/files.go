@@ -111,3 +111,6 @@ func writeJSON[T any](path string, note T) error {
 	}
 	return replaceFile(path, string(data))
 }
+
+// RemoveTree deletes a folder with all that is in it, even where a tool has made that read-only.
+func RemoveTree(dir string) error { return removeTree(dir) }

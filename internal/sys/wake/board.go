@@ -3,6 +3,7 @@ package wake
 import (
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Board is the folder where a yard's processes listen, and where idle engines
@@ -56,4 +57,10 @@ func (b Board) WakeEngines() {
 	for _, name := range names {
 		Send(b.Engine(name.Name()))
 	}
+}
+
+// Anyone reports whether a keeper, the yardmaster or an engine listens.
+func (b Board) Anyone() bool {
+	names, _ := os.ReadDir(filepath.Join(string(b), "engines"))
+	return Send(b.Keeper()) || Send(b.Yardmaster()) || slices.ContainsFunc(names, func(name os.DirEntry) bool { return Send(b.Engine(name.Name())) })
 }

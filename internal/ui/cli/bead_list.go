@@ -31,6 +31,7 @@ func (a *app) listCmd() *cobra.Command {
 	f.StringVar(&o.Track, "track", "", "only this `track`")
 	f.Var(repeated(&o.Statuses, bead.ParseStatus), "status", "only these `statuses`; repeats, and takes commas")
 	f.Var(parsed(&o.Type, bead.ParseType), "type", "only this "+typeUsage)
+	f.StringVar(&o.Search, "search", "", "only those with every word of this `text` in their id, title, description or acceptance criteria")
 	f.StringVar(&o.Assignee, "assignee", "", "only those held by this `name`")
 	f.Var(parsed(&o.Limit, atLeast(0)), "limit", limitUsage)
 	f.Var(parsed(&o.AsOf, parsePast), "as-of", asOfUsage)

@@ -5,6 +5,7 @@ import (
 
 	"railyard/internal/config"
 	"railyard/internal/git/repo"
+	"railyard/internal/yard"
 )
 
 func (a *app) configCmd() *cobra.Command {
@@ -35,7 +36,7 @@ func (a *app) showConfig(*cobra.Command, []string) error {
 
 // loadConfig is for commands that need no yard, and so make no state folder.
 func (a *app) loadConfig() (*config.Config, error) {
-	path, err := config.Find(a.config)
+	path, err := yard.FindConfig(a.config)
 	if err != nil {
 		return nil, err
 	}

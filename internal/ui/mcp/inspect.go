@@ -63,6 +63,7 @@ func briefly(beads []*bead.Bead, err error) ([]brief, error) {
 type listArgs struct {
 	Track  string   `json:"track,omitempty"`
 	Status []string `json:"status,omitempty" jsonschema:"any of draft, open, ready, claimed, in_progress, review, merging, done, blocked and cancelled"`
+	Search string   `json:"search,omitempty" jsonschema:"words that must all be in the id, title, description or acceptance criteria"`
 	Limit  uint16   `json:"limit,omitempty" jsonschema:"how many to list; default 100"`
 }
 
@@ -73,7 +74,7 @@ type listing struct {
 
 func listBeads(ctx context.Context, c ops.Client, in listArgs) (listing, error) {
 	limit := cmp.Or(int(in.Limit), defaultListed)
-	filter := store.Filter{Track: in.Track, Limit: limit + 1}
+	filter := store.Filter{Track: in.Track, Search: in.Search, Limit: limit + 1}
 	for _, typed := range in.Status {
 		status, err := bead.ParseStatus(typed)
 		if err != nil {

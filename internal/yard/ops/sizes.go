@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"railyard/internal/yard/statedir"
 )
 
 const (
@@ -53,7 +55,7 @@ func (s *Sizes) renew(all []Workspace) <-chan struct{} {
 func (s *Sizes) measure(all []Workspace) {
 	byPath := map[string]int64{}
 	for _, w := range all {
-		byPath[w.Path] = diskUse(w.folders...)
+		byPath[w.Path] = statedir.DiskUse(w.folders...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/internal/sys/clock"
+	"railyard/internal/yard/statedir"
 )
 
 // Workspace is a bead's checkout on this machine.
@@ -35,7 +34,7 @@ type Workspace struct {
 func (d *Service) Workspaces(ctx context.Context) ([]Workspace, error) {
 	all, err := d.workspaces(ctx)
 	for i := range all {
-		all[i].Bytes = diskUse(all[i].folders...)
+		all[i].Bytes = statedir.DiskUse(all[i].folders...)
 	}
 	return all, err
 }
@@ -62,7 +61,7 @@ func (d *Service) workspaces(ctx context.Context) ([]Workspace, error) {
 // Workspace describes the workspace of one bead.
 func (d *Service) Workspace(ctx context.Context, id string) (Workspace, error) {
 	w, err := d.workspace(ctx, id)
-	w.Bytes = diskUse(w.folders...)
+	w.Bytes = statedir.DiskUse(w.folders...)
 	return w, err
 }
 
@@ -109,7 +108,7 @@ func (d *Service) SetPolicy(ctx context.Context, id string, policy bead.KeepPoli
 		return Workspace{}, err
 	}
 	w := d.describe(beads[0])
-	w.Bytes = diskUse(w.folders...)
+	w.Bytes = statedir.DiskUse(w.folders...)
 	return w, nil
 }
 
@@ -186,7 +185,7 @@ func (d *Service) watchDiskUse(ctx context.Context, seen []Cleaning) error {
 	for _, w := range all {
 		bytes, known := measured[w.Bead]
 		if !known {
-			bytes = diskUse(w.folders...)
+			bytes = statedir.DiskUse(w.folders...)
 		}
 		gb += float64(bytes) / 1e9
 	}
@@ -252,18 +251,4 @@ func remove(ctx context.Context, w *repo.Workspace, dryRun bool) (ignored []stri
 		return nil, fmt.Sprint("its work could not be made safe: ", err)
 	}
 	return ignored, unsaved
-}
-
-func diskUse(dirs ...string) (bytes int64) {
-	for _, dir := range dirs {
-		_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				if info, err := entry.Info(); err == nil {
-					bytes += info.Size()
-				}
-			}
-			return nil
-		})
-	}
-	return bytes
 }

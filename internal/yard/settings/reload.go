@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"railyard/internal/agent"
 	"railyard/internal/config"
 	"railyard/internal/sys/atomicfile"
+	"railyard/internal/yard/statedir"
 )
 
 // What the state folder remembers of the config and of the last start.
@@ -116,3 +119,20 @@ func (l *Live) storedConfig(name, path string) (*config.Config, error) {
 
 // KeepAsGood stores a config as the one to fall back on while the file is broken.
 func (l *Live) KeepAsGood(c *config.Config) error { return l.storeConfig(lastGoodFile, c) }
+
+// ErrNeverUsed means that a yard has no last good config, which it gets with its database.
+var ErrNeverUsed = errors.New("the yard has never been used")
+
+// Remembered is a yard's last good config, for a caller that has only the state folder.
+func Remembered(state *statedir.Folder) (l *Live, err error) {
+	l = &Live{state: state}
+	l.Started, err = l.storedConfig(lastGoodFile, filepath.Join(state.Checkout(), config.FileName))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, ErrNeverUsed
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its last good config, %s, cannot be read", state.Path(lastGoodFile))
+	}
+	l.config.Store(l.Started)
+	return l, nil
+}

@@ -2,7 +2,9 @@ package statedir
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
 )
@@ -25,4 +27,19 @@ func (f *Folder) DiskTrouble() string {
 		return ""
 	}
 	return fmt.Sprintf("the disk that holds %s has less than %d MB free, so no run starts; free some space", f.Dir, least)
+}
+
+// DiskUse sums the sizes of the files in some folders.
+func DiskUse(dirs ...string) (bytes int64) {
+	for _, dir := range dirs {
+		_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				if info, err := entry.Info(); err == nil {
+					bytes += info.Size()
+				}
+			}
+			return nil
+		})
+	}
+	return bytes
 }

@@ -16,42 +16,42 @@ import (
 const idFile = "railyard-id"
 
 // find finds or makes the folder of the yard whose config is in configDir.
-func find(configDir string) (id, dir string, err error) {
+func find(configDir string) (dir string, err error) {
 	home, err := stateHome()
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	idPath := filepath.Join(configDir, "."+idFile)
 	if git := GitFolder(configDir); git != "" {
 		idPath = filepath.Join(git, idFile)
 	}
-	id, err = readOrCreate(idPath, newID())
+	id, err := readOrCreate(idPath, newID())
 	// A config that is mounted read-only, as in a container, is known by its place.
 	if (errors.Is(err, syscall.EROFS) || errors.Is(err, os.ErrPermission)) && !exists(idPath) {
 		id, err = fmt.Sprintf("%.5x", sha256.Sum256([]byte(idPath))), nil
 	}
 	if err != nil {
-		return "", "", fmt.Errorf("keep the yard's id: %w", err)
+		return "", fmt.Errorf("keep the yard's id: %w", err)
 	}
 	if id == "" || strings.ContainsAny(id, "/.\\ \n") {
-		return "", "", fmt.Errorf("%s does not hold a yard's id; put back the name of this yard's folder in %s, or remove the file to start a new yard", idPath, home)
+		return "", fmt.Errorf("%s does not hold a yard's id; put back the name of this yard's folder in %s, or remove the file to start a new yard", idPath, home)
 	}
 	dir = filepath.Join(home, id)
-	owner := filepath.Join(dir, "checkout")
+	owner := filepath.Join(dir, ownerFile)
 	recorded, _ := os.ReadFile(owner)
 	switch {
 	case string(recorded) == idPath:
-		return id, dir, nil
+		return dir, nil
 	case isCopy(string(recorded), idPath, id):
 		if err := os.Remove(idPath); err != nil {
-			return "", "", fmt.Errorf("give this copied checkout a yard of its own: %w", err)
+			return "", fmt.Errorf("give this copied checkout a yard of its own: %w", err)
 		}
 		return find(configDir)
 	}
 	if err := os.MkdirAll(filepath.Join(dir, "logs"), 0o700); err != nil {
-		return "", "", fmt.Errorf("make the yard's state folder (set RY_HOME to put it elsewhere): %w", err)
+		return "", fmt.Errorf("make the yard's state folder (set RY_HOME to put it elsewhere): %w", err)
 	}
-	return id, dir, atomicfile.Write(owner, []byte(idPath), atomicfile.Options{})
+	return dir, atomicfile.Write(owner, []byte(idPath), atomicfile.Options{})
 }
 
 // isCopy tells a checkout made with cp, whose original still has the id, from one that was moved.

@@ -25,13 +25,17 @@ type Folder struct {
 
 // Open finds or makes the folder of the yard whose config is in configDir.
 func Open(configDir string) (*Folder, error) {
-	id, dir, err := find(configDir)
+	dir, err := find(configDir)
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{ID: id, Dir: dir, Wake: wake.Board(filepath.Join(dir, "wake"))}
+	return at(dir), nil
+}
+
+func at(dir string) *Folder {
+	f := &Folder{ID: filepath.Base(dir), Dir: dir, Wake: wake.Board(filepath.Join(dir, "wake"))}
 	f.Machine = sync.OnceValue(f.machineID)
-	return f, nil
+	return f
 }
 
 func (f *Folder) machineID() string {
