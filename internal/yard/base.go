@@ -15,6 +15,10 @@ func (y *Yard) CurrentBase(ctx context.Context) (string, error) {
 			return y.dropBase(ctx, row.BaseOverride)
 		}
 	}
+	if err == nil && row.BaseOverride == "" && !row.Started {
+		_, _ = y.FollowDefaultBase(ctx) // out of reach of the host, the remembered branch stands
+		return y.DefaultBase(ctx)
+	}
 	if err != nil || y.Settings.Base(row) != "" {
 		return y.Settings.Base(row), err
 	}
@@ -37,6 +41,34 @@ func (y *Yard) DefaultBase(ctx context.Context) (string, error) {
 	return origin.DefaultBase, err
 }
 
+// FollowDefaultBase asks the host for its default branch again, if the config names no base, and returns what a person
+// should know if that has changed. A checkout is not asked, because its HEAD moves with the user's own work.
+func (y *Yard) FollowDefaultBase(ctx context.Context) (news []string, err error) {
+	if y.Settings.Started.BaseBranch != "" {
+		return nil, nil
+	}
+	if checkout, err := y.Repo.IsCheckout(ctx); err != nil || checkout {
+		return nil, err
+	}
+	row, err := y.Store.Yard(ctx)
+	if err != nil || row.DefaultBase == "" {
+		return nil, err
+	}
+	origin := row.Origin
+	origin.DefaultBase, err = y.Repo.DefaultBranch(ctx)
+	if err != nil || origin == row.Origin {
+		return nil, err
+	}
+	if row.BaseOverride == "" {
+		news, err = y.leave(ctx, row.DefaultBase, origin.DefaultBase)
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, err = y.Store.SetOrigin(ctx, row.Origin, origin)
+	return append(news, fmt.Sprintf("the default branch of %s is now %s and no longer %s, and the yard follows it", y.Repo, origin.DefaultBase, row.DefaultBase)), err
+}
+
 func (y *Yard) dropBase(ctx context.Context, gone string) (string, error) {
 	base, err := y.DefaultBase(ctx)
 	if err != nil {
@@ -55,6 +87,11 @@ func (y *Yard) LeaveBase(ctx context.Context, next string) (warnings []string, e
 	if err != nil || last == "" || last == next {
 		return nil, err
 	}
+	return y.leave(ctx, last, next)
+}
+
+// leave blocks the beads that build on work which has landed on the last base, and which the next one lacks.
+func (y *Yard) leave(ctx context.Context, last, next string) (warnings []string, err error) {
 	stranded, err := y.Repo.Stranded(ctx, last, next)
 	if err != nil || len(stranded) == 0 {
 		return nil, err

@@ -112,18 +112,26 @@ func (m *Merger) diff(ctx context.Context, dir string, a, b plumbing.Hash) (path
 	return paths, nil
 }
 
-// commit writes a commit as the user, signed if they sign their own.
+// commit writes a commit as the user, signed if they sign their own. Engines have usually signed the work that it
+// merges. Any that they have not, such as a commit that was pushed by hand, is merged as a signed copy.
 func (m *Merger) commit(ctx context.Context, tree, message string, parents ...repo.Commit) (repo.Commit, error) {
 	id, err := m.repo.Identity(ctx)
 	if err != nil {
 		return "", err
 	}
 	// Hosts refuse a commit with a NUL in it.
-	message = strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")) + "\n"
-	if id.Signs {
-		return m.repo.SignedCommit(ctx, tree, message, parents...)
+	message = repo.WithoutSkipCI(strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")) + "\n")
+	if !id.Signs {
+		return m.write(id, tree, message, parents...)
 	}
-	return m.write(id, tree, message, parents...)
+	parents = slices.Clone(parents)
+	for i := 1; i < len(parents); i++ {
+		parents[i], err = m.repo.Presentable(ctx, parents[i], parents[0])
+		if err != nil {
+			return "", err
+		}
+	}
+	return m.repo.SignedCommit(ctx, tree, message, parents...)
 }
 
 func (m *Merger) write(id repo.Identity, tree, message string, parents ...repo.Commit) (repo.Commit, error) {

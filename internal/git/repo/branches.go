@@ -124,6 +124,9 @@ func always(context.Context) error { return nil }
 
 // pushBranch is PushBranch, except that it makes no rescue ref for a tip that is listed as superseded.
 func (r *Repo) pushBranch(ctx context.Context, branch string, c Commit, superseded []Commit, owns Owns) error {
+	if err := r.pushLFS(ctx, c); err != nil {
+		return &Unreachable{fmt.Errorf("push %s to %s: %w", branch, r, err)}
+	}
 	refused, err := r.push(ctx, string(c)+":"+headRefs+branch)
 	if refused {
 		err = r.replaceBranch(ctx, branch, c, superseded, owns, err)

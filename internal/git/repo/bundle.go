@@ -36,7 +36,7 @@ func (r *Repo) Bundle(ctx context.Context, file string) (warnings []string, err 
 		}
 		return warnings, os.WriteFile(file, nil, 0o600)
 	}
-	if _, err := r.inMirror(ctx, "bundle", "create", "-q", file, "--glob=refs/*"); err != nil {
+	if _, err := r.inMirror(ctx, "bundle", "create", "-q", file, "--exclude="+foreignRefs+"*", "--glob=refs/*"); err != nil {
 		return nil, fmt.Errorf("write %s: %w", file, err)
 	}
 	return warnings, r.dropBackupRefs(ctx)

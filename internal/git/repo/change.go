@@ -61,7 +61,6 @@ const absent version = "000000 0000000000000000000000000000000000000000"
 
 // parseRaw reads the records of `git diff-tree --raw -z` and returns what follows them.
 func parseRaw(items []string) (entries []diffEntry, rest []string) {
-	const gitlink = "160000"
 	for len(items) > 1 && strings.HasPrefix(items[0], ":") {
 		fields := strings.Fields(items[0][1:]) // two modes, two hashes, the status
 		names := 1
@@ -72,7 +71,7 @@ func parseRaw(items []string) (entries []diffEntry, rest []string) {
 			from: items[1], path: items[names],
 			before: version(fields[0] + " " + fields[2]), after: version(fields[1] + " " + fields[3]),
 			deleted:    fields[4] == "D",
-			newGitlink: fields[1] == gitlink && fields[0] != gitlink,
+			newGitlink: fields[1] == gitlinkMode && fields[0] != gitlinkMode,
 		})
 		items = items[1+names:]
 	}

@@ -9,7 +9,7 @@ import (
 
 // Checkpoint pushes the work tree as it is now to the bead's branch, for another
 // machine to carry on from. The workspace's refs, index and files stay as they are,
-// so an agent may be running. The next checkpoint or Push takes its place.
+// so an agent may be running. The next checkpoint or Push takes its place. Its message asks the host not to build it.
 //
 // It does nothing in a read-only phase, off the branch, or while conflict markers remain.
 func (w *Workspace) Checkpoint(ctx context.Context, message string, owns Owns) error {
@@ -17,13 +17,19 @@ func (w *Workspace) Checkpoint(ctx context.Context, message string, owns Owns) e
 	if err != nil || st.Reading != "" || !onBranch(w.gitDir(), st.Branch) {
 		return err
 	}
-	s, err := w.snapshot(ctx, st, message)
+	s, err := w.snapshot(ctx, st, message+skipCI)
 	if err != nil {
 		return fmt.Errorf("read the workspace of %s: %w", w.id, err)
 	}
 	defer s.close()
 	if len(s.markers) > 0 || s.commit == st.Pushed || len(s.changes) == 0 && !w.Checkpointed() {
 		return nil
+	}
+	if s.commit == w.tip(st.Branch) { // all is committed, under the agent's own message
+		s.commit, err = w.markCheckpoint(ctx, s.commit, message+skipCI)
+		if err != nil || s.commit == st.Pushed {
+			return err
+		}
 	}
 	// The checkpoint is recorded before the push, since a push may succeed without this process hearing of it.
 	if err := replaceFile(w.aside(checkpointsFile), readText(w.aside(checkpointsFile))+"\n"+string(s.commit)); err != nil {

@@ -43,6 +43,9 @@ func (w *Workspace) Check(ctx context.Context, how Completion) (changed bool, er
 	if dir := w.worktreeAmong(s.changes); dir != "" {
 		return true, fmt.Errorf("%s is a git worktree, and would land as a copy of the repository; merge what it holds, then `git worktree remove` it", dir)
 	}
+	if err := w.checkPointers(ctx, s); err != nil {
+		return true, err
+	}
 	landing, changes := s.commit, s.changes
 	if w.strayed(ctx, st, s) {
 		landing = w.tip(st.Branch)

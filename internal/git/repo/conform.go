@@ -15,6 +15,9 @@ func (w *Workspace) mergeAsQueue(ctx context.Context, g git, work, c Commit, lab
 	if err != nil || fork == c {
 		return err
 	}
+	if err := w.makeWayFor(ctx, fork, c); err != nil {
+		return err
+	}
 	whole := context.WithoutCancel(ctx) // half a merge would pass for the agent's work
 	advance := func(to Commit) error {
 		return w.own().withConfig(g.config...).do(whole, "merge", "-q", "--ff-only", "--no-autostash", string(to))

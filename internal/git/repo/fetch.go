@@ -2,8 +2,12 @@ package repo
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -30,6 +34,11 @@ func (r *Repo) remote(ctx context.Context) (git, error) {
 	if local != nil {
 		url = local.gitDir
 	}
+	return r.reach(ctx, url)
+}
+
+// reach is remote for any repository.
+func (r *Repo) reach(ctx context.Context, url string) (git, error) {
 	g, err := r.mirror(ctx)
 	return g.withTimeout(transferTimeout).withConfig(
 		setting{"remote." + remoteName + ".url", url},
@@ -100,10 +109,13 @@ func (r *Repo) Fetch(ctx context.Context, base string, branches ...string) (Comm
 
 func (r *Repo) fetchBase(ctx context.Context, base string, branches ...string) (map[string]Commit, error) {
 	tips, err := r.sync(ctx, append([]string{base}, branches...)...)
-	if err == nil && tips[base] == "" {
-		err = fmt.Errorf("%s has no branch %q; commit to it and push it, or set `base_branch:` in railyard.yaml", r, base)
+	if err != nil {
+		return tips, err
 	}
-	return tips, err
+	if tips[base] == "" {
+		return tips, fmt.Errorf("%s has no branch %q; commit to it and push it, or set `base_branch:` in railyard.yaml", r, base)
+	}
+	return tips, errors.Join(r.noteBase(base), r.syncTags(ctx))
 }
 
 // sync brings branches into the mirror and returns the tips of those that exist.
@@ -113,6 +125,9 @@ func (r *Repo) sync(ctx context.Context, branches ...string) (map[string]Commit,
 		tips, err := r.tips(ctx, branches...)
 		if err != nil || len(r.behind(tips)) == 0 {
 			return tips, err
+		}
+		if slices.ContainsFunc(slices.Collect(maps.Values(tips)), func(c Commit) bool { return len(c) == hex.EncodedLen(sha256.Size) }) {
+			return nil, fmt.Errorf("%s names its commits by SHA-256, and Railyard works only with git's default, SHA-1", r)
 		}
 		err = r.fetchTips(ctx, tips, branches)
 		if err == nil {
@@ -138,10 +153,6 @@ func (r *Repo) behind(tips map[string]Commit) (refspecs []string) {
 // fetchTips updates tips to what it fetched, which may be newer. Processes take
 // turns, so that of many who want the same commit only the first fetches it.
 func (r *Repo) fetchTips(ctx context.Context, tips map[string]Commit, branches []string) error {
-	g, err := r.remote(ctx)
-	if err != nil {
-		return err
-	}
 	wait := fetchWait
 	if !exists(r.MirrorDir(), headRefs) && r.mirrored(headRefs+branches[0]) == "" {
 		wait = firstFetchWait
@@ -151,7 +162,7 @@ func (r *Repo) fetchTips(ctx context.Context, tips map[string]Commit, branches [
 	if len(refspecs) == 0 {
 		return nil
 	}
-	if err := fetch(ctx, g, remoteName, refspecs...); err != nil {
+	if err := r.fetchFromRepo(ctx, refspecs...); err != nil {
 		return err
 	}
 	for b := range tips {
@@ -196,6 +207,12 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 		return only, nil
 	}
 	return "", fmt.Errorf("%s has no default branch; set `base_branch:` in railyard.yaml", r)
+}
+
+// IsCheckout reports whether the repo is a person's checkout, whose HEAD says what they are working on.
+func (r *Repo) IsCheckout(ctx context.Context) (bool, error) {
+	local, err := r.locate(ctx)
+	return local != nil && !local.bare, err
 }
 
 // Root returns the commit at the far end of a branch's first-parent line.

@@ -49,6 +49,9 @@ func (r *Repo) land(ctx context.Context, base string, expected, tip Commit, fenc
 	if err != nil {
 		return err
 	}
+	if err := r.pushLFS(ctx, tip); err != nil {
+		return &Obstacle{Reason: fmt.Sprintf("cannot land on %s of %s: %v", base, r, err), cause: err}
+	}
 	ctx = context.WithoutCancel(ctx)
 	log, err := r.beginLanding()
 	if err != nil {

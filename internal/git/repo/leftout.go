@@ -43,7 +43,7 @@ type sideCommit struct {
 // leftOut lists the work that would be missing if the commit landing were landed. The parameter also lists further
 // commits to check.
 func (w *Workspace) leftOut(ctx context.Context, st *state, landing Commit, unreadable []string, also ...sideCommit) ([]LeftOut, error) {
-	var work []LeftOut
+	work := w.leftInSubmodules(ctx)
 	for _, path := range unreadable {
 		work = append(work, LeftOut{"unreadable " + path, path + " cannot be read; change its permissions, or remove or ignore it"})
 	}

@@ -129,6 +129,10 @@ func (r *Repo) SignedCommit(ctx context.Context, tree, message string, parents .
 	if err != nil {
 		return "", err
 	}
+	return g.signedCommit(ctx, tree, message, parents)
+}
+
+func (g git) signedCommit(ctx context.Context, tree, message string, parents []Commit) (Commit, error) {
 	c, err := g.withTimeout(signTimeout).commitTree(ctx, tree, message, parents, "-S")
 	if err != nil {
 		return "", fmt.Errorf("sign the commit: %w; unlock your signing key, or turn commit.gpgsign off", err)

@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -44,9 +45,15 @@ func (w *Workspace) Prepare(ctx context.Context, work Work) (Prepared, error) {
 	if err != nil {
 		return Prepared{}, err
 	}
+	if _, err := w.repo.missingFilters(ctx, now.Base); err != nil {
+		return Prepared{}, err
+	}
 	p, err := w.prepare(ctx, now)
+	if err == nil {
+		err = w.placeSubmodules(ctx, now.Base)
+	}
 	switch {
-	case err != nil && w.Exists():
+	case err != nil && w.Exists() && !errors.As(err, new(*Incomplete)):
 		return Prepared{}, w.failed("prepare", err)
 	case err != nil:
 		return Prepared{}, fmt.Errorf("make the workspace of %s: %w", w.id, err)
@@ -116,6 +123,9 @@ func (w *Workspace) create(ctx context.Context, st state) (Commit, error) {
 	if start == st.Base {
 		st.BuiltOn = start
 	}
+	if err := w.repo.fetchLFS(ctx, start); err != nil {
+		return "", err
+	}
 	draft, err := tempDir(w.aside("tmp"), "draft-")
 	if err != nil {
 		return "", err
@@ -125,7 +135,9 @@ func (w *Workspace) create(ctx context.Context, st state) (Commit, error) {
 	if err := w.writeGitDir(ctx, gitDir, &st, start); err != nil {
 		return "", err
 	}
-	if err := inTree(draft, gitDir).do(ctx, "read-tree", "--reset", "-u", string(start)); err != nil {
+	g := inTree(draft, gitDir)
+	g.confine = w.repo.opts.Confine
+	if err := g.do(ctx, "read-tree", "--reset", "-u", string(start)); err != nil {
 		return "", err
 	}
 	if err := w.store(&st); err != nil {
@@ -159,7 +171,7 @@ func (w *Workspace) catchUp(ctx context.Context, now state) (*state, Saved, erro
 		return st, saved, nil
 	}
 	if saved.Commit == st.Pushed { // nothing here is unpushed, so follow even a rewritten branch
-		err = w.rescue(ctx, saved.Commit)
+		err = errors.Join(w.rescue(ctx, saved.Commit), w.makeWayFor(ctx, saved.Commit, now.Pushed))
 		if err == nil {
 			err = w.own().do(context.WithoutCancel(ctx), "reset", "-q", "--hard", string(now.Pushed))
 		}
@@ -181,12 +193,19 @@ func (w *Workspace) showBase(ctx context.Context, st *state, now state) error {
 		}
 	}
 	st.BaseBranch, st.Base, st.Proposed = now.BaseBranch, now.Base, now.Proposed
-	files := st.baseRefs()
+	files, err := w.viewFiles(ctx)
+	if err != nil {
+		return err
+	}
+	maps.Copy(files, st.baseRefs())
 	if onBranch(w.gitDir(), st.BaseBranch) {
 		delete(files, headRefs+st.BaseBranch)
 	}
 	maps.Copy(files, w.repo.borrowed())
 	for name, content := range files {
+		if readText(w.gitDir(), name) == strings.TrimSpace(content) {
+			continue
+		}
 		if err := replaceFile(filepath.Join(w.gitDir(), name), content); err != nil {
 			return err
 		}

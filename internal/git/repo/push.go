@@ -54,6 +54,11 @@ func (e *RefusedContent) Error() string { return e.Words }
 // Deliver offers it again as a single commit. If that is refused too, and the files are the cause, it returns a
 // *RefusedContent. Work that holds a secret gives a *Withheld.
 func (w *Workspace) Deliver(ctx context.Context, saved Saved, message string, owns Owns) (Commit, error) {
+	var err error
+	saved.Commit, err = w.present(ctx, saved)
+	if err != nil {
+		return saved.Commit, err
+	}
 	refusal := w.PushAs(ctx, saved.Commit, owns)
 	if errors.As(refusal, new(*Withheld)) {
 		return w.deliverWithoutHistory(ctx, saved, message, owns)
@@ -91,7 +96,11 @@ func (w *Workspace) singleCommit(ctx context.Context, c, parent Commit, message 
 	if err != nil {
 		return "", err
 	}
-	return single, w.send(ctx, single)
+	if err := w.send(ctx, single); err != nil {
+		return "", err
+	}
+	single, _ = w.repo.Presentable(ctx, single, parent) // as in present
+	return single, nil
 }
 
 // replaceHistory moves the branch from old to a pushed commit with the same files.

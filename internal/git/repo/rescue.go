@@ -31,7 +31,7 @@ func (w *Workspace) send(ctx context.Context, commits ...Commit) error {
 	if st, err := w.load(); err == nil {
 		fmt.Fprintf(&revs, "^%s\n", st.Base)
 	}
-	if err := w.git().send(ctx, mirror, revs.String(), "--local"); err != nil {
+	if err := errors.Join(w.git().send(ctx, mirror, revs.String(), "--local"), w.sendLFS()); err != nil {
 		return fmt.Errorf("copy the work on %s to the mirror: %w", w.id, err)
 	}
 	w.lastSent.Store(&commits)
@@ -100,7 +100,7 @@ func (w *Workspace) discard(ctx context.Context) error {
 		}
 	}
 	var err error
-	for _, note := range []string{"state.json", untrackedFile, setupFile, completedFile, leftOutFile, trialFile, "tmp"} {
+	for _, note := range []string{"state.json", untrackedFile, setupFile, completedFile, leftOutFile, placedFile, trialFile, "tmp"} {
 		err = errors.Join(err, removeTree(w.aside(note)))
 	}
 	return err
@@ -128,6 +128,9 @@ func (w *Workspace) evacuate(ctx context.Context) error {
 	}
 	if len(s.unreadable) > 0 {
 		return w.shelve(".") // no commit can hold those files
+	}
+	if err := w.shelveSubmodules(ctx); err != nil {
+		return err
 	}
 	for _, dir := range addOnce(st.Nested, s.nested...) {
 		if err := w.shelve(filepath.Join(dir, ".git")); err != nil {

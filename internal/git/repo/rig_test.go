@@ -77,6 +77,13 @@ func (y *yard) elsewhere() *yard {
 	return &yard{Repo: Open(o), t: y.t, user: y.user, origin: y.origin}
 }
 
+// needs skips a test on a machine that lacks a program.
+func needs(t *testing.T, program string) {
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skip(program + " is not installed")
+	}
+}
+
 func (y *yard) sh(dir, script string) string {
 	y.t.Helper()
 	cmd := exec.CommandContext(y.t.Context(), "sh", "-ec", script)

@@ -197,9 +197,9 @@ func (w *Workspace) attach(ctx context.Context, st *state) error {
 			}
 		}
 	}
-	var err error
+	err := w.notePlaced()
 	if !onBranch(w.gitDir(), st.Branch) {
-		err = replaceFile(filepath.Join(w.gitDir(), "HEAD"), "ref: "+headRefs+st.Branch+"\n")
+		err = errors.Join(err, replaceFile(filepath.Join(w.gitDir(), "HEAD"), "ref: "+headRefs+st.Branch+"\n"))
 	}
 	leftovers := []string{"MERGE_MSG", "MERGE_MODE", "MERGE_AUTOSTASH", "AUTO_MERGE", "REBASE_HEAD"}
 	for _, op := range operations {

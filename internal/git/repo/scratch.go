@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,19 +33,22 @@ func (s *Scratch) Record() string { return s.aside("run.json") }
 
 func (s *Scratch) aside(name string) string { return s.repo.path("scratch-state", s.name, name) }
 
-func (s *Scratch) git() git { return inTree(s.Path(), s.aside("git")) }
+func (s *Scratch) git() git { return s.repo.confined(s.Path(), s.aside("git")) }
 
 // Checkout makes the work tree exactly c, which is in the mirror. Unchanged files keep their modification times. The
 // only other things kept are the folders that Keep has listed since the last Checkout, and a cold checkout drops those
-// too. So what a failed or interrupted run put into them never reaches the next run.
+// too. So what a failed or interrupted run put into them never reaches the next run. It may return an *Incomplete.
 func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 	if cold {
 		if err := os.RemoveAll(s.aside(keptFile)); err != nil {
 			return err
 		}
 	}
+	if err := s.repo.fetchLFS(ctx, c); err != nil {
+		return err
+	}
 	err := s.reset(ctx, c)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.As(err, new(*Incomplete)) {
 		// A stale lock, a read-only folder, a torn index: nothing here is worth mending.
 		err = s.wipe()
 		if err == nil {
@@ -58,30 +62,50 @@ func (s *Scratch) Checkout(ctx context.Context, c Commit, cold bool) error {
 }
 
 func (s *Scratch) reset(ctx context.Context, c Commit) error {
-	private, public := s.aside("git"), filepath.Join(s.Path(), ".git")
-	if err := removeTree(public); err != nil {
+	files, err := s.repo.cloneFiles(ctx)
+	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.Path(), 0o755); err != nil {
+	if err := resetTree(ctx, s.git(), c, files, func() []string { return s.kept(ctx, c) }); err != nil {
 		return err
 	}
-	if err := s.repo.writeGitDir(ctx, private, string(c), nil); err != nil {
+	return s.repo.fillSubmodules(ctx, s.git(), nil)
+}
+
+// resetTree makes g's work tree exactly c, apart from the folders that kept then names. It writes g's git folder anew
+// from files, and puts a copy of that into the work tree.
+func resetTree(ctx context.Context, g git, c Commit, files map[string]string, kept func() []string) error {
+	err := os.MkdirAll(g.dir, 0o755)
+	leftovers, _ := os.ReadDir(g.gitDir) // absent at first
+	for _, entry := range leftovers {
+		if entry.Name() != "index" || !entry.Type().IsRegular() {
+			err = errors.Join(err, removeTree(filepath.Join(g.gitDir, entry.Name())))
+		}
+	}
+	if err != nil {
 		return err
 	}
-	if err := s.git().do(ctx, "read-tree", "--reset", "-u", string(c)); err != nil {
+	if err := writeWhole(g.gitDir, string(c), files); err != nil {
+		return err
+	}
+	if err := g.do(ctx, "read-tree", "--reset", "-u", string(c)); err != nil {
 		return err
 	}
 	clean := []string{"clean", "-ffdxq"}
-	for _, dir := range s.kept(ctx, c) {
+	for _, dir := range kept() {
 		clean = append(clean, "--exclude="+ignorePattern(dir)+"/")
 	}
-	if err := s.git().do(ctx, clean...); err != nil {
+	if err := g.do(ctx, clean...); err != nil {
 		return err
 	}
-	if err := s.repo.writeGitDir(ctx, public, string(c), nil); err != nil {
+	public := filepath.Join(g.dir, ".git")
+	if err := removeTree(public); err != nil {
 		return err
 	}
-	return copyIndex(filepath.Join(private, "index"), filepath.Join(public, "index"))
+	if err := writeWhole(public, string(c), files); err != nil {
+		return err
+	}
+	return copyIndex(filepath.Join(g.gitDir, "index"), filepath.Join(public, "index"))
 }
 
 // Remove deletes the checkout.
@@ -93,7 +117,7 @@ func (s *Scratch) Remove() error {
 }
 
 func (s *Scratch) wipe() error {
-	if err := removeTree(s.aside("git")); err != nil {
+	if err := errors.Join(removeTree(s.aside("git")), removeTree(s.aside("modules"))); err != nil {
 		return err
 	}
 	if err := os.RemoveAll(s.aside(keptFile)); err != nil {

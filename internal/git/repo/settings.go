@@ -73,8 +73,8 @@ func readConfig(ctx context.Context, checkout string, wanted func(key string) bo
 	return all, own, err
 }
 
-func (g git) listConfig(ctx context.Context, wanted func(key string) bool) ([]setting, error) {
-	lines, err := g.list(ctx, "config", "--list", "-z")
+func (g git) listConfig(ctx context.Context, wanted func(key string) bool, flags ...string) ([]setting, error) {
+	lines, err := g.list(ctx, append([]string{"config", "--list", "-z"}, flags...)...)
 	var config []setting
 	for _, line := range lines {
 		key, value, hasValue := strings.Cut(line, "\n")

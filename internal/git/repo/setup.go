@@ -77,8 +77,9 @@ func (w *Workspace) RunSetup(ctx context.Context, run func() error) error {
 	if err != nil {
 		return err
 	}
+	recordLitter := w.watchSubmodules(ctx)
 	failure := run()
-	finishErr := w.finishSetup(context.WithoutCancel(ctx))
+	finishErr := errors.Join(w.finishSetup(context.WithoutCancel(ctx)), recordLitter())
 	return cmp.Or(failure, finishErr)
 }
 

@@ -21,6 +21,7 @@ type snapshot struct {
 	changes []diffEntry
 	markers []string
 	nested  []string
+	idle    []string // submodules whose pointers are taken from the index
 	// unreadable and setupEdits list what is in the work tree but not in the commit: files that could not be read, and files
 	// that are still as setup left them.
 	unreadable, setupEdits []string
@@ -39,7 +40,7 @@ func (w *Workspace) snapshot(ctx context.Context, st *state, message string) (*s
 	if err != nil {
 		return nil, err
 	}
-	s := &snapshot{index: filepath.Join(dir, "index")}
+	s := &snapshot{index: filepath.Join(dir, "index"), idle: w.idleSubmodules(ctx)}
 	err = w.capture(ctx, g.withEnv("GIT_INDEX_FILE="+s.index), s, st, message)
 	if err == nil {
 		s.markers, err = w.markers(ctx, st, s)
@@ -157,7 +158,7 @@ func (w *Workspace) head(ctx context.Context, st *state) (Commit, string, error)
 
 // stage adds every file. Git refuses to if it meets a repository with no commit, or a file that it may not read.
 func (s *snapshot) stage(ctx context.Context, g git) error {
-	err := g.do(ctx, "add", "-A")
+	err := g.addAllBut(ctx, s.idle)
 	if err == nil {
 		return nil
 	}
@@ -178,8 +179,12 @@ func (s *snapshot) stage(ctx context.Context, g git) error {
 	if len(s.unreadable) == 0 {
 		return err
 	}
-	others := ".\x00:(exclude,literal)" + strings.Join(s.unreadable, "\x00:(exclude,literal)")
-	return g.withInput(others).do(ctx, "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return g.addAllBut(ctx, slices.Concat(s.idle, s.unreadable))
+}
+
+func (g git) addAllBut(ctx context.Context, paths []string) error {
+	specs := strings.Join(append([]string{"."}, paths...), "\x00:(exclude,literal)")
+	return g.withInput(specs).do(ctx, "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 
 // readAccess is R_OK of access(2).

@@ -67,7 +67,7 @@ func (r *Repo) threeWay(ctx context.Context, ours, theirs Commit, flags ...strin
 		return m, err
 	}
 	files, err := mirror.attributesOver(ctx, ours, m.blended)
-	if err != nil || len(files) == 0 && !v.hasAttributes {
+	if err != nil || len(files) == 0 && !v.hasAttributes() {
 		return m, err
 	}
 	dir, err := tempDir(r.path("tmp"), "merge-")
@@ -77,14 +77,14 @@ func (r *Repo) threeWay(ctx context.Context, ours, theirs Commit, flags ...strin
 	defer os.RemoveAll(dir)
 	// The folder has the attribute files and nothing else. Its git folder writes straight to the mirror's objects.
 	g := inTree(dir, filepath.Join(dir, ".git")).withEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(r.MirrorDir(), "objects")).withConfig(v.config...)
-	files[".git/HEAD"], files[".git/refs/.keep"], files[".git/info/attributes"] = string(ours), "", v.attributes
+	files[".git/HEAD"], files[".git/refs/.keep"], files[".git/info/attributes"] = string(ours), "", v.info("attributes")
 	if shallow, ok := r.borrowed()["shallow"]; ok {
 		files[".git/shallow"] = shallow
 	}
 	if err := writeFiles(dir, files); err != nil {
 		return m, err
 	}
-	if v.hasDrivers && g.needsDriver(ctx, m.blended) {
+	if v.hasDrivers() && g.needsDriver(ctx, m.blended) {
 		return r.mergeWithDrivers(ctx, ours, theirs, flags)
 	}
 	return g.mergeTree(ctx, ours, theirs, flags)

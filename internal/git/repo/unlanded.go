@@ -15,7 +15,7 @@ func (r *Repo) Unlanded(ctx context.Context, beadID string, work Work, leaveOut 
 	}
 	w := r.Workspace(beadID)
 	if !w.isOn(work.Branch) && r.mirrored(savedRefs+work.Branch) == "" {
-		return r.ifUnlanded(ctx, now, now.Pushed, work.BuiltOn)
+		return r.pushedWork(ctx, now, work)
 	}
 	defer w.Lock(ctx)()
 	st, err := w.gather(ctx, now, leaveOut)
@@ -40,6 +40,19 @@ func (r *Repo) Unlanded(ctx context.Context, beadID string, work Work, leaveOut 
 	}
 	st.Saved = saved.Commit
 	return saved, w.store(st)
+}
+
+// pushedWork is Unlanded for a bead that has no workspace here. Its branch may be at a checkpoint, or a person's own.
+func (r *Repo) pushedWork(ctx context.Context, now state, work Work) (Saved, error) {
+	saved, err := r.ifUnlanded(ctx, now, now.Pushed, work.BuiltOn)
+	if err != nil || !saved.Changed {
+		return saved, err
+	}
+	saved.Commit, err = r.Presentable(ctx, saved.Commit, saved.Base)
+	if err != nil || saved.Commit == now.Pushed {
+		return saved, err
+	}
+	return saved, r.PushBranch(ctx, PushTarget(work.Branch, work.Proposed), saved.Commit)
 }
 
 // gather puts all the work on the workspace's branch.

@@ -103,10 +103,11 @@ func (w *Workspace) git() git {
 	return g
 }
 
-// committer is git with an identity, whatever the agent did to the configuration.
+// committer is git with an identity and the user's filters, whatever the agent did to the configuration.
 func (w *Workspace) committer(ctx context.Context) (git, error) {
-	id, err := w.repo.Identity(ctx)
-	return w.git().withConfig(setting{"user.name", id.Name}, setting{"user.email", id.Email}), err
+	id, errID := w.repo.Identity(ctx)
+	v, errView := w.repo.view(ctx)
+	return w.git().withConfig(v.config...).withConfig(setting{"user.name", id.Name}, setting{"user.email", id.Email}), errors.Join(errID, errView)
 }
 
 func (w *Workspace) tip(branch string) Commit { return readRef(w.gitDir(), headRefs+branch) }
@@ -137,7 +138,7 @@ func (w *Workspace) store(st *state) error {
 // baseRefs returns the ref files through which the agent sees the base.
 func (st *state) baseRefs() map[string]string {
 	line := string(st.Base) + "\n"
-	return map[string]string{headRefs + st.BaseBranch: line, "refs/remotes/origin/" + st.BaseBranch: line}
+	return map[string]string{headRefs + st.BaseBranch: line, originRefs + st.BaseBranch: line}
 }
 
 // writeGitDir writes the git folder of a workspace whose branch is at start.

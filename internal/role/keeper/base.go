@@ -11,23 +11,32 @@ import (
 )
 
 // prepareBase returns the branch that a start will land on, which it makes if need be.
-func prepareBase(ctx context.Context, y *yard.Yard, integration string) (string, error) {
+// It refuses one that the yard cannot check out as the user does.
+func prepareBase(ctx context.Context, y *yard.Yard, integration string) (base string, warnings []string, err error) {
 	if prefix := y.Config().BranchPrefix + "/"; strings.HasPrefix(prefix, integration+"/") {
-		return "", bead.Invalidf("--base %s would leave no room for the beads' branches under %s; name another", integration, prefix)
+		return "", nil, bead.Invalidf("--base %s would leave no room for the beads' branches under %s; name another", integration, prefix)
 	}
 	if _, err := repo.CheckGit(ctx); err != nil {
-		return "", err
+		return "", nil, err
 	}
-	base, err := y.DefaultBase(ctx)
+	warnings, err = y.FollowDefaultBase(ctx)
 	if err != nil {
-		return "", err
+		return "", nil, err
+	}
+	base, err = y.DefaultBase(ctx)
+	if err != nil {
+		return "", nil, err
 	}
 	if integration != "" {
 		if err := y.Repo.EnsureBranch(ctx, integration, base); err != nil {
-			return "", fmt.Errorf("make the branch %s: %w", integration, err)
+			return "", nil, fmt.Errorf("make the branch %s: %w", integration, err)
 		}
 		base = integration
 	}
-	_, err = y.Repo.Fetch(ctx, base)
-	return base, err
+	tip, err := y.Repo.Fetch(ctx, base)
+	if err != nil {
+		return "", nil, err
+	}
+	doubts, err := y.Repo.Examine(ctx, tip)
+	return base, append(warnings, doubts...), err
 }

@@ -51,7 +51,7 @@ func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 	if err := errors.Join(y.Secrets.Check(), y.Sandbox.Check(ctx)); err != nil {
 		return Started{}, err
 	}
-	base, err := prepareBase(ctx, y, o.Base)
+	base, baseWarnings, err := prepareBase(ctx, y, o.Base)
 	if err != nil {
 		return Started{}, err
 	}
@@ -81,7 +81,7 @@ func begin(ctx context.Context, y *yard.Yard, o Options) (Started, error) {
 		return Started{}, err
 	}
 	started, err := describe(ctx, y)
-	started.Warnings = append(started.Warnings, warnings...)
+	started.Warnings = append(started.Warnings, append(baseWarnings, warnings...)...)
 	return started, err
 }
 

@@ -38,5 +38,12 @@ func (e *checkup) repository(ctx context.Context, y *yard.Yard) (tip repo.Commit
 	if merge := y.Config().Merge; pushes && merge.Fence && merge.Mode != config.ModePR {
 		e.judge("landing", y.Repo.CanLand(ctx, y.State.ID, tip), "the repository takes the kind of push that a landing needs")
 	}
-	return tip, true
+	warnings, err := y.Repo.Examine(ctx, tip)
+	for _, warning := range warnings {
+		e.note("checkout", Warning, "%s", warning)
+	}
+	if err != nil {
+		e.note("checkout", Failed, "%v", err)
+	}
+	return tip, err == nil
 }
