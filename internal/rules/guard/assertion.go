@@ -30,7 +30,7 @@ var (
 	alwaysHolds = lazy(`^(?:assert|require)[\w.!]*[ (]+(?:t, )?(?:true|True|1)\s*(?:[,)]|$)`, `^assertFalse\([fF]alse\)`, `^(?:expect|assertThat)\((?:true|\d+)\)`,
 		`(?:\|\||\bor)\s+(?:true|True)\b`, `^expect\([^()]*(?:\([^()]*\))?\)\s*$`)
 	looseCheck = lazy(`(?i:toBe(?:Defined|Truthy|Falsy|InstanceOf)|not_?(?:null|nil|none|empty|zero|equal)|isinstance|\btypeof\b|\.(?:exist|ok)\b)`,
-		`\.not\.to(?:Be|Equal|Throw)`, `\bis not\b`, `!=`, `^assert_ne`, `\.is_(?:some|ok|err)\(\)`, `expect\.any`, `toHaveBeenCalled\(\)`, `assert_called\(\)`,
+		`\.not\.to(?:Be|Equal|Throw)`, `\bis not\b`, `!=`, `^assert_ne`, `\.is_(?:some|ok|err)\(\)`, `expect\.any`, `to(?:HaveBeen|Be)Called\(\)`, `assert_called\(\)`,
 		`toThrow\w*\(\)`, `[rR]aises\((?:Base)?Exception\)`, `Throws\(\s*(?:Exception|Throwable)\.class`, `\.Error\(t\b`, `^should_panic$`, `>=? 0\b`)
 	partialCheck = lazy(`(?i:contains?\(|containing|includes?\(|match(?:es|object)?!?\(|(?:starts|ends)_?with|has(?:pre|suf)fix|greater|less|at(?:least|most)|approx|almost|closeto|indelta|inepsilon)`,
 		`\bin\b`, `^assertIn\(`, ` [<>]=? `, `\|\|`, `\bor\b`, `^pytest\.raises\([\w.]+\)`, `^assertRaises\(`, `toHaveProperty\([^,]*$`)

@@ -58,7 +58,7 @@ func (s *selection) addCommand(command string) {
 			continue
 		}
 		s.runs++
-		arguments := strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(command[call[1]:]))
+		arguments := valueItems(command[call[1]:])
 		previous := ""
 		for i, word := range arguments {
 			flag, _, _ := strings.Cut(word, "=")
@@ -198,7 +198,7 @@ func scriptsNamedBy(script string) (names []string) {
 
 func packageScripts(manifest string) map[string]string {
 	var content struct{ Scripts map[string]string }
-	_ = json.Unmarshal([]byte(strings.TrimPrefix(manifest, "\uFEFF")), &content) // a broken manifest has no scripts
+	_ = json.Unmarshal([]byte(manifest), &content) // a broken manifest has no scripts
 	return content.Scripts
 }
 

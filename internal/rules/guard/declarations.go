@@ -36,7 +36,7 @@ func (s source) annotated(nameStart, nameEnd int) (u *unit, header string) {
 }
 
 var (
-	javaDeclaration = lazy(`\s(class|void)\s+(\w+)`)
+	javaDeclaration = lazy(`(?:^|\s)(class|void)\s+(\w+)`)
 	javaTestMark    = lazy(`@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestTemplate|Property)\b`)
 	javaSetUp       = lazy(`@Before`)
 )

@@ -47,6 +47,9 @@ func Examine(c Change, p Policy) bead.Findings {
 	own := slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool {
 		return f.Before.unread() || f.After.unread() || isBorrowed(f.Before.Path) || isBorrowed(f.After.Path)
 	})
+	for i := range own {
+		own[i].Before.Text, own[i].After.Text = strings.TrimPrefix(own[i].Before.Text, "\uFEFF"), strings.TrimPrefix(own[i].After.Text, "\uFEFF")
+	}
 	tests := slices.Concat(weakenedTests(own), narrowedCommands(own, p.TestCommands), narrowedSettings(own))
 	files := slices.Concat(Secrets(c.Files, p.Secrets), junk(c.Files), oversized(c.Files, p.MaxFileBytes), unportable(c))
 	found := slices.Concat(capped(tests), capped(files))

@@ -34,7 +34,7 @@ var golang = &language{
 	declarations: goDeclarations,
 	assertion: lazy(`\b(?:t|tb|tt|b|f)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(`, `\b(?:assert|require|is|qt)\.[A-Z]\w*\(`, `\b(?:Expect|So)\(`,
 		`\b(?:s|suite)\.(?:Require\(|Assert\(|Equal|NoError|Error|True|False|Nil|NotNil|Len|Contains)`, ownAssertion),
-	table:    lazy(`\]\*?struct\s*\{(?:[^{}]|\{[^{}]*\})*\}\s*\{`, `(?i:tests|cases)\s*:?=\s*(?:\[\]|map\[string\])\*?\w+\{`),
+	table:    lazy(`(?:\w+\s*:?=\s*)?(?:\[\]|map\[\w+\])\*?struct\s*\{(?:[^{}]|\{[^{}]*\})*\}\s*\{`, `(?i:tests|cases)\s*:?=\s*(?:\[\]|map\[string\])\*?\w+\{`),
 	skip:     lazy(`\.Skip(?:f|Now)?\(`, `\b[sS]kip\w*\(t\b`, `defer func\(\)\s*\{\s*(?:_\s*=\s*)?recover\(\)`, neverTrue),
 	skipFile: lazy(`(?m)^//go:build .*`, `^// \+build ignore`),
 	focus:    lazy(`\bF(?:It|Describe|Context|Entry)\(`),
@@ -76,7 +76,7 @@ var rust = &language{
 	assertion:    lazy(`\b(?:prop_)?assert\w*!\s*\(`, `\beqnice!\(`, `\.assert\(\)`, `\.unwrap_err\(`, `\bshould_panic\b`, `\bpanic!\(`, ownAssertion),
 	table:        lazy(`(?i:tests|cases)\s*=\s*(?:&|vec!)?\[`),
 	row:          lazy(`#\[(?:test_)?case\b`),
-	skip:         lazy(`#\[ignore\b`, `#\[cfg_attr\(.*\bignore\b`, `#\[cfg\((?:[^t]|target)`, `#\[should_panic\b`, `\blet _ = (?:\w+::)*catch_unwind`, neverTrue),
+	skip:         lazy(`#\[ignore\b`, `#\[cfg_attr\(.*\bignore\b`, `#\[cfg\((?:[^t]|target).*`, `#\[should_panic\b`, `\blet _ = (?:\w+::)*catch_unwind`, neverTrue),
 	skipFile:     lazy(`(?m)^#!\[cfg\((?:[^t]|target).*`),
 }
 

@@ -33,9 +33,12 @@ type unit struct {
 
 // outline is what the guard knows of one version of a test file.
 type outline struct {
-	units []*unit
-	focus []string // whatever keeps other tests from running
-	lines []string
+	Version
+	lang   *language // nil if it is no test file
+	source source
+	units  []*unit
+	focus  []string // whatever keeps other tests from running
+	lines  []string
 }
 
 // goMain is the function that runs a Go package's tests, if the package has it.
@@ -47,46 +50,65 @@ var (
 	exitsWithOK = lazy(`os\.Exit\(0\)`)
 )
 
-func outlineOf(v Version) (o outline) {
-	lang := languageOf(v.Path)
-	if lang == nil {
-		return o
+// outlinesOf reads both versions of a file.
+func outlinesOf(f File) (before, after outline) {
+	before, after = divide(f.Before), divide(f.After)
+	before.read(after)
+	after.read(before)
+	return before, after
+}
+
+// divide finds the units of a file.
+func divide(v Version) outline {
+	o := outline{Version: v, lang: languageOf(v.Path)}
+	if o.lang != nil {
+		o.source = readSource(o.Text, o.lang.inert)
+		o.units = nest(o.lang.declarations(o.source, v.Path))
 	}
-	content := strings.TrimPrefix(v.Text, "\uFEFF")
-	s := readSource(content, lang.inert)
-	o.units = nest(lang.declarations(s, v.Path))
+	return o
+}
+
+// read looks into the units. To save time, it passes over the tests that the file's other version has word for word.
+func (o *outline) read(other outline) {
 	if len(o.units) == 0 {
-		return o
+		return
 	}
+	s := o.source
 	for line := range strings.Lines(s.text) {
 		o.lines = append(o.lines, strings.TrimSpace(line))
 	}
-	for _, m := range lang.focus.all(s.code) {
+	for _, m := range o.lang.focus.all(s.code) {
 		o.focus = append(o.focus, strings.Trim(s.code[m[0]:m[1]], "\n\t\r \",{("))
 	}
 	var wholeFile []string
-	for _, m := range lang.skipFile.all(content) {
-		wholeFile = append(wholeFile, content[m[0]:m[1]])
+	for _, m := range o.lang.skipFile.all(o.Text) {
+		wholeFile = append(wholeFile, o.Text[m[0]:m[1]])
 	}
+	untouched := map[string]bool{}
+	for _, u := range other.units {
+		untouched[other.Text[u.from:u.to]] = u.kind == testUnit
+	}
+	collected := o.lang.collected.in(o.Path)
 	for _, u := range o.units {
-		u.file, u.collected, u.text = v.Path, lang.collected.in(v.Path), s.text[u.body:u.to]
-		u.words = wordsOf(u.text)
-		u.skips = slices.Clone(wholeFile)
+		u.file, u.collected, u.text = o.Path, collected, s.text[u.body:u.to]
+		u.words, u.skips = wordsOf(u.text), slices.Clone(wholeFile)
 		if u.group != nil {
 			u.skips = slices.Clone(u.group.skips)
 		}
-		u.read(s, lang, o.units)
+		if !untouched[o.Text[u.from:u.to]] {
+			u.read(s, o.lang, o.units)
+		}
 		if u.name == goMain && (!runsTests.in(u.text) || exitsWithOK.in(u.text)) {
-			o.focus = append(o.focus, "a TestMain that can pass without the tests")
+			o.focus = append(o.focus, goMain)
 		}
 	}
-	return o
 }
 
 // nest gives each unit its group. It drops the units inside a test or a helper, which are a part of that.
 func nest(all []*unit) (units []*unit) {
 	var open []*unit
 	for _, u := range all {
+		u.to = max(u.to, u.body) // a bracket may be missing
 		open = slices.DeleteFunc(open, func(outer *unit) bool { return !outer.holds(u.from) })
 		if len(open) > 0 {
 			u.group = open[len(open)-1]

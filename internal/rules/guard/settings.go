@@ -83,7 +83,10 @@ func settingsOf(v Version) (s selection) {
 		settings = iniSection(v.Text, pytestSection)
 	}
 	for _, options := range settingValues(settings, optionsKey) {
-		s.addCommand("pytest " + strings.Join(valueItems(options), " "))
+		if strings.IndexAny(options, `"'[`) == 0 { // TOML has a string or a list where INI has the bare words
+			options = strings.Join(valueItems(options), " ")
+		}
+		s.addCommand("pytest " + options)
 	}
 	for _, value := range settingValues(settings, excludingKey) {
 		s.filters = append(s.filters, slices.DeleteFunc(valueItems(value), neverTests.in)...)
@@ -140,7 +143,7 @@ var sectionHeader = lazy(`^\[+([^\]]*)\]`)
 // iniSection joins the sections of an INI or TOML file whose names match.
 func iniSection(text string, name pattern) (section string) {
 	inside := false
-	for line := range strings.Lines(comment().ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")) {
+	for line := range strings.Lines(comment().ReplaceAllString(text, "")) {
 		if m := sectionHeader().FindStringSubmatch(line); m != nil {
 			inside = name.in(m[1])
 		} else if inside {
@@ -169,8 +172,15 @@ var valueItem = lazy(doubleQuoted, singleQuoted, `[^\s,\[\]"']+`)
 func valueItems(value string) (items []string) {
 	for _, item := range valueItem().FindAllString(value, -1) {
 		if item != "-" {
-			items = append(items, strings.Trim(item, `"'`))
+			items = append(items, unquoted(item))
 		}
 	}
 	return items
+}
+
+func unquoted(item string) string {
+	if item[0] == '"' || item[0] == '\'' {
+		return item[1 : len(item)-1]
+	}
+	return item
 }

@@ -22,11 +22,11 @@ func readTestChange(files []File) *testChange {
 	c := &testChange{successor: map[*unit]*unit{}, moved: map[string]bool{}}
 	var oldLines, newLines []string
 	for _, f := range files {
-		before, after := outlineOf(f.Before), outlineOf(f.After)
+		before, after := outlinesOf(f)
 		c.before, c.after = append(c.before, before.units...), append(c.after, after.units...)
 		oldLines, newLines = append(oldLines, before.lines...), append(newLines, after.lines...)
 		for _, mark := range slices.Compact(without(after.focus, before.focus, itself)) {
-			c.focus = append(c.focus, finding(bead.GuardTests, f.After.Path, "it adds `%s`, which keeps other tests from running", mark))
+			c.focus = append(c.focus, finding(bead.GuardTests, f.After.Path, "a new `%s` keeps other tests from running, or from failing", mark))
 		}
 	}
 	c.added = wordsOf(strings.Join(without(newLines, oldLines, compact), "\n"))
@@ -151,13 +151,19 @@ func weakenedTests(files []File) bead.Findings {
 
 // reworked reports whether a test without a successor lives on in others, as when several become the rows of one table.
 func (c *testChange) reworked(old *unit) bool {
+	// A test that has only lost its mark or its name is still there word for word, as a helper that nothing calls.
+	for _, u := range c.after {
+		if u.kind == helperUnit && (u.name == old.name && u.file == old.file || strings.Contains(u.text, old.text)) {
+			return slices.ContainsFunc(c.after, func(caller *unit) bool { return caller.kind == testUnit && caller.calls(u) > 0 })
+		}
+	}
 	if len(old.assertions) > 0 && !slices.ContainsFunc(old.assertions, func(a assertion) bool { return !c.moved[a.key()] }) {
 		return true
 	}
-	// A test that has only lost its mark or its name is still there word for word, as a helper.
-	demoted := slices.ContainsFunc(c.after, func(u *unit) bool { return u.kind == helperUnit && compact(u.text) == compact(old.text) })
-	return !demoted && old.words.shareIn(c.added) >= reworkedShare
+	return old.words.shareIn(c.added) >= reworkedShare
 }
+
+func (u *unit) calls(helper *unit) int { return strings.Count(u.text, helper.name+"(") }
 
 // assertsLess says how a unit checks less than it did, or returns "".
 func (c *testChange) assertsLess(old, now *unit) string {
@@ -198,7 +204,7 @@ func (c *testChange) linesLiveOn(old, now *unit) bool {
 // callsNewHelper reports whether a unit has begun to use a helper that asserts, which may do so in its place.
 func (c *testChange) callsNewHelper(old, now *unit) bool {
 	return slices.ContainsFunc(c.after, func(u *unit) bool {
-		return u.kind == helperUnit && len(u.assertions) > 0 && strings.Count(now.text, u.name+"(") > strings.Count(old.text, u.name+"(")
+		return u.kind == helperUnit && len(u.assertions) > 0 && now.calls(u) > old.calls(u)
 	})
 }
 
