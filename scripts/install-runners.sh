@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Installs the pinned test runners whose output Railyard reads into .tools/runners.
+# Installs the pinned test runners and package managers that the tests drive into .tools/runners.
 set -euo pipefail
 
 prefix="$(cd "$(dirname "$0")/.." && pwd)/.tools/runners"
 
 # Vitest 5 needs Node 22.
-from_npm='jest@30.5.2 mocha@12.0.3 vitest@4.1.12'
+from_npm='jest@30.5.2 mocha@12.0.3 vitest@4.1.12 pnpm@10.34.10'
 from_conda='pytest=9.1.1'
 # Rust is large, so the machine's own is used if it has one.
 command -v cargo >/dev/null || from_conda="$from_conda rust"

@@ -82,6 +82,9 @@ func (r Runner) Run(ctx context.Context, scratch *repo.Scratch, c repo.Commit, t
 		return err
 	}
 	if err := scratch.Checkout(ctx, c, o.Cold); err != nil {
+		if lack, ok := errors.AsType[*repo.Incomplete](err); ok && ctx.Err() == nil { // a fresh clone would fail too
+			return &Failure{Track: t.Name, Command: t.Test, What: "cannot run: the commit cannot be checked out in full", Output: r.Secrets.Mask(lack.Error())}
+		}
 		return err
 	}
 	lease, err := ports.Take()
