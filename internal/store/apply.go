@@ -97,11 +97,14 @@ func (t *tx) recordMove(b *Bead, m lifecycle.Moved) error {
 	}
 	t.stale[b.ID] = true
 	crossed := m.From.Finished() != m.To.Finished()
-	if b.Container || crossed {
+	if b.Container || crossed || b.Flow.Releases && (m.From == bead.Merging || m.To == bead.Merging) {
 		t.moved = append(t.moved, b)
 	}
 	if !crossed {
 		return nil
+	}
+	if m.To == bead.Cancelled {
+		t.unchained = append(t.unchained, b)
 	}
 	if m.To.Finished() {
 		if err := t.forgetBudget(b); err != nil {

@@ -89,6 +89,7 @@ type Missing struct {
 	// Status says what becomes of it: merging or review if its landing is at hand, and otherwise blocked.
 	Status bead.Status
 	Why    string
+	Onto   string // the base's tip before the landing, if that is at hand
 }
 
 // ReopenMissing makes done beads unfinished again, so that nothing is built without their work. They are given oldest first.
@@ -99,7 +100,7 @@ func (s *Store) ReopenMissing(ctx context.Context, missing []Missing) error {
 			if err != nil {
 				return err
 			}
-			if err := t.apply(b, lifecycle.LandingMissing{To: m.Status, Why: m.Why}); err != nil {
+			if err := t.apply(b, lifecycle.LandingMissing{To: m.Status, Why: m.Why, Onto: m.Onto}); err != nil {
 				return err
 			}
 		}

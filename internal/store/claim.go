@@ -102,7 +102,11 @@ func (t *tx) claim(e *Engine, b *Bead, c claim.Conditions, beadLeft float64) (Of
 	if err := annotate(t.db, []*Bead{b}); err != nil {
 		return Offer{}, err
 	}
-	if err := t.apply(b, lifecycle.Claim{Run: r.ID, Engine: e.ID, Workflow: flow, Phase: phase}); err != nil {
+	stack, err := t.stackUnder(b)
+	if err != nil {
+		return Offer{}, err
+	}
+	if err := t.apply(b, lifecycle.Claim{Run: r.ID, Engine: e.ID, Workflow: flow, Phase: phase, Stack: stack}); err != nil {
 		return Offer{}, err
 	}
 	if err := t.takePlace(c.Quota, b); err != nil {

@@ -53,6 +53,7 @@ func (t *tx) createAmong(n Naming, specs []bead.Spec, byKey map[string]*Bead) (*
 	if err := t.db.CreateInBatches(c.deps, 4*batchRows).Error; err != nil {
 		return nil, err
 	}
+	t.chained = append(t.chained, c.beads...)
 	return c, c.refuseCycles()
 }
 
@@ -190,6 +191,7 @@ func (c *creation) adoptChild(b *Bead, _ bead.Spec) error {
 		parent.Split = true
 	}
 	parent.CountChild(b.Status, +1)
+	c.newChildren[parent.ID] = append(c.newChildren[parent.ID], b)
 	return nil
 }
 

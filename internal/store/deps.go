@@ -60,6 +60,7 @@ func (s *Store) AddDep(ctx context.Context, id, otherID string, kind bead.DepTyp
 		if err := t.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&dep).Error; err != nil || kind != bead.Blocks {
 			return err
 		}
+		t.chained = append(t.chained, b)
 		cycle, err := t.cycleFrom(b)
 		if cycle != nil {
 			return fmt.Errorf("%s cannot be blocked by %s: that makes a cycle (%s)", b.ID, other.ID, strings.Join(cycle, " → "))
@@ -76,6 +77,7 @@ func (s *Store) RemoveDep(ctx context.Context, id, otherID string, kind bead.Dep
 		if removed.Error == nil && removed.RowsAffected == 0 {
 			return fmt.Errorf("%s does not depend on %s%s; `ry bead dep list %[1]s` shows its dependencies", b.ID, other.ID, after(" by ", string(kind)))
 		}
+		t.unchained = append(t.unchained, other)
 		return removed.Error
 	})
 }

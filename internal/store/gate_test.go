@@ -34,8 +34,8 @@ func TestAnAlertSendsOneMessageHoweverOftenItIsRaised(t *testing.T) {
 	y.ok(y.Clear(ctx, alert.DiskScope, alert.BaseScope))
 	require.Empty(t, must(y.Alerts(ctx)))
 
-	y.ok(y.Flaked(ctx, "TestX"))
-	y.ok(y.Flaked(ctx, "TestX"))
+	y.ok(y.Flaked(ctx, "TestX", "api", nil))
+	y.ok(y.Flaked(ctx, "TestX", "api", nil))
 	require.Len(t, y.subjects(Human), 2)
 	require.Len(t, must(y.Events(ctx, EventFilter{Kinds: []EventKind{TestFlaked}})), 2)
 }

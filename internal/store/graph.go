@@ -15,15 +15,16 @@ type Bead = bead.Bead
 // graph loads beads on demand and holds one copy of each.
 type graph struct {
 	bead.Graph
-	db     *gorm.DB
-	stored map[string]Bead     // each bead as it was read; a new one is absent
-	blocks map[string][]string // the beads that each one blocks; nil until loadDownstream
+	db          *gorm.DB
+	stored      map[string]Bead     // each bead as it was read; a new one is absent
+	newChildren map[string][]*Bead  // by parent, the beads that are not stored yet
+	blocks      map[string][]string // the beads that each one blocks; nil until loadDownstream
 }
 
 func newGraph(db *gorm.DB) *graph {
 	return &graph{
 		Graph: bead.Graph{Beads: map[string]*Bead{}, Blockers: map[string][]string{}},
-		db:    db, stored: map[string]Bead{},
+		db:    db, stored: map[string]Bead{}, newChildren: map[string][]*Bead{},
 	}
 }
 

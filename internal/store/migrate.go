@@ -28,6 +28,9 @@ func migrations() []string {
 	return scripts
 }
 
+// fillIn holds, by version, the part of a migration that SQL cannot express.
+var fillIn = map[int]func(*gorm.DB) error{2: rankAllChains}
+
 // SchemaVersion is the version of the schema that this program writes.
 func SchemaVersion() int { return len(migrations()) }
 
@@ -114,6 +117,11 @@ func apply(db *gorm.DB, script string, version int) error {
 			err = db.Exec(statement).Error
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if fill := fillIn[version]; fill != nil {
+		if err := fill(db); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,8 @@ func (o *Outlook) ofBeads(g *graph, ids []string, on func(track string) claim.Co
 	o.Unfinished = slices.ContainsFunc(named, func(b *Bead) bool { return !b.Status.Finished() && (!b.Container || b.OpenChildren > 0) })
 	beads, _, err := g.awaited(named, math.MaxInt)
 	for _, b := range beads {
-		o.Busy = o.Busy || lifecycle.Moving(b) && !g.AwaitsBlocker(b)
+		// A queued bead with a blocker moves only if that does, and the blocker is among these beads too.
+		o.Busy = o.Busy || lifecycle.Moving(b) && (b.Status != bead.Merging || b.Candidate != "" || len(g.Blocking(b)) == 0)
 		if b.Ready && !slices.Contains(o.Claimable, b.Track) && claim.Eventually.Allows(on(b.Track).Against(b)) {
 			o.Claimable = append(o.Claimable, b.Track)
 		}

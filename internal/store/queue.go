@@ -34,11 +34,13 @@ type ReindexJob struct {
 // Queue lists the beads that wait to be merged, first come first.
 func (s *Store) Queue(ctx context.Context) ([]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, queue *[]*Bead) error {
-		return db.Where("status = ?", bead.Merging).Order("queue_seq").Find(queue).Error
+		err := db.Where("status = ?", bead.Merging).Find(queue).Error
+		slices.SortFunc(*queue, bead.ComparePlaces)
+		return err
 	})
 }
 
-// Landable is Queue without the beads that wait for a blocker which was added late.
+// Landable is Queue without the beads that wait for a blocker which is not in the queue.
 func (s *Store) Landable(ctx context.Context) ([]*Bead, error) {
 	return read(ctx, s, func(db *gorm.DB, queue *[]*Bead) (err error) {
 		*queue, err = newGraph(db).landable()
@@ -47,14 +49,15 @@ func (s *Store) Landable(ctx context.Context) ([]*Bead, error) {
 }
 
 func (g *graph) landable() ([]*Bead, error) {
-	queue, err := g.find(g.db.Where("status = ?", bead.Merging).Order("queue_seq"))
+	queue, err := g.find(g.db.Where("status = ?", bead.Merging))
 	if err != nil {
 		return nil, err
 	}
 	if err := g.surround(idsOf(queue)); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(queue, g.AwaitsBlocker), nil
+	slices.SortFunc(queue, bead.ComparePlaces)
+	return g.Landable(queue), nil
 }
 
 // queued applies a change to beads that must still be in the queue as they were seen.
@@ -90,7 +93,8 @@ func (s *Store) RecordCandidates(ctx context.Context, beads []*Bead, commits []s
 				return err
 			}
 		}
-		if t.AwaitsBlocker(b) {
+		before := idsOf(beads[:i])
+		if slices.ContainsFunc(t.Blocking(b), func(blocker *Bead) bool { return !slices.Contains(before, blocker.ID) }) {
 			return ErrQueueChanged
 		}
 		if i == len(beads)-1 {
@@ -136,9 +140,12 @@ func (t *tx) land(beads []*Bead, commits []string) error {
 
 // SendBack sends a bead back from the queue, at the cost of one attempt.
 func (s *Store) SendBack(ctx context.Context, seen *Bead, p bead.Policy, why, evidence string) error {
-	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error {
-		return t.apply(b, lifecycle.SendBack{Why: why, Evidence: evidence, Policy: p})
-	})
+	return s.Blame(ctx, seen, lifecycle.SendBack{Why: why, Evidence: evidence, Policy: p})
+}
+
+// Blame is SendBack with all that is known of a failed merge test.
+func (s *Store) Blame(ctx context.Context, seen *Bead, e lifecycle.SendBack) error {
+	return s.queued(ctx, []*Bead{seen}, func(t *tx, _ int, b *Bead) error { return t.apply(b, e) })
 }
 
 // Delay says why beads stay in the queue. held means that only a person can move them.
@@ -188,13 +195,4 @@ func (s *Store) CarryOver(ctx context.Context, seen *Bead, work bead.Work) error
 		b.Record(work)
 		return nil
 	})
-}
-
-// StillQueued returns ErrQueueChanged if one of the beads has left the merge queue since it was seen there.
-func (s *Store) StillQueued(ctx context.Context, seen []*Bead) error {
-	_, err := read(ctx, s, func(db *gorm.DB, _ *struct{}) error {
-		_, err := newGraph(db).stillQueued(seen)
-		return err
-	})
-	return err
 }

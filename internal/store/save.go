@@ -27,7 +27,10 @@ func (t *tx) saveBeads() error {
 				return err
 			}
 		}
-		b.Rev, b.UpdatedAt = t.rev, t.now
+		b.Rev = t.rev
+		if !slices.Equal(columns, []string{"chain_rank"}) { // a change of rank is none that a user would call an update
+			b.UpdatedAt = t.now
+		}
 		deltas[Tally{Track: b.Track, Status: b.Counted()}]++
 		if b.Ready && (!before.Ready || before.Track != b.Track) {
 			t.change.becameReady(b.Track)
@@ -37,7 +40,10 @@ func (t *tx) saveBeads() error {
 			continue
 		}
 		deltas[Tally{Track: before.Track, Status: before.Counted()}]--
-		key := strings.Join(append(columns, "rev", "updated_at"), ",")
+		if !b.UpdatedAt.Equal(before.UpdatedAt) {
+			columns = append(columns, "updated_at")
+		}
+		key := strings.Join(append(columns, "rev"), ",")
 		changed[key] = append(changed[key], b)
 	}
 	for columns, beads := range changed {

@@ -2,11 +2,15 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"railyard/internal/rules/alert"
+	"railyard/internal/rules/bead"
 	"railyard/internal/rules/testreport"
 )
 
@@ -67,12 +71,32 @@ func (s *Store) RecentTestRuns(ctx context.Context, limit int) ([]TestRun, error
 	})
 }
 
-// Flaked records that a suite both failed and passed on one tree.
-func (s *Store) Flaked(ctx context.Context, message string) error {
+// Flaked records that a suite both failed and passed on one tree, with the tests that did, if they are known.
+func (s *Store) Flaked(ctx context.Context, message, track string, tests []testreport.Test) error {
 	return s.do(ctx, func(t *tx) error {
 		t.log(TestFlaked, "", "%s", message)
+		again := clause.OnConflict{DoUpdates: clause.Assignments(map[string]any{"flakes": gorm.Expr("flakes + 1"), "last_at": t.now})}
+		for _, test := range tests {
+			id := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", track, test.Class, test.Name)))
+			test = testreport.Test{Class: clip(test.Class, bead.MaxTitle), Name: clip(test.Name, bead.MaxTitle)}
+			if err := t.db.Clauses(again).Create(&FlakyTest{id, track, test, 1, t.now}).Error; err != nil {
+				return err
+			}
+		}
 		return t.raise(alert.Alert{Scope: alert.FlakeScope, Kind: alert.Flaky, Message: message})
 	})
+}
+
+// FlakyTests lists the tests that have flaked since a time, the worst first.
+func (s *Store) FlakyTests(ctx context.Context, since time.Time) ([]FlakyTest, error) {
+	return read(ctx, s, func(db *gorm.DB, tests *[]FlakyTest) error {
+		return db.Where("last_at >= ?", since).Order("flakes DESC, last_at DESC").Find(tests).Error
+	})
+}
+
+// StopTestRuns marks the test runs that an earlier yardmaster left unfinished.
+func (s *Store) StopTestRuns(ctx context.Context) error {
+	return explain(s.db.WithContext(ctx).Model(&TestRun{}).Where("result = ?", Testing).Update("result", TestStopped).Error)
 }
 
 // TestRun reads one test run.

@@ -18,17 +18,19 @@ import (
 // at the end together with everything that follows from the changes.
 type tx struct {
 	*graph
-	actor    string
-	yard     Yard
-	now      time.Time
-	rev      int64
-	events   []Event
-	change   Change
-	moved    []*bead.Bead               // beads whose neighbours must be looked at
-	closing  []*bead.Bead               // containers whose last child has finished
-	stale    map[string]bool            // beads whose readiness must be worked out again
-	states   map[string]lifecycle.State // of the beads that the lifecycle has moved
-	standing map[alert.Scope]alert.Alert
+	actor     string
+	yard      Yard
+	now       time.Time
+	rev       int64
+	events    []Event
+	change    Change
+	moved     []*bead.Bead               // beads whose neighbours must be looked at
+	closing   []*bead.Bead               // containers whose last child has finished
+	chained   []*bead.Bead               // beads that may have made a chain of dependents longer
+	unchained []*bead.Bead               // beads that may have made one shorter
+	stale     map[string]bool            // beads whose readiness must be worked out again
+	states    map[string]lifecycle.State // of the beads that the lifecycle has moved
+	standing  map[alert.Scope]alert.Alert
 }
 
 // Change says who has something new to look at.
@@ -154,6 +156,9 @@ func ctxCause(ctx context.Context, err error) error {
 
 func (t *tx) saveGraph() error {
 	if err := t.propagate(); err != nil {
+		return err
+	}
+	if err := t.rankChains(); err != nil {
 		return err
 	}
 	return t.saveBeads()

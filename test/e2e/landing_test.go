@@ -51,7 +51,7 @@ func TestAConflictGoesToTheAgentAndItsMarkersNeverLand(t *testing.T) {
 	y.Ry("work", "--engines", "1")
 
 	require.Equal(t, []string{first, third, second}, y.Landings(), "the conflict held nobody up")
-	y.RequireBead(second, bead.Done, 1)
+	require.Equal(t, 1, y.RequireBead(second, bead.Done, 0).Conflicts)
 	require.Regexp(t, `(?s)merge conflict in line.*Resolve this conflict first.*- line`, y.Starts(second)[0].Prompt)
 	require.Equal(t, 2, strings.Count(y.Read(filepath.Join(y.Shared, "refusals")), "markers"), y.SharedLines("refusals"))
 	require.Subset(t, y.SharedLines("seen"), []string{"one", "=======", "two"})

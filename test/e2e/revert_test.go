@@ -100,6 +100,6 @@ func TestARevertThatComesToNothingIsBlocked(t *testing.T) {
 	y.Ry("switch", y.HandIn("second", "echo 2 > file"))
 	revert := rig.JSON[store.Reversion](y, "revert", first).ID
 	y.Exits(3, "work", "--engines", "1")
-	require.Contains(t, y.RequireBead(revert, bead.Blocked, 1).Reason, first+" is not reverted")
+	require.Contains(t, y.RequireBead(revert, bead.Blocked, 0).Reason, first+" is not reverted")
 	y.RequireBead(first, bead.Done, 0)
 }

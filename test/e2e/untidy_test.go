@@ -16,7 +16,8 @@ func TestWhateverAnAgentDoesWithGitItsWorkLandsOrItIsTold(t *testing.T) {
 	t.Parallel()
 	const commit = `echo work > "$RY_BEAD_TITLE"; git add -A; git commit -qm Work; git rev-parse HEAD >> "$SHARED/commits"; `
 	const told = `finish 2> "$SHARED/$RY_BEAD_TITLE.told" && exit; git merge -q --no-edit "$(tail -1 "$SHARED/commits")" && finish`
-	y := rig.New(t, rig.Options{Agent: rig.ByTitle})
+	// A file of the base's with the same content must not pass for the agent's, renamed.
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Files: map[string]string{"alike": "work\n"}})
 	for title, script := range map[string]string{
 		"checkout": commit + `git checkout -q main; echo 1 > stray-1; ` + told,
 		"reset":    commit + `git reset -q --hard main; echo 2 > stray-2; ` + told,

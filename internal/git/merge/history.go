@@ -123,33 +123,6 @@ func (m *Merger) treeBefore(landing repo.Span) (string, error) {
 	return m.Tree(repo.Commit(c.ParentHashes[0].String()))
 }
 
-// CarryOver writes the changes that work has made since the commit removed as one commit on top of onto.
-// It may return a *Conflict.
-func (m *Merger) CarryOver(ctx context.Context, work, removed, onto repo.Commit, message string) (repo.Commit, error) {
-	tree, err := m.Tree(onto)
-	if err != nil {
-		return "", err
-	}
-	// Both sides are written as children of removed, which makes that the merge base.
-	bridge, err := m.write(scratchIdentity, tree, "Bridge to the rewritten base\n", removed)
-	if err != nil {
-		return "", err
-	}
-	tree, err = m.Tree(work)
-	if err != nil {
-		return "", err
-	}
-	grafted, err := m.write(scratchIdentity, tree, "The work as one commit\n", removed)
-	if err != nil {
-		return "", err
-	}
-	tree, err = m.mergeTree(ctx, bridge, grafted)
-	if err != nil {
-		return "", err
-	}
-	return m.commit(ctx, tree, message, onto)
-}
-
 // Squash writes a tree as one commit on top of onto.
 func (m *Merger) Squash(ctx context.Context, tree string, onto repo.Commit, message string) (repo.Commit, error) {
 	return m.commit(ctx, tree, message, onto)

@@ -27,8 +27,8 @@ func TestMergeAndCarryOverSettleGeneratedFilesAlike(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"b", "two.dep"}, merged.Paths)
 	require.Contains(t, r.git("show "+merged.Tree+":b"), "one.dep two.dep")
-	carried, err := r.CarryOver(t.Context(), second, r.base, first, "Second")
+	carried, err := r.Add(t.Context(), first, Work{From: r.base, Tip: second, Detached: true}, Landing{Message: "Second"})
 	require.NoError(t, err)
-	require.Equal(t, merged.Tree, r.git("rev-parse "+string(carried)+"^{tree}"))
+	require.Equal(t, merged.Tree, carried.Tree)
 	require.Equal(t, 1, runs)
 }

@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -138,20 +137,23 @@ func (w *Workspace) missingPaths(ctx context.Context, side sideCommit, landing C
 		tips = append(tips, Commit(untracked))
 	}
 	setup := w.setupChanges().Edited
-	for _, tip := range tips {
-		fork, err := g.mergeBase(ctx, tip, landing)
+	fork, err := g.mergeBase(ctx, side.Commit, landing)
+	if err != nil {
+		return nil, err
+	}
+	starts := []string{string(cmp.Or(fork, emptyTree)), emptyTree}
+	landed, err := g.diffTrees(ctx, starts[0], string(landing))
+	if err != nil {
+		return nil, err
+	}
+	versions := map[string]version{}
+	for _, e := range landed {
+		versions[e.path] = e.after
+	}
+	for i, tip := range tips {
+		changes, err := g.diffTrees(ctx, starts[i], string(tip))
 		if err != nil {
 			return nil, err
-		}
-		from := string(cmp.Or(fork, emptyTree))
-		changes, errSide := g.diffTrees(ctx, from, string(tip))
-		landed, errLanding := g.diffTrees(ctx, from, string(landing))
-		if err := errors.Join(errSide, errLanding); err != nil {
-			return nil, err
-		}
-		versions := map[string]version{}
-		for _, e := range landed {
-			versions[e.path] = e.after
 		}
 		for _, e := range changes {
 			is, changed := versions[e.path]

@@ -34,6 +34,8 @@ type Work struct {
 	Base, Branch string
 	// BuiltOn is the commit of the base that the work was last known to include, if any.
 	BuiltOn Commit
+	// Stack is the queued work that the workspace gets on top of the base.
+	Stack []Layer
 	// Proposed is set once a pull request shows the branch, which then takes no untested work.
 	Proposed bool
 }
@@ -63,7 +65,10 @@ func (w *Workspace) Prepare(ctx context.Context, work Work) (Prepared, error) {
 
 // stateOf fetches the base and the branch, and says where they are on the repo.
 func (r *Repo) stateOf(ctx context.Context, work Work) (state, error) {
-	tips, err := r.fetchBase(ctx, work.Base, withReworks(work.Branch)...)
+	tips, err := r.fetchBase(ctx, work.Base, append(withReworks(work.Branch), branchesOf(work.Stack)...)...)
+	if err != nil {
+		return state{}, err
+	}
 	now := state{
 		Branch: work.Branch, BaseBranch: work.Base, Base: tips[work.Base], BuiltOn: work.BuiltOn,
 		Pushed: latest(tips, work.Branch), Proposed: work.Proposed,
@@ -71,6 +76,7 @@ func (r *Repo) stateOf(ctx context.Context, work Work) (state, error) {
 	if now.Pushed != tips[work.Branch] {
 		now.proposal = tips[work.Branch]
 	}
+	now.Base, err = r.stackOn(ctx, now.Base, work.Stack)
 	return now, err
 }
 

@@ -89,8 +89,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 	if err != nil {
 		return runner.Ending{}, err
 	}
-	// An earlier agent finished the bead, and its engine died before recording that.
-	if j.Bead.Completed && (j.readOnly() || prepared.Reused && !j.moved && !prepared.Unfit && len(prepared.Conflicts) == 0) {
+	if j.needsNoAgent(prepared) {
 		return runner.Ending{Result: store.Result{Status: bead.RunInterrupted}}, nil
 	}
 	setupFailure, err := j.setUp(ctx, prepared)
@@ -130,6 +129,13 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 		_, _ = j.ownStore().Note(ctx, j.Bead.ID, "The earlier session is gone, so the next run starts afresh with the notes.")
 	}
 	return ending, nil
+}
+
+// needsNoAgent reports whether the work is complete as it stands. Either an earlier agent finished it and its engine died before
+// recording that, or it was sent back for a conflict that is gone.
+func (j *job) needsNoAgent(prepared repo.Prepared) bool {
+	atHand := prepared.Reused && !j.moved || j.Bead.Flow.Place != 0 && prepared.HasWork
+	return j.Bead.Completed && (j.readOnly() || atHand && !prepared.Unfit && len(prepared.Conflicts) == 0)
 }
 
 func (j *job) readOnly() bool { return j.Run.Phase != bead.Implement }

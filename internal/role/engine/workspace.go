@@ -49,7 +49,11 @@ func (j *job) prepare(ctx context.Context) (_ repo.Prepared, err error) {
 		return repo.Prepared{}, err
 	}
 	j.workspace.Settle = regenerate.For(j.yard)
-	return j.workspace.Prepare(ctx, repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base), Proposed: j.Bead.PullRequest != ""})
+	work := repo.Work{Base: j.base, Branch: j.Bead.Branch, BuiltOn: repo.Commit(j.Bead.Flow.Base), Proposed: j.Bead.PullRequest != ""}
+	for _, layer := range j.Bead.Flow.Stack {
+		work.Stack = append(work.Stack, repo.Layer{Bead: layer.Bead, Branch: layer.Branch, From: repo.Commit(layer.Base), Tip: repo.Commit(layer.Commit)})
+	}
+	return j.workspace.Prepare(ctx, work)
 }
 
 // setUp runs the track's setup. Where the bead's own work may have broken it,
@@ -117,6 +121,7 @@ func (j *job) deliver(ctx context.Context, saved repo.Saved, end *store.Settleme
 	}
 	if saved.Changed && err == nil {
 		end.Work, end.Files = bead.Work{Commit: string(saved.Commit), Base: string(saved.Base)}, saved.Files
+		end.Policy.Stack = end.Policy.Stack && len(j.yard.Config().ProtectedAmong(saved.Files)) == 0
 	}
 	return err
 }

@@ -13,7 +13,6 @@ import (
 	"go.uber.org/zap"
 
 	"railyard/internal/config"
-	"railyard/internal/git/merge"
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
@@ -40,20 +39,24 @@ type Parts struct {
 	Row func() store.Yard
 }
 
-// Queue works through the beads that wait to be merged, one train at a time.
+// Queue works through the beads that wait to be merged.
 type Queue struct {
 	Parts
 	Tester *Tester
 	// Lander returns the lander for a merge mode.
 	Lander func(config.MergeMode) Lander
+	// Settler regenerates the files of a conflict, where the config says how.
+	Settler *repo.Settler
 	// Only names the one bead to consider, for `ry switch`.
 	Only string
 
-	config   *config.Config // of the latest train
+	config   *config.Config // under which the line was built
+	line     *line          // nil if it must be built anew
+	sentBack []string       // the latest beads that have gone back to an agent
 	sizer    train.Sizer
 	refusals refusals
-	red      *redBase // nil while the base is not known to fail
-	failing  string   // the digest of the suite that the base last failed
+	red      *redBase    // nil while the base is not known to fail
+	failing  train.Suite // the suite that the base last failed
 	tookOver bool
 
 	// An obstacle is anything outside the beads that keeps them from landing.
@@ -63,48 +66,91 @@ type Queue struct {
 	cleared   bool // no alert of the queue's is standing
 }
 
+// lookAgain is how long a queue that waits for a run or an agent goes without news before it looks by itself.
+const lookAgain = 5 * time.Second
+
 func (q *Queue) lander() Lander { return q.Lander(q.Settings.Config().Merge.Mode) }
 
 // takeOver shuts out a predecessor as soon as the lease is won. If that fails, the first landing tries again and says why.
 func (q *Queue) takeOver(ctx context.Context) {
-	if !q.tookOver {
-		_ = q.lander().ShutOutEarlier(ctx)
+	if q.tookOver {
+		return
 	}
 	q.tookOver = true
+	_ = q.lander().ShutOutEarlier(ctx)
+	if err := q.Tester.takeOver(ctx); err != nil {
+		q.Log.Warnf("read the earlier test runs: %v", err)
+	}
 }
 
-// Drain runs trains until the queue is empty or must wait, and returns for how long.
-func (q *Queue) Drain(ctx context.Context) (time.Duration, error) {
-	defer q.Tester.finish()
+// Advance does all that can be done now, and returns how long to wait for news before the next call. That is 0 once the
+// queue is empty. The suites that it has started run on meanwhile, until ctx ends or Close is called.
+func (q *Queue) Advance(ctx context.Context) (time.Duration, error) {
 	q.takeOver(ctx)
 	for ctx.Err() == nil && !q.Row().Paused {
-		queue, err := q.Store.Landable(ctx)
+		lineup, err := q.lineup(ctx)
 		if err != nil {
 			return 0, err
 		}
-		if q.Only != "" {
-			queue = slices.DeleteFunc(queue, func(b *bead.Bead) bool { return b.ID != q.Only && b.Candidate == "" })
-		}
-		if len(queue) == 0 {
+		if len(lineup.Beads) == 0 {
 			return 0, q.allClear(ctx)
 		}
-		if wait := time.Until(q.retryAt); wait > 0 && !q.isNew(queue) {
+		if wait := time.Until(q.retryAt); wait > 0 && !q.isNew(lineup.Beads) {
 			return wait, nil
 		}
-		switch wait, err := q.round(ctx, queue); {
-		case errors.Is(err, store.ErrQueueChanged), errors.Is(err, repo.ErrBaseMoved), errors.Is(err, ErrPaused),
-			errors.Is(err, errConfigChanged), errors.Is(err, errRefused):
+		q.retryAt = time.Time{}
+		switch wait, err := q.round(ctx, lineup); {
+		case err == nil && wait > 0:
+			return wait, nil
+		case err == nil, errors.Is(err, store.ErrQueueChanged), errors.Is(err, ErrPaused):
+		case errors.Is(err, repo.ErrBaseMoved), errors.Is(err, errConfigChanged), errors.Is(err, errRefused):
+			q.dropLine()
 		case ctx.Err() != nil, store.IsUnavailable(err), errors.Is(err, store.ErrDeposed):
 			return 0, err
-		case err != nil:
+		default:
+			q.dropLine()
 			if err := q.obstructed(ctx, err); err != nil {
 				return 0, err
 			}
-		default:
-			q.retryAt = time.Now().Add(wait)
 		}
 	}
 	return 0, nil
+}
+
+// Close stops the suites that still run, and waits for them.
+func (q *Queue) Close() {
+	q.Tester.finish()
+	q.dropLine()
+}
+
+func (q *Queue) dropLine() {
+	if q.line != nil {
+		q.line.git.Close()
+		q.line = nil
+	}
+}
+
+// lineup reads the beads that this queue is to consider.
+func (q *Queue) lineup(ctx context.Context) (store.Lineup, error) {
+	lineup, err := q.Store.Lineup(ctx, q.sentBack)
+	if len(lineup.Beads) > 0 {
+		q.sentBack = slices.DeleteFunc(q.sentBack, func(id string) bool {
+			return slices.ContainsFunc(lineup.Beads, func(b *bead.Bead) bool { return b.ID == id })
+		})
+	}
+	if q.Only != "" {
+		lineup.Away = nil
+		lineup.Beads = slices.DeleteFunc(lineup.Beads, func(b *bead.Bead) bool {
+			return (b.ID != q.Only || len(lineup.Blockers[b.ID]) > 0) && !hasCandidate(b)
+		})
+	}
+	return lineup, err
+}
+
+// noteSentBack has the queue look out for a bead, so that others can stay behind it.
+func (q *Queue) noteSentBack(b *bead.Bead) {
+	const most = 50
+	q.sentBack = append(q.sentBack[max(len(q.sentBack)-most, 0):], b.ID)
 }
 
 // isNew reports whether a waiting queue has a bead that is not held: one that
@@ -113,56 +159,46 @@ func (q *Queue) isNew(queue []*bead.Bead) bool {
 	return (q.obstacles == 0 || q.gaveUp) && slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
 }
 
-// round is one train, or one step on a red base.
-func (q *Queue) round(ctx context.Context, queue []*bead.Bead) (wait time.Duration, err error) {
-	q.Settings.Reload()
-	q.Tester.failed = map[[2]string]bool{}
+// round takes one step. It returns how long to wait if there is nothing more to do for now.
+func (q *Queue) round(ctx context.Context, lineup store.Lineup) (wait time.Duration, err error) {
 	q.followConfig()
-	batch := q.refusals.choose(queue)
-	batch = batch[:min(len(batch), q.sizer.Size(q.config.Merge.Batch))]
-	batch = batch[:min(len(batch), q.lander().MostBeads())]
+	if pushed := slices.DeleteFunc(slices.Clone(lineup.Beads), func(b *bead.Bead) bool { return !hasCandidate(b) }); len(pushed) > 0 {
+		return 0, q.recover(ctx, pushed)
+	}
+	if q.line == nil {
+		if q.line, err = q.openLine(ctx); err != nil {
+			return 0, err
+		}
+	} else {
+		q.line.fetched = false
+	}
 	if q.red != nil {
-		batch = q.red.untried(queue)
+		return q.line.onRedBase(ctx, lineup)
 	}
-	if slices.ContainsFunc(queue, hasCandidate) {
-		if err := q.Repo.AwaitLanding(ctx); err != nil {
-			return 0, err
-		}
-		if err := q.Lander(config.ModePush).ShutOutEarlier(ctx); err != nil {
-			return 0, err
-		}
-	}
-	s := &stack{queue: q, base: q.Settings.Base(q.Row())}
-	branches := make([]string, len(batch))
-	for i, b := range batch {
-		branches[i] = b.Branch
-	}
-	s.tip, err = q.Repo.Fetch(ctx, s.base, branches...)
-	if err != nil {
-		return 0, err
-	}
-	s.git, err = merge.Open(q.Repo)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { s.git.Close() }()
-	switch {
-	case slices.ContainsFunc(queue, hasCandidate):
-		return 0, s.recover(ctx, slices.DeleteFunc(queue, func(b *bead.Bead) bool { return !hasCandidate(b) }))
-	case q.red != nil:
-		return s.onRedBase(ctx, queue, batch)
-	}
-	if err := s.build(ctx, batch); err != nil {
-		return 0, err
-	}
-	return 0, s.drive(ctx)
+	return q.line.advance(ctx, lineup)
 }
 
-// followConfig fixes the config for the next train.
+// recover makes sure that an earlier push is over, and then settles its beads.
+func (q *Queue) recover(ctx context.Context, pushed []*bead.Bead) (err error) {
+	q.dropLine()
+	if err := q.Repo.AwaitLanding(ctx); err != nil {
+		return err
+	}
+	if err := q.Lander(config.ModePush).ShutOutEarlier(ctx); err != nil {
+		return err
+	}
+	if q.line, err = q.openLine(ctx); err != nil {
+		return err
+	}
+	return q.line.recover(ctx, pushed)
+}
+
+// followConfig fixes the config for the next line.
 func (q *Queue) followConfig() {
+	q.Settings.Reload()
 	if c := q.Settings.Config(); c != q.config {
 		q.config = c
-		q.Tester.finish()
+		q.dropLine()
 		if err := q.Tester.removeUnused(c); err != nil {
 			q.Log.Warnf("remove the checkouts of former suites: %v", err)
 		}
@@ -220,6 +256,8 @@ func (q *Queue) unobstructed(ctx context.Context) error {
 
 // allClear ends the queue's alerts once nothing waits behind them.
 func (q *Queue) allClear(ctx context.Context) error {
+	q.Tester.forgetAll()
+	q.dropLine()
 	q.red, q.obstacles, q.retryAt = nil, 0, time.Time{}
 	q.refusals = refusals{named: q.refusals.named}
 	if q.cleared || q.Only != "" {

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"railyard/internal/config"
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/train"
-	"railyard/internal/yard/suite"
+	"railyard/internal/store"
 )
 
 // redPoll is how often a red base is asked whether it has moved.
@@ -20,114 +19,142 @@ const redPoll = 3 * time.Second
 // redBase is a base whose own tests fail. No bead is charged an attempt on it, and each waiting bead is tried alone
 // once, since that bead may be the one that fixes the base.
 type redBase struct {
-	tip      repo.Commit
-	track    config.Track
-	why      string
-	tried    map[int64]bool // by place in the queue
-	failures int
-	retestAt time.Time
-}
-
-func (r *redBase) untried(queue []*bead.Bead) []*bead.Bead {
-	if i := slices.IndexFunc(queue, func(b *bead.Bead) bool { return !r.tried[b.QueueSeq] }); i >= 0 {
-		return queue[i : i+1]
-	}
-	return nil
-}
-
-// runs reports whether a track's suite is the one that the base fails.
-func (r *redBase) runs(track config.Track) bool { return suite.Digest(track) == suite.Digest(r.track) }
-
-// excuses reports whether a car may skip the suite that the base fails. A bead that needs the suite only because an
-// earlier train failed it did not break it, since the base fails it too.
-func (r *redBase) excuses(c *config.Config, car car) bool {
-	return !slices.ContainsFunc(c.TracksFor(car.bead.Track, car.Paths), r.runs)
+	tip       repo.Commit
+	suite     train.Suite
+	why       string
+	tried     map[int64]bool // by place in the queue
+	failures  int
+	retestAt  time.Time
+	retesting bool
 }
 
 // backOff keeps a slow suite from running all night on a base that nobody mends.
 func (r *redBase) backOff() {
 	r.failures++
-	r.retestAt = time.Now().Add(bead.Backoff(r.failures, 5*time.Second, 30*time.Minute))
+	r.retesting, r.retestAt = false, time.Now().Add(bead.Backoff(r.failures, 5*time.Second, 30*time.Minute))
 }
 
-func (s *stack) turnRed(ctx context.Context, track config.Track, failure *suite.Failure) error {
-	why := fmt.Sprintf("%s fails its own tests, so only a bead that passes them can land: %s", s.base, failure.Evidence(2<<10))
-	s.queue.Log.Warn(why)
-	s.queue.red, s.queue.cleared = &redBase{tip: s.tip, track: track, why: why, tried: map[int64]bool{}}, false
-	s.queue.failing = suite.Digest(track)
-	s.queue.red.backOff()
-	if err := s.queue.Store.Raise(ctx, alert.BaseScope, alert.RedBase, why); err != nil {
-		return err
-	}
-	if rest := s.cars[s.landed:]; len(rest) > 1 || s.queue.red.excuses(s.queue.config, rest[0]) {
-		return nil
-	}
-	return s.setAside(ctx, s.cars[s.landed].bead)
-}
-
-// setAside holds a bead that has failed alone on the red base.
-func (s *stack) setAside(ctx context.Context, b *bead.Bead) error {
-	s.queue.red.tried[b.QueueSeq] = true
-	return s.queue.Store.Delay(ctx, []*bead.Bead{b}, s.queue.red.why, true)
+func (l *line) turnRed(ctx context.Context, t *trial) error {
+	q := l.queue
+	why := fmt.Sprintf("%s fails its own tests, so only a bead that passes them can land: %s", l.base, t.failure.Evidence(2<<10))
+	q.Log.Warn(why)
+	q.red, q.cleared, q.failing = &redBase{tip: l.tip, suite: t.Suite, why: why, tried: map[int64]bool{}}, false, t.Suite
+	q.red.backOff()
+	// A bead that has already failed alone is not tried again.
+	q.Tester.forget(func(r train.Run) bool { return r.Tree == l.tree || r.Result == train.Running })
+	return q.Store.Raise(ctx, alert.BaseScope, alert.RedBase, why)
 }
 
 // turnGreen ends the alert once a landing has passed the suite that failed.
-func (s *stack) turnGreen(ctx context.Context, passed []config.Track) error {
-	if s.queue.cleared || s.queue.failing != "" && !slices.ContainsFunc(passed, func(t config.Track) bool { return suite.Digest(t) == s.queue.failing }) {
+func (l *line) turnGreen(ctx context.Context, passed []train.Suite) error {
+	if l.queue.cleared || l.queue.failing != "" && !slices.Contains(passed, l.queue.failing) {
 		return nil
 	}
-	err := s.queue.Store.Clear(ctx, alert.BaseScope)
-	s.queue.cleared = err == nil
+	err := l.queue.Store.Clear(ctx, alert.BaseScope)
+	l.queue.cleared = err == nil
 	return err
 }
 
 // onRedBase takes one step: it tries the next bead alone, or tests the base again if that is due.
-func (s *stack) onRedBase(ctx context.Context, queue, next []*bead.Bead) (wait time.Duration, err error) {
-	red := s.queue.red
-	track, unknown := s.queue.Settings.Config().Track(red.track.Name)
-	if s.tip != red.tip || unknown != nil || suite.Digest(track) != suite.Digest(red.track) {
-		s.queue.red = nil
-		if s.tip == red.tip {
-			s.queue.failing = ""
+func (l *line) onRedBase(ctx context.Context, lineup store.Lineup) (wait time.Duration, err error) {
+	q := l.queue
+	if _, known := trackOf(q.config, q.red.suite); !known || l.tip != q.red.tip {
+		if l.tip == q.red.tip {
+			q.failing = ""
 		}
-		return 0, s.queue.delayAll(ctx, "", false)
+		return 0, l.leaveRed(ctx)
 	}
-	if len(next) > 0 {
-		return 0, s.tryAlone(ctx, next[0])
+	if err := l.fetch(ctx, nil); err != nil {
+		return 0, err
 	}
-	// Every bead has been set aside by now, so one that is not held was released by a person.
-	asked := slices.ContainsFunc(queue, func(b *bead.Bead) bool { return !b.Held })
-	if asked || time.Now().After(red.retestAt) {
-		failure, err := s.testBase(ctx, track, train.Rerun, queue[:1])
-		if err != nil {
-			return 0, err
+	l.trim(lineup)
+	if err := l.takeResults(ctx); err != nil {
+		return 0, err
+	}
+	untried := func(b *bead.Bead) bool { return !q.red.tried[b.QueueSeq] && len(lineup.Blockers[b.ID]) == 0 }
+	if i := slices.IndexFunc(lineup.Beads, untried); i >= 0 {
+		return l.tryAlone(ctx, lineup.Beads[i])
+	}
+	// Every bead that was tried has been held, so one that is not held now was released by a person.
+	asked := slices.ContainsFunc(lineup.Beads, func(b *bead.Bead) bool { return q.red.tried[b.QueueSeq] && !b.Held })
+	if asked || q.red.retesting || time.Now().After(q.red.retestAt) {
+		if wait, err := l.retestBase(ctx); wait > 0 || err != nil || q.red == nil {
+			return wait, err
 		}
-		if failure == nil {
-			s.queue.red = nil
-			if err := s.queue.Store.Clear(ctx, alert.BaseScope); err != nil {
-				return 0, err
-			}
-			return 0, s.queue.delayAll(ctx, "", false)
-		}
-		red.backOff()
 	}
-	return redPoll, s.queue.Store.Delay(ctx, queue, red.why, true)
+	l.test(ctx, nil)
+	q.retryAt = time.Now().Add(redPoll)
+	return redPoll, q.Store.Delay(ctx, lineup.Beads, q.red.why, true)
 }
 
-func (s *stack) tryAlone(ctx context.Context, b *bead.Bead) error {
-	if err := s.addCar(ctx, b); err != nil || len(s.cars) == 0 {
-		return err
+// leaveRed starts afresh. The failures so far were the base's, and say nothing about the beads.
+func (l *line) leaveRed(ctx context.Context) error {
+	l.queue.red = nil
+	l.queue.Tester.forgetAll()
+	return l.queue.delayAll(ctx, "", false)
+}
+
+// retestBase returns a time to wait until the base's run has ended.
+func (l *line) retestBase(ctx context.Context) (time.Duration, error) {
+	q := l.queue
+	if !q.red.retesting {
+		q.Tester.forgetAll()
+		q.red.retesting = true
 	}
-	tracks := s.tracksOf(s.suitesOf(s.cars[0]))
-	if s.queue.red.excuses(s.queue.config, s.cars[0]) {
-		tracks = slices.DeleteFunc(tracks, s.queue.red.runs)
+	switch l.verdict(ctx, 0, []train.Suite{q.red.suite}, train.Rerun) {
+	case train.Running:
+		return lookAgain, nil
+	case train.Failed:
+		q.red.backOff()
+		return 0, nil
 	}
-	failure, err := s.test(ctx, 1, tracks, train.Remembered)
-	if err != nil {
-		return err
+	if err := q.Store.Clear(ctx, alert.BaseScope); err != nil {
+		return 0, err
 	}
-	if failure == nil {
-		return s.land(ctx, 1, tracks)
+	return 0, l.leaveRed(ctx)
+}
+
+// tryAlone lands a bead if it passes on the red base, and holds it otherwise.
+func (l *line) tryAlone(ctx context.Context, b *bead.Bead) (time.Duration, error) {
+	q := l.queue
+	l.cars = l.cars[:min(len(l.cars), 1)]
+	if !holds(l.cars, b.ID) {
+		l.cars = nil
+		if stays, err := l.inspect(ctx, b, []*bead.Bead{b}); !stays || err != nil {
+			return 0, err
+		}
+		if stays, err := l.addCar(ctx, b); !stays || err != nil {
+			return 0, err
+		}
 	}
-	return s.setAside(ctx, b)
+	// A bead that needs the base's failing suite only because an earlier train failed it did not break it.
+	suites := slices.DeleteFunc(suitesOf(l.tracksOf(l.cars[0])), func(s train.Suite) bool { return s == q.red.suite && !l.touches(l.cars[0], s) })
+	switch l.verdict(ctx, 1, suites, train.Remembered) {
+	case train.Running:
+		return lookAgain, nil
+	case train.Passed:
+		return 0, l.land(ctx, 1, suites)
+	}
+	q.red.tried[b.QueueSeq] = true
+	return 0, q.Store.Delay(ctx, []*bead.Bead{b}, q.red.why, true)
+}
+
+// verdict runs whole suites on a prefix, one after another, and says how that stands.
+func (l *line) verdict(ctx context.Context, k int, suites []train.Suite, how train.Freshness) train.Result {
+	for _, s := range suites {
+		trial := train.Trial{Tree: l.plan().TreeAt(k), Suite: s, Freshness: how}
+		result := train.Running
+		for _, r := range l.queue.Tester.runs() {
+			if r.Same(trial) {
+				result = r.Result
+			}
+		}
+		if result == train.Running {
+			l.test(ctx, []train.Job{{Prefix: k, Trial: trial}})
+		}
+		if result != train.Passed {
+			return result
+		}
+	}
+	return train.Passed
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
+	"railyard/internal/store"
 )
 
 // errRefused means that the repo has refused a train, and that the next one will find out more.
@@ -29,20 +31,25 @@ type refusals struct {
 	turn     int // which bead to try next, once all have been refused
 }
 
-// choose narrows the queue to the beads that the next train should take.
-func (r *refusals) choose(queue []*bead.Bead) []*bead.Bead {
-	if i := slices.IndexFunc(queue, r.overtaken); i >= 0 {
-		return queue[i : i+1]
+// narrow leaves the beads that the line should take while the repo refuses some. Each of those can land by itself.
+func (r *refusals) narrow(lineup store.Lineup) store.Lineup {
+	if len(r.untried(lineup.Beads)) == len(lineup.Beads) {
+		return lineup
 	}
-	untried := r.untried(queue)
-	switch {
-	case len(untried) == 0:
-		r.turn = (r.turn + 1) % len(queue)
-		return queue[r.turn : r.turn+1]
-	case r.limit > 0:
-		return untried[:min(len(untried), r.limit)]
+	beads := independent(lineup)
+	if i := slices.IndexFunc(beads, r.overtaken); i >= 0 {
+		beads = beads[i : i+1]
+	} else if untried := r.untried(beads); len(untried) > 0 || len(beads) == 0 {
+		beads = untried
+	} else {
+		beads = beads[r.turn%len(beads):][:1]
 	}
-	return untried
+	return store.Lineup{Beads: beads}
+}
+
+// independent lists the queued beads that have no blocker left.
+func independent(lineup store.Lineup) []*bead.Bead {
+	return slices.DeleteFunc(slices.Clone(lineup.Beads), func(b *bead.Bead) bool { return len(lineup.Blockers[b.ID]) > 0 })
 }
 
 func (r *refusals) untried(queue []*bead.Bead) []*bead.Bead {
@@ -57,6 +64,7 @@ func (r *refusals) refusedAlone(b *bead.Bead) {
 		r.alone = map[int64]int{}
 	}
 	r.alone[b.QueueSeq] = r.landings
+	r.turn++
 }
 
 // overtaken reports whether another bead has landed since this one was refused alone.
@@ -68,7 +76,7 @@ func (r *refusals) overtaken(b *bead.Bead) bool {
 // landed takes note of a landing. If the repo takes a bead that it had refused, its refusals were not about content.
 func (r *refusals) landed(beads []*bead.Bead) {
 	r.landings++
-	r.limit, r.named = 2*r.limit, nil
+	r.limit, r.named = min(2*r.limit, math.MaxInt32), nil
 	if len(r.untried(beads)) < len(beads) {
 		r.limit = 0
 		clear(r.alone)
@@ -76,48 +84,49 @@ func (r *refusals) landed(beads []*bead.Bead) {
 }
 
 // refused handles the repo's refusal of some cars. It returns the base's new tip if they have landed after all.
-func (s *stack) refused(ctx context.Context, cars []car, refusal *repo.Obstacle) (repo.Commit, error) {
-	s.queue.Log.Warn(refusal)
+func (l *line) refused(ctx context.Context, cars []car, refusal *repo.Obstacle) (repo.Commit, error) {
+	l.queue.Log.Warn(refusal)
 	if len(cars) > 1 {
-		s.queue.refusals.limit = len(cars) / 2
+		l.queue.refusals.limit = len(cars) / 2
 		return "", errRefused
 	}
 	// A host checks every commit, even one whose file the agent has since removed. A squashed commit holds only the tested files.
 	squashed, b := cars[0], cars[0].bead
 	var err error
-	squashed.Commit, err = s.git.Squash(ctx, squashed.Tree, s.tip, message(b))
+	squashed.Commit, err = l.git.Squash(ctx, squashed.Tree, l.tip, landingOf(l.queue.config, b).Message)
 	if err != nil {
 		return "", err
 	}
-	tip, err := s.push(ctx, []car{squashed})
+	tip, err := l.push(ctx, []car{squashed})
 	if !errors.As(err, &refusal) || !refusal.Refused {
 		return tip, err
 	}
-	if s.queue.refusals.overtaken(b) || namesFile(refusal.Reason, squashed.Paths) && !slices.Contains(s.queue.refusals.named, b.ID) {
-		s.queue.refusals.named = append(s.queue.refusals.named, b.ID)
-		s.queue.refusals.limit = 0
-		words := s.queue.Secrets.Mask(refusal.Reason)
-		s.queue.Log.Infof("%s goes back: the repo refuses it", b.ID)
+	if l.queue.refusals.overtaken(b) || namesFile(refusal.Reason, squashed.Paths) && !slices.Contains(l.queue.refusals.named, b.ID) {
+		l.queue.refusals.named = append(l.queue.refusals.named, b.ID)
+		l.queue.refusals.limit = 0
+		words := l.queue.Secrets.Mask(refusal.Reason)
+		l.queue.Log.Infof("%s goes back: the repo refuses it", b.ID)
 		evidence := "The work was finished, but the repository refuses it. Change the files so that it is accepted, and leave the history to the yard.\n" + words
-		return "", cmp.Or(s.queue.Store.SendBack(ctx, b, s.queue.Settings.Policy(), words, evidence), errRefused)
+		return "", cmp.Or(l.queue.Store.SendBack(ctx, b, l.queue.Settings.Policy(), words, evidence), errRefused)
 	}
-	s.queue.refusals.refusedAlone(b)
-	return "", s.tryOthers(ctx, refusal)
+	l.queue.refusals.refusedAlone(b)
+	return "", l.tryOthers(ctx, refusal)
 }
 
 // tryOthers returns errRefused while some bead has yet to be tried, and then the refusal itself.
-func (s *stack) tryOthers(ctx context.Context, refusal *repo.Obstacle) error {
-	queue, err := s.queue.Store.Landable(ctx)
-	untried := s.queue.refusals.untried(queue)
-	if err != nil || len(untried) == 0 || s.queue.Only != "" {
+func (l *line) tryOthers(ctx context.Context, refusal *repo.Obstacle) error {
+	lineup, err := l.queue.lineup(ctx)
+	queue := independent(lineup)
+	untried := l.queue.refusals.untried(queue)
+	if err != nil || len(untried) == 0 || l.queue.Only != "" {
 		return cmp.Or[error](err, refusal)
 	}
 	if len(queue)-len(untried) == 1 {
 		return errRefused
 	}
 	// Trying them all may take hours, and two refusals are reason enough to tell a person.
-	s.queue.cleared = false
-	return cmp.Or(s.queue.Store.Raise(ctx, alert.LandingScope, alert.CannotLand, s.queue.Secrets.Mask("nothing can land: "+refusal.Reason)), errRefused)
+	l.queue.cleared = false
+	return cmp.Or(l.queue.Store.Raise(ctx, alert.LandingScope, alert.CannotLand, l.queue.Secrets.Mask("nothing can land: "+refusal.Reason)), errRefused)
 }
 
 // namesFile reports whether the host's own lines of output name one of the paths. A bare word such as "main" or "test"

@@ -9,6 +9,7 @@ import (
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/bead"
 	"railyard/internal/yard"
+	"railyard/internal/yard/regenerate"
 	"railyard/internal/yard/suite"
 )
 
@@ -35,11 +36,11 @@ func Rehearse(ctx context.Context, y *yard.Yard, id string) (r Rehearsal, err er
 	var candidate merge.Candidate
 	r.Base, err = withMerger(ctx, y, []string{b.Branch}, func(tip repo.Commit, git *merge.Merger) (err error) {
 		y.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
-		work, err := workOn(ctx, y.Repo, git, tip, b)
+		work, err := git.WorkOf(ctx, tip, repo.Commit(b.Commit), repo.Commit(b.Flow.Base))
 		if err != nil {
 			return err
 		}
-		candidate, err = git.Merge(ctx, tip, work, message(b))
+		candidate, err = git.Add(ctx, tip, work, landingOf(y.Config(), b))
 		return err
 	})
 	if err != nil {
@@ -76,5 +77,6 @@ func withMerger(ctx context.Context, y *yard.Yard, branches []string, fn func(ti
 		return base, err
 	}
 	defer git.Close()
+	git.Settle = regenerate.For(y)
 	return base, fn(tip, git)
 }

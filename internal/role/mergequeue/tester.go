@@ -5,173 +5,228 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"railyard/internal/config"
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/testreport"
 	"railyard/internal/rules/train"
 	"railyard/internal/store"
 	"railyard/internal/sys/clock"
-	"railyard/internal/sys/loop"
-	"railyard/internal/sys/proc"
+	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/suite"
-	"railyard/internal/yard/transcript"
 )
 
-// trial is a commit to test.
-type trial struct {
-	freshness train.Freshness
-	commit    repo.Commit
-	tree      string
-	tracks    []config.Track
-	beads     []*bead.Bead // whose work the commit adds to the base
-	// waiting holds the beads that wait for the result. The trial is stopped if one of them leaves the queue.
-	waiting []*bead.Bead
-}
-
-// Tester runs suites, each track's in a checkout of its own, so that no suite's files decide another's result.
+// Tester runs suites side by side, and remembers how they ended. Only one goroutine may call its methods.
 type Tester struct {
 	Parts
 	Suites suite.Runner
+	// Ended is called from another goroutine whenever a run has a result.
+	Ended func()
 
-	// failed holds the trees and suites that have failed in this train. A later pass counts as a flake only for these: after
-	// a longer time, someone may have fixed the machine.
-	failed map[[2]string]bool
-	// records are written beside the landing, and awaited before the next run.
-	records sync.WaitGroup
+	trials  []*trial // those that run, and those whose result may still matter
+	slots   []*trial // the latest in each slot
+	started int
+	flaky   []testreport.Test
+
+	lastTrain time.Time     // when the newest whole run began
+	usual     time.Duration // how long the latest whole pass took
 }
 
-func (t *Tester) finish() { t.records.Wait() }
+// order is a run that the queue wants.
+type order struct {
+	train.Trial
+	commit repo.Commit
+	track  config.Track
+	beads  []*bead.Bead // whose work the commit adds to the base
+}
 
-// distinctSuites keeps one track for each set of commands, and none that has no tests.
-func distinctSuites(tracks []config.Track) []config.Track {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(tracks, func(track config.Track) bool {
-		repeat := seen[suite.Digest(track)]
-		seen[suite.Digest(track)] = true
-		return repeat || track.Test == config.NoTest
+// trial is an order that has been started.
+type trial struct {
+	order
+	run     train.Run
+	id      string // of its record and its log
+	slot    int    // from 1
+	began   time.Time
+	failure *suite.Failure
+
+	stop    context.CancelFunc
+	outcome chan outcome
+	done    chan struct{} // closed once its record is stored and its checkout is free
+}
+
+// outcome is how a trial ended. Its error is nil for a pass, and a *suite.Failure for a failure.
+type outcome struct {
+	err        error
+	remembered bool // nothing ran, since the tree had passed before
+}
+
+func (t *trial) running() bool { return t.run.Result == train.Running }
+
+// follow stops the runs that are not among the orders, and starts the orders that do not run yet.
+func (t *Tester) follow(ctx context.Context, orders []order) {
+	t.forget(func(r train.Run) bool {
+		return r.Result == train.Running && !slices.ContainsFunc(orders, func(o order) bool { return o.Same(r.Trial) })
 	})
+	for _, o := range orders {
+		if !slices.ContainsFunc(t.trials, func(tr *trial) bool { return tr.running() && o.Same(tr.Trial) }) {
+			t.start(ctx, o)
+		}
+	}
 }
 
-// run returns the first suite that fails, or nil if all pass. Only exit statuses decide.
-func (t *Tester) run(ctx context.Context, tr trial) (*suite.Failure, error) {
-	for _, track := range tr.tracks {
-		t.finish()
-		earlier, err := t.Store.TestResults(ctx, tr.tree, suite.Digest(track))
-		if err != nil {
-			return nil, err
+// start runs an order in the first slot that is free, as soon as the run before it there has cleared up.
+func (t *Tester) start(ctx context.Context, o order) {
+	i := slices.IndexFunc(t.slots, func(last *trial) bool { return !last.running() || !slices.Contains(t.trials, last) })
+	var before <-chan struct{}
+	if i < 0 {
+		i, t.slots = len(t.slots), append(t.slots, nil)
+	} else {
+		before = t.slots[i].done
+	}
+	t.started++
+	tr := &trial{
+		order: o, run: train.Run{Trial: o.Trial, Number: t.started}, id: store.NewID("test"), slot: i + 1, began: time.Now(),
+		outcome: make(chan outcome, 1), done: make(chan struct{}),
+	}
+	record := store.TestRun{ID: tr.id, Tree: string(o.Tree), Track: o.track.Name, Slot: tr.slot, NarrowedTo: o.Only, Result: store.Testing}
+	for _, b := range o.beads {
+		tr.run.Work, record.Beads = append(tr.run.Work, b.Commit), append(record.Beads, b.ID)
+	}
+	if o.Whole() {
+		record.Suite, t.lastTrain = string(o.Suite), tr.began
+	}
+	wanted, stop := context.WithCancel(ctx)
+	tr.stop, t.slots[i], t.trials = stop, tr, append(t.trials, tr)
+	go func() {
+		defer close(tr.done)
+		defer stop()
+		if before != nil {
+			<-before
 		}
-		if tr.freshness == train.Remembered && slices.Contains(earlier, store.TestPassed) {
+		t.perform(ctx, wanted, tr, record)
+	}()
+}
+
+// busy reports whether any run is under way.
+func (t *Tester) busy() bool { return slices.ContainsFunc(t.trials, (*trial).running) }
+
+// hasResult reports whether collect would return anything.
+func (t *Tester) hasResult() bool {
+	return slices.ContainsFunc(t.trials, func(tr *trial) bool { return len(tr.outcome) > 0 })
+}
+
+// collect returns the trials that have ended since the last call. One that could not be run is forgotten, and gives an error.
+func (t *Tester) collect() (ended []*trial, err error) {
+	for _, tr := range slices.Clone(t.trials) {
+		if len(tr.outcome) == 0 {
 			continue
 		}
-		err = t.runSuite(ctx, tr, track)
-		tried := [2]string{tr.tree, suite.Digest(track)}
-		if failure, ok := errors.AsType[*suite.Failure](err); ok {
-			t.failed[tried] = true
-			return failure, nil
+		o := <-tr.outcome
+		switch {
+		case o.remembered:
+			tr.run.Result, tr.run.Number = train.Passed, 0
+		case o.err == nil:
+			tr.run.Result = train.Passed
+			if tr.Whole() {
+				t.usual = time.Since(tr.began)
+			}
+		case errors.As(o.err, &tr.failure):
+			tr.run.Result = train.Failed
+			if tr.failure.Narrowable {
+				tr.run.Failures = tr.failure.Tests
+			}
+		default:
+			t.trials, err = slices.DeleteFunc(t.trials, func(other *trial) bool { return other == tr }), errors.Join(err, o.err)
+			continue
 		}
-		if err == nil && t.failed[tried] {
-			err = t.flaked(ctx, tr, track)
-		}
-		if err != nil {
-			return nil, err
-		}
+		ended = append(ended, tr)
 	}
-	return nil, nil
+	return ended, err
 }
 
-const scratchPrefix = "merge"
-
-// scratchFor names a suite's checkout by its digest, so that a changed command starts without the caches of the old one.
-func (t *Tester) scratchFor(track config.Track) *repo.Scratch {
-	return t.Repo.Scratch(scratchPrefix + "-" + suite.Digest(track)[:8])
-}
-
-// removeUnused removes the checkouts of suites that the config no longer has.
-func (t *Tester) removeUnused(c *config.Config) (err error) {
-	for _, scratch := range t.Repo.Scratches(scratchPrefix) {
-		if !slices.ContainsFunc(c.Tracks, func(track config.Track) bool { return t.scratchFor(track).Path() == scratch.Path() }) {
-			err = errors.Join(err, proc.Sweep(scratch.Record()), scratch.Remove())
+// forget drops runs, and stops those of them that are under way.
+func (t *Tester) forget(unwanted func(train.Run) bool) {
+	t.trials = slices.DeleteFunc(t.trials, func(tr *trial) bool {
+		if !unwanted(tr.run) {
+			return false
 		}
-	}
-	return err
-}
-
-// watch returns a context that ends once a run's result is no longer wanted, so that a hung test delays nobody.
-func (t *Tester) watch(ctx context.Context, tr trial, track config.Track) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	var seen int64
-	stopLooking := loop.Every(ctx, func() time.Duration { return time.Second }, func(ctx context.Context) {
-		if !slices.ContainsFunc(t.Settings.Config().Tracks, func(now config.Track) bool { return suite.Digest(now) == suite.Digest(track) }) {
-			cancel(errConfigChanged)
-		}
-		seq := t.Row().Seq
-		if seq == seen {
-			return
-		}
-		switch err := t.Store.StillQueued(ctx, tr.waiting); {
-		case err == nil:
-			seen = seq
-		case errors.Is(err, store.ErrQueueChanged):
-			cancel(err)
-		}
+		tr.stop()
+		return true
 	})
-	return ctx, func() { stopLooking(); cancel(nil) }
 }
 
-func (t *Tester) runSuite(ctx context.Context, tr trial, track config.Track) error {
-	record := store.TestRun{
-		ID: store.NewID("test"), Tree: tr.tree, Suite: suite.Digest(track), Track: track.Name,
-		Beads: []string{}, Result: store.Testing, StartedAt: clock.Now().UTC(),
+func (t *Tester) forgetAll() { t.forget(func(train.Run) bool { return true }) }
+
+// finish stops every run, and waits until each has cleared up.
+func (t *Tester) finish() {
+	t.forgetAll()
+	for _, last := range t.slots {
+		<-last.done
 	}
-	for _, b := range tr.beads {
-		record.Beads = append(record.Beads, b.ID)
+}
+
+func (t *Tester) runs() []train.Run {
+	runs := make([]train.Run, len(t.trials))
+	for i, tr := range t.trials {
+		runs[i] = tr.run
 	}
-	t.Log.Infof("testing %s on %s %v", track.Name, tr.commit.Short(), record.Beads)
-	output := transcript.New(t.Store, t.Secrets, t.Settings.Config().Logs, record.ID)
-	ended := make(chan error, 1)
-	t.records.Go(func() { t.keepRecord(ctx, record, output, ended) })
-	wanted, stopWatching := t.watch(ctx, tr, track)
-	defer stopWatching()
-	err := t.Suites.Run(wanted, t.scratchFor(track), tr.commit, track, suite.Options{
-		Cold: tr.freshness == train.Cold || t.Settings.Config().Merge.Clean, Output: output, Passed: t.records.Go,
+	return runs
+}
+
+// trialOf returns the trial behind a failed run.
+func (t *Tester) trialOf(r train.Run) *trial {
+	return t.trials[slices.IndexFunc(t.trials, func(tr *trial) bool { return tr.run.Number == r.Number })]
+}
+
+// failedInFolder reports whether a suite has really run and failed.
+func (t *Tester) failedInFolder(s train.Suite) bool {
+	return slices.ContainsFunc(t.trials, func(tr *trial) bool { return tr.Suite == s && tr.failure != nil && !tr.failure.NoFolder })
+}
+
+// untilNextTrain spaces the trains evenly over the slots. Otherwise the first few beads would each take a slot, and the
+// rest would wait for a whole run of the suite.
+func (t *Tester) untilNextTrain(slots int) time.Duration {
+	return t.usual/time.Duration(slots) - time.Since(t.lastTrain)
+}
+
+// flakeMemory is how long a test counts as flaky after its last flake.
+const flakeMemory = 14 * 24 * time.Hour
+
+// takeOver reads what earlier yardmasters have learned, and closes the records of their runs.
+func (t *Tester) takeOver(ctx context.Context) error {
+	known, err := t.Store.FlakyTests(ctx, clock.Now().Add(-flakeMemory))
+	for _, f := range known {
+		t.flaky = append(t.flaky, f.Test)
+	}
+	return errors.Join(err, t.Store.StopTestRuns(ctx))
+}
+
+// noteFlake records a flake if a pass is the first to contradict a failure.
+func (t *Tester) noteFlake(ctx context.Context, pass *trial) error {
+	i := slices.IndexFunc(t.trials, func(earlier *trial) bool {
+		known := slices.ContainsFunc(t.trials, func(other *trial) bool { return other != pass && other.run.Contradicts(earlier.run) })
+		// A narrow run that fails without naming a test may only show that the command for narrow runs is broken.
+		return pass.run.Contradicts(earlier.run) && !known && (earlier.Whole() || len(earlier.run.Failures) > 0)
 	})
-	if err != nil && wanted.Err() != nil {
-		err = context.Cause(wanted)
+	if i < 0 {
+		return nil
 	}
-	ended <- err
-	return err
-}
-
-// announceAfter is how long a suite runs before it is shown in `ry queue`, which saves a write if it ends at once.
-const announceAfter = 50 * time.Millisecond
-
-func (t *Tester) keepRecord(ctx context.Context, r store.TestRun, output *transcript.Writer, ended <-chan error) {
-	ctx, cancel := loop.CleanupContext(ctx)
-	defer cancel()
-	var outcome, err error
-	select {
-	case outcome = <-ended:
-	case <-time.After(announceAfter):
-		err = t.Store.SaveTestRun(ctx, new(r))
-		outcome = <-ended
+	failed, what := t.trials[i], "`"+pass.track.Test+"`"
+	var tests []testreport.Test
+	var names []string
+	for _, f := range failed.failure.Tests[:min(len(failed.failure.Tests), mostNamedTests)] {
+		if pass.Whole() || slices.Contains(pass.Only, f.Test) {
+			tests, names = append(tests, f.Test), append(names, f.String())
+		}
 	}
-	r.Seconds, r.Result = clock.Since(r.StartedAt).Seconds(), store.TestStopped
-	if _, failed := errors.AsType[*suite.Failure](outcome); failed {
-		r.Result = store.TestFailed
-	} else if outcome == nil {
-		r.Result = store.TestPassed
+	if len(names) > 0 {
+		what = safetext.Short(strings.Join(names, ", "), 300)
 	}
-	if err := errors.Join(err, output.Close(ctx), t.Store.SaveTestRun(ctx, &r)); err != nil {
-		t.Log.Warnf("record the test run: %v", err)
-	}
-}
-
-func (t *Tester) flaked(ctx context.Context, tr trial, track config.Track) error {
-	message := fmt.Sprintf("the tests of track %s are flaky: `%s` failed and then passed on the same files (%s); nobody was charged",
-		track.Name, track.Test, tr.commit.Short())
+	message := fmt.Sprintf("the tests of track %s are flaky: %s failed and then passed on the same files (%s); nobody was charged", pass.track.Name, what, pass.commit.Short())
 	t.Log.Warn(message)
-	return t.Store.Flaked(ctx, message)
+	t.flaky = append(t.flaky, tests...)
+	return t.Store.Flaked(ctx, message, pass.track.Name, tests)
 }

@@ -28,12 +28,8 @@ func Switch(ctx context.Context, y *yard.Yard, id string, terminal io.Writer) (*
 	if b.Status != bead.Merging {
 		return b, fmt.Errorf("%s is %s, not in the merge queue; `ry why %[1]s` explains, and `ry complete %[1]s \"summary\"` queues work done by hand", b.ID, b.Status)
 	}
-	if landable, err := y.Store.Landable(ctx); err == nil && !slices.ContainsFunc(landable, func(l *bead.Bead) bool { return l.ID == b.ID }) {
-		b, err = y.Store.Bead(ctx, id)
-		if err == nil && b.Status == bead.Merging {
-			return b, fmt.Errorf("%s waits for a blocker; `ry why %[1]s` names it: %w", b.ID, ops.ErrWorkLeft)
-		}
-		return Switch(ctx, y, id, terminal)
+	if err := checkBlockers(ctx, y, b.ID); err != nil {
+		return b, err
 	}
 	if err := y.Store.Delay(ctx, []*bead.Bead{b}, "", false); err != nil {
 		return b, err
@@ -50,10 +46,23 @@ func Switch(ctx context.Context, y *yard.Yard, id string, terminal io.Writer) (*
 		if b.Status != bead.Merging || b.Held {
 			return b, outcome(b)
 		}
+		if err := checkBlockers(ctx, y, b.ID); err != nil {
+			return b, err
+		}
 		if row, err := y.Store.Yard(ctx); err != nil || row.Paused {
 			return b, cmp.Or(err, fmt.Errorf("%w; `ry resume` lets %s land", mergequeue.ErrPaused, b.ID))
 		}
 	}
+}
+
+// checkBlockers refuses a queued bead that must land after another.
+func checkBlockers(ctx context.Context, y *yard.Yard, id string) error {
+	b, waits, err := y.Store.Waits(ctx, id)
+	i := slices.IndexFunc(waits, func(w bead.Wait) bool { return w.Kind == bead.ForBlocker })
+	if err != nil || i < 0 || b.Status != bead.Merging || b.Candidate != "" {
+		return err
+	}
+	return fmt.Errorf("%s waits for a blocker, %s, which is %s: %w", id, waits[i].On.ID, waits[i].On.Status, ops.ErrWorkLeft)
 }
 
 // outcome says why a bead that was in the queue has not landed, or nil if it has.
@@ -73,9 +82,11 @@ func outcome(b *bead.Bead) error {
 // switchOne runs trains of one bead until it has left the queue or is held.
 func (m *master) switchOne(ctx context.Context, id string) error {
 	defer m.forge.SettleLastIssues(ctx)
-	queue := m.queue(id)
+	news := make(chan struct{}, 1)
+	queue := m.queue(id, news)
+	defer queue.Close()
 	for {
-		wait, err := queue.Drain(ctx)
+		wait, err := queue.Advance(ctx)
 		if err != nil || wait == 0 {
 			return err
 		}
@@ -85,6 +96,7 @@ func (m *master) switchOne(ctx context.Context, id string) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-news:
 		case <-time.After(wait):
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"railyard/internal/sys/wake"
 	"railyard/internal/yard"
 	"railyard/internal/yard/notify"
+	"railyard/internal/yard/regenerate"
 	"railyard/internal/yard/suite"
 )
 
@@ -60,7 +61,11 @@ func Run(ctx context.Context, y *yard.Yard, terminal io.Writer, leading func(sto
 		defer services.Wait()
 		defer cancel()
 		merging, judging := make(chan struct{}, 1), make(chan struct{}, 1)
-		services.Go(func() { loop.Repeat(ctx, merging, m.queue("").Drain, m.log.Warn) })
+		services.Go(func() {
+			queue := m.queue("", merging)
+			defer queue.Close()
+			loop.Repeat(ctx, merging, queue.Advance, m.log.Warn)
+		})
 		services.Go(func() { loop.Repeat(ctx, judging, m.supervisor().Round, m.log.Warn) })
 		services.Go(func() { loop.Repeat(ctx, nil, newPatrol(m).round, m.log.Warn) })
 		services.Go(func() { loop.Repeat(ctx, nil, newChores(m).round, m.log.Warn) })
@@ -130,11 +135,16 @@ func (m *master) listen(ctx context.Context, wakeups *wake.Listener, services ..
 		}
 		seq = row.Seq
 		for _, news := range services {
-			select {
-			case news <- struct{}{}:
-			default:
-			}
+			tell(news)
 		}
+	}
+}
+
+// tell leaves news for a service, unless some is waiting for it already.
+func tell(news chan<- struct{}) {
+	select {
+	case news <- struct{}{}:
+	default:
 	}
 }
 
@@ -145,11 +155,12 @@ func (m *master) parts() mergequeue.Parts {
 	return mergequeue.Parts{Store: m.store, Repo: y.Repo, Settings: y.Settings, Secrets: y.Secrets, Log: m.log, Row: func() store.Yard { return *m.row.Load() }}
 }
 
-// queue returns the merge queue, for all beads or only for the one named.
-func (m *master) queue(only string) *mergequeue.Queue {
+// queue returns the merge queue, for all beads or only for the one named. The end of each test run is news.
+func (m *master) queue(only string, news chan<- struct{}) *mergequeue.Queue {
 	pusher := mergequeue.NewPusher(m.parts())
 	return &mergequeue.Queue{
-		Parts: m.parts(), Only: only, Tester: &mergequeue.Tester{Parts: m.parts(), Suites: suite.RunnerOf(m.yard)},
+		Parts: m.parts(), Only: only, Settler: regenerate.For(m.yard),
+		Tester: &mergequeue.Tester{Parts: m.parts(), Suites: suite.RunnerOf(m.yard), Ended: func() { tell(news) }},
 		Lander: func(mode config.MergeMode) mergequeue.Lander {
 			if mode == config.ModePR {
 				return forgesync.Proposer{Sync: m.forge}

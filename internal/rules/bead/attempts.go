@@ -5,10 +5,12 @@ import "time"
 // Policy bounds how often a bead is tried.
 type Policy struct {
 	Attempts     int
+	Conflicts    int
 	Cycles       int
 	Iterations   int // 0 is no limit
 	StepFailures int
 	Gates        []Gate
+	Stack        bool // dependents may start on work that is handed in
 	Supervised   bool // a supervisor looks at a bead that runs out of attempts
 }
 

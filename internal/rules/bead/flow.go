@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // Phase is the kind of work that a run does.
@@ -109,11 +110,14 @@ type Flow struct {
 	Releases    bool     `json:"releases,omitzero"`     // while it is in the merge queue, its dependents may start on its work
 	Place       int64    `json:"place,omitzero"`        // its place in the merge queue, kept while it resolves a conflict
 	Conflicts   int      `json:"conflicts,omitzero"`    // how many it has been given to resolve
-	Resolving   []string `json:"resolving,omitzero"`    // the files of the conflict that it has now
+	Contested   []string `json:"contested,omitzero"`    // the files in which it has had conflicts
 	LastSession string   `json:"last_session,omitzero"` // the session that did its work
 	Agent       string   `json:"agent,omitzero"`        // the runtime and model that did its work
 	TestRun     string   `json:"test_run,omitzero"`     // its last failed merge test
 	FailedTests []string `json:"failed_tests,omitzero"` // the names of the tests that failed in that
+
+	Since time.Time `json:"since,omitzero"` // when it got its status
+	Time  TimeSpent `json:"time,omitzero"`
 
 	Subject     string   `json:"subject,omitzero"`     // the first line of its landing's message; "" for the title
 	Findings    Findings `json:"findings,omitzero"`    // what the guards found in its work, whether they are on or not

@@ -27,8 +27,11 @@ type Wait struct {
 
 // Ready is the one definition of a bead that may be claimed.
 func (g Graph) Ready(b *Bead) bool {
-	return b.Status.Waiting() && !b.Container && len(g.Waits(b)) == 0
+	return b.Status.Waiting() && !b.Container && !slices.ContainsFunc(g.Waits(b), func(w Wait) bool { return !w.Stackable() })
 }
+
+// Stackable reports whether the wait delays only the bead's landing, because the bead can start on its blocker's queued work.
+func (w Wait) Stackable() bool { return w.Kind == ForBlocker && w.On.Releases() }
 
 // Waits lists what holds a bead back, whatever its own status.
 func (g Graph) Waits(b *Bead) []Wait {
@@ -70,8 +73,19 @@ func (b *Bead) CountChild(status Status, by int) {
 	}
 }
 
-// AwaitsBlocker reports whether a bead in the merge queue must wait there, because it or a container
-// above it was given a blocker after its work had begun. A bead that is being pushed is past waiting.
-func (g Graph) AwaitsBlocker(b *Bead) bool {
-	return b.Status == Merging && b.Candidate == "" && slices.ContainsFunc(g.Waits(b), func(w Wait) bool { return w.Kind == ForBlocker })
+// Landable drops from the merge queue the beads with a blocker that is not on its way to landing before them.
+// The graph must hold the blockers of all of them. A bead that is being pushed is past waiting.
+func (g Graph) Landable(queue []*Bead) []*Bead {
+	queue = slices.Clone(queue)
+	for before := -1; before != len(queue); {
+		before = len(queue)
+		coming := map[*Bead]bool{}
+		for _, b := range queue {
+			coming[b] = true
+		}
+		queue = slices.DeleteFunc(queue, func(b *Bead) bool {
+			return b.Candidate == "" && slices.ContainsFunc(g.Blocking(b), func(blocker *Bead) bool { return !coming[blocker] })
+		})
+	}
+	return queue
 }

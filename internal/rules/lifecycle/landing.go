@@ -1,7 +1,9 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/workflow"
@@ -12,6 +14,7 @@ type HandIn struct{ Work bead.Work }
 
 func (e HandIn) happen(c *change) error {
 	c.b.Record(e.Work)
+	c.b.Flow.Releases = false // until the merge queue has looked at it
 	return c.handIn()
 }
 
@@ -48,11 +51,44 @@ func (c *change) awaitApproval(gate bead.Gate, why string) error {
 type SendBack struct {
 	Why, Evidence string
 	Policy        bead.Policy
+	// These are set after a failed merge test. Ahead is the queued work that the bead was tested on.
+	TestRun     string
+	FailedTests []string
+	Ahead       bead.Stack
 }
 
 func (e SendBack) happen(c *change) error {
+	flow := &c.b.Flow
+	flow.TestRun, flow.FailedTests, flow.Place = cmp.Or(e.TestRun, flow.TestRun), e.FailedTests, 0
+	if e.Ahead != nil {
+		flow.Stack = e.Ahead
+	}
 	c.enter(bead.Implement)
 	return c.charge(e.Policy, e.Why, e.Evidence)
+}
+
+// Conflict returns queued work to the session that did it, to be merged with the base and with the queued work in Ahead.
+// That spends no attempt, and the bead keeps its place in the queue.
+type Conflict struct {
+	Why    string
+	Files  []string
+	Ahead  bead.Stack
+	Policy bead.Policy
+}
+
+func (e Conflict) happen(c *change) error {
+	b := c.b
+	c.enter(bead.Implement)
+	b.Evidence, b.Session = "The work was finished, but there was a "+clip(e.Why, maxNote)+".", b.Flow.LastSession
+	b.Flow.Stack, b.Flow.Place, b.Flow.FailedTests = e.Ahead, cmp.Or(b.Flow.Place, b.QueueSeq), nil
+	b.Flow.Contested = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Flow.Contested, e.Files))))
+	if b.Flow.Conflicts >= e.Policy.Conflicts {
+		why := fmt.Sprintf("it has resolved %d conflicts (limits.conflicts), and has another: %s", b.Flow.Conflicts, e.Why)
+		return c.move(Move{On: LimitReached, Reason: why, Detail: "`ry report` names the files that cause the most conflicts."})
+	}
+	// The work is complete unless its workspace shows the conflict too. If the conflict is gone by then, no agent is started.
+	b.Flow.Conflicts, b.Completed = b.Flow.Conflicts+1, true
+	return c.move(Move{On: Conflicted, Reason: e.Why})
 }
 
 // RequestChanges returns a pull request's work to the developer, at no charge.
@@ -95,6 +131,7 @@ func (e Revert) happen(c *change) error {
 	b.Branch, b.Commit, b.MergeCommit, b.Approved, b.Summary = e.Branch, "", "", "", ""
 	b.Attempts, b.Triage, b.Flow.Returns = 0, "", bead.Returns{}
 	b.Flow.Reviewed, b.Flow.Route, b.Flow.Onto, b.Flow.Base = false, "", "", ""
+	b.Flow.Conflicts, b.Flow.LastSession, b.Flow.Time = 0, "", bead.TimeSpent{}
 	c.enter(workflow.First(b))
 	c.do(StepsUndone{})
 	return c.move(Move{On: Reverted, Reason: "reverted by " + e.By})
@@ -103,14 +140,15 @@ func (e Revert) happen(c *change) error {
 // LandingMissing reopens a done bead whose landing the repository lacks after a restore.
 type LandingMissing struct {
 	// To is merging or review if the landing's commit is at hand, and otherwise blocked.
-	To  bead.Status
-	Why string
+	To   bead.Status
+	Why  string
+	Onto string // the base's tip before the landing
 }
 
 func (e LandingMissing) happen(c *change) error {
 	b := c.b
 	// The old landing is what lands now, since it includes the ways in which conflicts were resolved.
-	b.Commit, b.MergeCommit, b.Flow.Base, b.Flow.Onto = b.MergeCommit, "", "", ""
+	b.Commit, b.MergeCommit, b.Flow.Base, b.Flow.Onto = b.MergeCommit, "", e.Onto, ""
 	switch e.To {
 	case bead.Merging:
 		b.Approved = b.Commit

@@ -70,6 +70,7 @@ func (c *change) move(m Move) error {
 		c.enter(bead.Implement) // a retry is for the developer, since qa has had its say
 	}
 	c.count(row.Attempts)
+	c.countTime()
 	b.Completed = b.Completed && !row.Uncompletes
 	c.leave(from, row.To, m.On)
 	c.state, b.Reason = row.To, clip(m.Reason, bead.MaxText)
@@ -95,12 +96,21 @@ func (c *change) count(attempts Attempts) {
 	case Renewed:
 		b.Attempts, b.Cycles, b.NotBefore = 0, 0, nil
 		b.Flow.Returns, b.Flow.Forgiven, b.Flow.Cutoffs, b.Flow.Unusable = bead.Returns{}, b.Iterations, 0, 0
+		b.Flow.Conflicts = 0
 		// The supervisor retries a bead once. A person's retry earns the bead another look from it.
 		b.Triage = bead.TriageDone
 		if c.ByPerson {
 			b.Triage = ""
 		}
 	}
+}
+
+func (c *change) countTime() {
+	flow := &c.b.Flow
+	if !flow.Since.IsZero() {
+		flow.Time.Add(c.b.Status, c.Now.Sub(flow.Since))
+	}
+	flow.Since = c.Now
 }
 
 // leave ends what belonged to the state that a bead leaves.
@@ -123,6 +133,12 @@ func (c *change) leave(from, to State, on Cause) {
 		if on != BlockersFinished {
 			c.do(Resolved{})
 		}
+	}
+	if is.Finished() {
+		b.Flow.Place, b.Flow.Contested, b.Flow.Releases = 0, nil, false
+	}
+	if is == bead.Done {
+		b.Flow.Stack, b.Flow.FailedTests = nil, nil
 	}
 	switch {
 	case !is.Finished():

@@ -53,7 +53,7 @@ func drawEvent(t *rapid.T, b *bead.Bead) Event {
 	usual := map[State]Event{
 		Open: claim, Claimed: Launch{Iteration: b.Iterations + 1}, Running: drawEnding(t, b),
 		AtGate: Approve{}, Queued: one[Event](t, Push{Candidate: "m"}, Move{On: Delayed}, Move{On: Proposed}), Pushing: one[Event](t, Land{Commit: "m"}, Move{On: Delayed}),
-		ClaimedByHand: ByHand{To: bead.InProgress},
+		ClaimedByHand: ByHand{To: bead.InProgress}, InPull: Move{On: one(t, PullWasClosed, Landed)},
 	}[StateOf(b)]
 	if usual != nil && one(t, true, false) {
 		return usual
@@ -62,7 +62,7 @@ func drawEvent(t *rapid.T, b *bead.Bead) Event {
 		claim, Launch{Iteration: b.Iterations + 1}, drawEnding(t, b), EngineLost{Losses: one(t, 1, mostLosses)}, TriageEnded{},
 		ByHand{To: one(t, bead.Statuses...), HasBlockers: one(t, true, false), Claimable: one(t, true, false)},
 		Retry{Note: "again"}, Reassign{}, Continue{bead.Implement}, Restart{Phase: one(t, bead.Phases...)}, Answer{}, Approve{}, Reject{},
-		HandIn{bead.Work{Commit: one(t, "", "c3")}}, AskApproval{}, SendBack{Policy: policy}, RequestChanges{Comments: []string{"no"}},
+		HandIn{bead.Work{Commit: one(t, "", "c3")}}, AskApproval{}, SendBack{Policy: policy}, Conflict{Policy: bead.Policy{Conflicts: 1}}, RequestChanges{Comments: []string{"no"}},
 		Push{Candidate: "m"}, Land{Commit: "m"}, Revert{}, LandingMissing{To: one(t, bead.Merging, bead.Review, bead.Blocked)},
 		Imported(one(t, bead.Statuses...), ""), Move{On: one(t, Table...).On},
 	)

@@ -15,6 +15,7 @@ type Claim struct {
 	Run, Engine string
 	Workflow    bead.Workflow
 	Phase       bead.Phase
+	Stack       bead.Stack // the queued work that the run starts on
 }
 
 func (e Claim) happen(c *change) error {
@@ -22,6 +23,7 @@ func (e Claim) happen(c *change) error {
 	b.Claims, b.Workflow, b.Phase = b.Claims+1, e.Workflow, e.Phase
 	b.Completed = b.Completed && !b.Split // a bead that was split runs again after its children
 	b.Token, b.Assignee, b.NotBefore, b.Split = e.Run, e.Engine, nil, false
+	b.Flow.Stack, b.ChainRank = e.Stack, bead.RankBegun
 	return c.move(Move{On: ClaimedByEngine})
 }
 
@@ -49,6 +51,7 @@ type RunEnded struct {
 	Cause     string
 	Evidence  string // for the next prompt, after a failure
 	Session   string
+	Agent     string // the runtime and model
 	Work      bead.Work
 	Files     []string
 	Policy    bead.Policy
@@ -118,6 +121,8 @@ func (e RunEnded) completed(c *change) error {
 	c.do(judged)
 	if b.Phase == bead.Implement {
 		b.Record(e.Work)
+		b.Flow.LastSession, b.Flow.Agent = cmp.Or(e.Session, b.Flow.LastSession), e.Agent
+		b.Flow.Releases = e.Policy.Stack && b.Flow.Explanation == "" // work that needs a person's approval releases nobody
 	}
 	b.Evidence, b.Completed, b.Flow.Cutoffs = "", false, 0
 	return c.advance(workflow.Advance(b, e.Policy.Gates))

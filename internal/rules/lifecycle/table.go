@@ -46,6 +46,7 @@ const (
 // What happens in the merge queue and on GitHub.
 const (
 	Delayed          Cause = "held up"
+	Conflicted       Cause = "has a conflict"
 	Released         Cause = "released"
 	PushBegun        Cause = "push begun"
 	PushFailed       Cause = "push failed"
@@ -154,7 +155,7 @@ var Table = []Transition{
 	{On: RunGoesOn, From: inRun, To: Open},
 	{On: Failed, From: join(inRun, inQueue, []State{InPull}), To: Open, Attempts: Spent, Uncompletes: true},
 	{On: OutOfAttempts, From: join(inRun, inQueue, []State{InPull}), To: Blocked, Attempts: Spent, Notice: TellSupervisor, Uncompletes: true},
-	{On: LimitReached, From: join(inRun, waiting), To: Blocked, Notice: TellBlocked},
+	{On: LimitReached, From: join(inRun, waiting, inQueue), To: Blocked, Notice: TellBlocked},
 	{On: Escalated, From: finishable, To: Blocked, Notice: TellBlocked},
 	{On: Asked, From: inRun, To: Asking, Uncompletes: true},
 	{On: NeedsApproval, From: join(inRun, inQueue, []State{Done}), To: AtGate, Notice: TellReview},
@@ -163,6 +164,7 @@ var Table = []Transition{
 	{On: HandedIn, From: join([]State{Draft, ClaimedByHand, StartedByHand, InPull}, waiting, blocked), To: Queued, Uncompletes: true},
 	{On: NothingToLand, From: finishable, To: Done, Uncompletes: true},
 
+	{On: Conflicted, From: inQueue, To: Open},
 	{On: Delayed, From: inQueue, To: Held},
 	{On: Delayed, From: []State{Pushing, PushingHeld}, To: PushingHeld},
 	{On: Released, From: inQueue, To: Queued},

@@ -1,170 +1,247 @@
-// Package train decides what the merge queue tests, lands and blames next. It
-// does no I/O.
+// Package train decides what the merge queue tests, lands and blames next. It does no I/O.
 //
-// The yardmaster stacks n merge commits on the base. Prefix k is the commit
-// with the first k beads, and prefix 0 is the base. It then follows the steps:
+// The queue keeps a line: one commit for each waiting bead, each on the one before, on top of the base.
+// Prefix k is the commit with the first k beads, and prefix 0 is the base. A train is a prefix that
+// is tested whole. Line.Next is given every run so far, in whatever order they ended, and returns one step.
 //
-//	for t := train.New(needs); t.Next().Action != train.Done; {
-//		step := t.Next()
-//		t = t.After(step, perform(step))
-//	}
-//
-// A verdict belongs to a tree and a suite. Once a suite has failed, every later
-// run in the train includes it, since any of the beads may have broken it.
+// One rule decides: a prefix lands only if every suite that it needs has passed whole on that very tree.
+// Everything else here is a guess at which run will help most, and a poor guess costs only time.
 package train
 
-import "slices"
+import (
+	"slices"
+
+	"railyard/internal/rules/testreport"
+)
+
+// Tree names the files of a commit. A verdict belongs to a tree and a suite, so it outlasts the line.
+type Tree string
 
 // Suite names a set of tests.
 type Suite string
 
-// Passed is the result of a step in which no suite failed.
-const Passed Suite = ""
+// Car is one bead's commit in the line.
+type Car struct {
+	Work  string // names the bead's work, and changes when the bead is repaired
+	Tree  Tree
+	Needs []Suite
+	Paths []string // the files that it changes
+}
+
+// Line is what waits to land, and how it may be tested.
+type Line struct {
+	Base  Tree
+	Cars  []Car
+	Slots int
+	// Reach is the most cars by which a train may be longer than the one before it.
+	Reach int
+	// Early is set while the newest train has only just started. A train for a few more cars would use up a slot
+	// that is worth more a little later.
+	Early bool
+	Flaky []testreport.Test // the tests that are known to fail by chance
+}
 
 // Action is a kind of step.
 type Action string
 
-// The actions. Test and CheckBase ask for a result, and the others ignore it.
+// The actions.
 const (
-	// Test runs the suites on the prefix, until one fails.
+	// Test runs exactly the step's jobs, and stops any other run.
 	Test Action = "test"
-	// CheckBase runs the suite that has failed on the base, which is the prefix.
-	CheckBase Action = "check-base"
-	// Land makes the prefix, which passed the suites, the base.
+	// Land makes the prefix the base.
 	Land Action = "land"
-	// Blame sends back the last bead of the prefix and ends the train. The beads
-	// behind it were only ever tested on top of it, and wait for the next train.
+	// Blame sends back the last bead of the prefix.
 	Blame Action = "blame"
-	// RedBase ends the train with nobody at fault.
+	// RedBase says that the base fails a suite, so that nobody is at fault.
 	RedBase Action = "red-base"
-	// Done means that nothing is left to do.
-	Done Action = "done"
 )
 
-// Freshness says how much of earlier runs a result may rest on.
-type Freshness int
-
-// The degrees of freshness.
-const (
-	Remembered Freshness = iota // an earlier pass of the same tree counts
-	Rerun                       // the suites run, whatever happened before
-	Cold                        // they also run without the caches that other trees have left
-)
-
-// Step is an action and what it applies to.
+// Step is what to do now.
 type Step struct {
-	Action    Action
-	Prefix    int
-	Suites    []Suite
-	Freshness Freshness
+	Action   Action
+	Prefix   int
+	Evidence Run   // the failure behind Blame and RedBase
+	Jobs     []Job // for Test, at most one for each slot
 }
 
-// Train is what is known so far about one stack of beads.
-type Train struct {
-	needs  [][]Suite
-	landed int     // the prefix that is the base now
-	passed int     // the longest prefix that passed
-	failed int     // the shortest prefix that failed, or 0
-	broken []Suite // the suites that have failed in this train, latest first
-	green  []Suite // the suites that the base is known to pass
-
-	// A bead is blamed only if it fails a suite, the base then passes that suite, and the
-	// bead then fails it again. A flake or a machine that has broken does not do that.
-	greenSince []Suite // the suites that the base has passed since the prefix failed
-	confirmed  bool
-	// Failures far apart prove less, since a suite that fails every fourth run produces those.
-	streak int // how many of the latest runs of beads were failures of that prefix
-
-	baseFailures int // in a row; the base is red after two
-	ended        bool
+// Job is a run that is wanted, whether or not it has started.
+type Job struct {
+	Prefix int
+	Trial
 }
 
-// New starts a train. needs lists, for each bead, the suites that it must pass.
-func New(needs [][]Suite) Train { return Train{needs: needs} }
-
-// Next is the step to take now: the tip first, and bisection if that fails.
-func (t Train) Next() Step {
-	switch {
-	case t.ended || t.landed >= len(t.needs):
-		return Step{Action: Done, Prefix: t.landed}
-	case t.passed > t.landed:
-		return Step{Action: Land, Prefix: t.passed, Suites: t.suites(t.passed)}
-	case t.failed == 0:
-		return t.test(len(t.needs), Remembered)
-	case t.baseFailures == 1:
-		return Step{CheckBase, t.landed, t.broken[:1], Cold}
-	case t.baseFailures > 1:
-		return Step{Action: RedBase, Prefix: t.landed, Suites: t.broken[:1]}
-	case t.failed > t.landed+1 && !slices.Contains(t.green, t.broken[0]):
-		return Step{CheckBase, t.landed, t.broken[:1], Remembered}
-	case t.failed > t.landed+1:
-		return t.test((t.landed+t.failed)/2, Rerun)
-	case !slices.Contains(t.greenSince, t.broken[0]):
-		return Step{CheckBase, t.landed, t.broken[:1], Rerun}
-	case !t.confirmed || t.streak < 2:
-		return t.test(t.failed, Cold)
-	}
-	return Step{Action: Blame, Prefix: t.failed, Suites: t.broken[:1]}
+// planner answers questions about a line and its runs.
+type planner struct {
+	Line
+	runs []Run // in the order of their starts
 }
 
-func (t Train) test(prefix int, how Freshness) Step {
-	return Step{Test, prefix, t.suites(prefix), how}
-}
-
-// suites lists what a prefix must pass, with the likeliest to fail first.
-func (t Train) suites(prefix int) []Suite {
-	return union(t.broken, slices.Concat(t.needs[t.landed:prefix]...))
-}
-
-// After returns the train once step, which Next gave, has been taken. failed is the suite that failed, or Passed.
-func (t Train) After(step Step, failed Suite) Train {
-	switch step.Action {
-	case Test:
-		return t.afterTest(step.Prefix, failed)
-	case CheckBase:
-		return t.afterCheck(step, failed)
-	case Land:
-		t.landed, t.green, t.greenSince = step.Prefix, step.Suites, step.Suites
-	case Blame, RedBase, Done:
-		t.ended = true
-	}
-	return t
-}
-
-func (t Train) afterCheck(step Step, failed Suite) Train {
-	if failed != Passed {
-		t.baseFailures++
-		return t
-	}
-	t.baseFailures, t.green = 0, union(t.green, step.Suites)
-	if step.Freshness != Remembered {
-		t.greenSince = union(t.greenSince, step.Suites)
-	}
-	return t
-}
-
-func (t Train) afterTest(prefix int, failed Suite) Train {
-	if failed == Passed {
-		t.passed, t.streak = prefix, 0
-		if prefix == t.failed {
-			t.failed = 0 // It was a flake. That casts doubt on the earlier failures too, so the tip is next.
-		}
-		return t
-	}
-	if prefix != t.failed {
-		t.failed, t.greenSince, t.streak = prefix, nil, 0
-	}
-	t.streak++
-	t.broken, t.confirmed = union([]Suite{failed}, t.broken), slices.Contains(t.greenSince, failed)
-	return t
-}
-
-// union keeps the order of its arguments, and changes neither.
-func union(first, second []Suite) (all []Suite) {
-	for _, suite := range slices.Concat(first, second) {
-		if !slices.Contains(all, suite) {
-			all = append(all, suite)
+// Next is the step to take, given the runs that have started so far.
+func (l Line) Next(runs []Run) Step {
+	p := planner{l, slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return a.Number - b.Number })}
+	for k := len(l.Cars); k > 0; k-- {
+		if !slices.ContainsFunc(l.Needs(k), func(s Suite) bool { return !p.green(k, s) }) {
+			return Step{Action: Land, Prefix: k}
 		}
 	}
-	return all
+	for k := range len(l.Cars) + 1 {
+		if failures := p.standing(k); len(failures) > 0 {
+			return p.trace(k, failures[len(failures)-1])
+		}
+	}
+	jobs, longest := p.trainsUnderWay(len(l.Cars))
+	return p.test(jobs, p.rechecks(longest), p.newTrains(longest))
+}
+
+// TreeAt is the tree of a prefix.
+func (l Line) TreeAt(k int) Tree {
+	if k == 0 {
+		return l.Base
+	}
+	return l.Cars[k-1].Tree
+}
+
+// Needs lists the suites that a prefix must pass.
+func (l Line) Needs(k int) (suites []Suite) {
+	for _, car := range l.Cars[:k] {
+		for _, s := range car.Needs {
+			if !slices.Contains(suites, s) {
+				suites = append(suites, s)
+			}
+		}
+	}
+	return suites
+}
+
+// Concerns reports whether a run can still bear on the line. Other runs may be forgotten.
+func (l Line) Concerns(r Run) bool { return l.has(r.Tree) || l.lastCarOf(r) > 0 }
+
+func (l Line) has(tree Tree) bool {
+	return tree == l.Base || slices.ContainsFunc(l.Cars, func(c Car) bool { return c.Tree == tree })
+}
+
+// lastCarOf returns the shortest prefix with all the cars of a run that are still in the line.
+func (l Line) lastCarOf(r Run) int {
+	for i, car := range slices.Backward(l.Cars) {
+		if slices.Contains(r.Work, car.Work) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// test makes a step of as many jobs as there are slots. They are given in order of urgency.
+func (p planner) test(groups ...[]Job) Step {
+	step := Step{Action: Test}
+	for _, job := range slices.Concat(groups...) {
+		if len(step.Jobs) < p.Slots && !slices.ContainsFunc(step.Jobs, func(j Job) bool { return j.Same(job.Trial) }) {
+			step.Jobs = append(step.Jobs, job)
+		}
+	}
+	return step
+}
+
+// job asks for a run. A pass from an earlier time may answer it, unless that tree has been tried since.
+func (p planner) job(k int, s Suite, only []testreport.Test) Job {
+	job := Job{k, Trial{Tree: p.TreeAt(k), Suite: s, Only: only}}
+	if only != nil || slices.ContainsFunc(p.on(k, s), func(r Run) bool { return r.Result != Running }) {
+		job.Freshness = Rerun
+	}
+	return job
+}
+
+// trainsUnderWay lists what is missing of the trains that have begun and have at most that many cars. It also returns the longest.
+func (p planner) trainsUnderWay(most int) (jobs []Job, longest int) {
+	for k := 1; k <= most; k++ {
+		begun := slices.ContainsFunc(p.runs, func(r Run) bool { return r.Tree == p.TreeAt(k) && r.Whole() && r.Result != Failed })
+		if begun && p.TreeAt(k) != p.Base {
+			jobs, longest = append(jobs, p.missing(k)...), k
+		}
+	}
+	return jobs, longest
+}
+
+// missing lists the suites that a prefix has yet to pass.
+func (p planner) missing(k int) (jobs []Job) {
+	for _, s := range p.Needs(k) {
+		if !p.green(k, s) {
+			jobs = append(jobs, p.job(k, s, nil))
+		}
+	}
+	// A run that has started must not give way to another suite of the same train.
+	slices.SortStableFunc(jobs, func(a, b Job) int { return p.waits(a) - p.waits(b) })
+	return jobs
+}
+
+// waits is 0 for a job that is running, and otherwise 1.
+func (p planner) waits(job Job) int {
+	if slices.ContainsFunc(p.runs, func(r Run) bool { return r.Result == Running && r.Same(job.Trial) }) {
+		return 0
+	}
+	return 1
+}
+
+// newTrains starts each train on the tip of the one before, as if that were sure to pass.
+func (p planner) newTrains(longest int) (jobs []Job) {
+	for longest < len(p.Cars) && len(jobs) < p.Slots {
+		end := p.endOfTrain(longest)
+		if p.Early && longest > 0 && end == len(p.Cars) && end-longest < p.Reach {
+			break
+		}
+		jobs, longest = append(jobs, p.missing(end)...), end
+	}
+	return jobs
+}
+
+// endOfTrain says how far the train after a prefix goes. Cars that have been in two red trains take
+// no newcomers along, because a stream of bad newcomers could otherwise keep them waiting for ever.
+func (p planner) endOfTrain(after int) int {
+	end := min(after+max(p.Reach, 1), len(p.Cars))
+	if p.redTrains(p.Cars[after]) < 2 {
+		return end
+	}
+	for p.redTrains(p.Cars[end-1]) < 2 {
+		end--
+	}
+	return end
+}
+
+func (p planner) redTrains(car Car) (n int) {
+	for _, r := range p.runs {
+		if r.Whole() && r.Result == Failed && slices.Contains(r.Work, car.Work) {
+			n++
+		}
+	}
+	return n
+}
+
+// rechecks tries the tests that failed in an earlier train on the beads that are left of it. That finds
+// its other culprits without another run of the whole suite.
+func (p planner) rechecks(longest int) (jobs []Job) {
+	for _, red := range p.runs {
+		survivors := p.lastCarOf(red)
+		if !red.Whole() || len(red.Failures) == 0 || survivors == 0 || p.has(red.Tree) || !p.trustsNarrow(red.Suite) {
+			continue
+		}
+		if job, wanted := p.recheck(red, survivors, longest); wanted {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+func (p planner) recheck(red Run, survivors, longest int) (job Job, wanted bool) {
+	open := red.Tests()
+	for k := survivors; k <= len(p.Cars); k++ {
+		for _, r := range p.on(k, red.Suite) {
+			if r.Result == Running && !r.Whole() {
+				return Job{k, r.Trial}, true
+			}
+			open = slices.DeleteFunc(open, func(t testreport.Test) bool { return r.Result == Passed && r.covers([]testreport.Test{t}) })
+		}
+	}
+	if longest < survivors {
+		survivors = max(survivors, p.endOfTrain(longest)) // newcomers may break the same tests
+	}
+	return p.job(survivors, red.Suite, open), len(open) > 0
 }

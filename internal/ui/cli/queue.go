@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/store"
 	"railyard/internal/sys/clock"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/ops"
@@ -16,7 +17,7 @@ func (a *app) queueCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:     "queue",
 		Short:   "Show the merge queue",
-		Long:    "Show the batch under test with its latest output, the beads that are next, and an estimate.",
+		Long:    "Show what each slot is testing, with the latest output, then the beads that are next, and an estimate.",
 		Example: "  ry queue",
 		Args:    takes(0, 0),
 		RunE: a.withService(func(ctx context.Context, d *ops.Service, _ []string) error {
@@ -40,10 +41,8 @@ func (a *app) drawQueue(q ops.QueueView) {
 		a.line("%s in the merge queue · about %s if all pass", plural(queued, "bead"), minutes(*q.EstimateSeconds/60))
 	}
 	if q.Test != nil {
-		a.line("\n%s  %s", bold.of("Testing"), dim.of(joined(inert(q.Test.Track), span(clock.Since(q.Test.StartedAt)))))
-		if len(q.Test.Beads) == 0 {
-			a.line("The base branch by itself, to see whether it is at fault")
-		}
+		a.heading("Testing")
+		a.drawSlots(q.Tests)
 		a.drawQueued(q.Testing)
 		a.block(dim.of("│")+" ", strings.Join(q.Output, "\n"))
 	}
@@ -53,10 +52,24 @@ func (a *app) drawQueue(q ops.QueueView) {
 	}
 }
 
+func (a *app) drawSlots(runs []store.TestRun) {
+	for _, r := range runs {
+		what := markupf("The base branch by itself, to see whether it is at fault")
+		if n := len(r.Beads); n > 0 {
+			what = markupf("%s, up to %s", plural(n, "bead"), r.Beads[n-1])
+		}
+		a.line("%s  %s", dim.of(joined(markupf("slot %d", r.Slot), inert(r.Track), span(clock.Since(r.StartedAt)))), joined(what, inert(safetext.Short(ops.Hunt(r), 200))))
+	}
+}
+
 func (a *app) drawQueued(beads []*bead.Bead) {
 	t := &table{}
 	for _, b := range beads {
-		t.row(b.ID, b.Track, b.Title, yellow.of(safetext.Short(b.Reason, 200)))
+		var stacked string
+		if n := len(b.StackedOn); n > 0 {
+			stacked = "on " + b.StackedOn[n-1]
+		}
+		t.row(b.ID, b.Track, b.Title, dim.of(stacked), yellow.of(safetext.Short(b.Reason, 200)))
 	}
 	a.fitted(t)
 }

@@ -15,7 +15,7 @@ func (a *app) reportCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report",
 		Short:   "Say what needs you, what landed and what it cost",
-		Long:    "The morning's read: what needs a person, each with its remedy; what landed, with any deleted tests; pauses and spend.",
+		Long:    "The morning's read: what needs a person, each with its remedy; what landed, with any deleted tests; pauses and spend;\nflaky tests, the files that conflict most, and where the time went.",
 		Example: "  ry report\n  ry report --since 7d",
 		Args:    takes(0, 0),
 		RunE: a.withService(func(ctx context.Context, d *ops.Service, _ []string) error {
@@ -43,7 +43,8 @@ func (a *app) drawReport(r ops.Report) {
 		a.drawLanding(l)
 	}
 	a.drawIncidents("Pauses and alerts", r.Pauses)
-	a.drawIncidents("Flaky tests", r.Flakes)
+	a.drawFlakes(r)
+	a.drawPace(r.Pace)
 }
 
 func (p *printer) drawNeeds(needs []ops.Reason) {

@@ -40,7 +40,9 @@ func reopenMissing(ctx context.Context, y *yard.Yard, r *Restored, base string, 
 		}
 		if status != bead.Done {
 			why := fmt.Sprintf("the yard was restored from a backup, and %s lacks its landing %.8s", base, b.MergeCommit)
-			missing, r.Reopened = append(missing, store.Missing{Bead: b.ID, Status: status, Why: why}), append(r.Reopened, b.ID)
+			landing := repo.Commit(b.MergeCommit)
+			onto, _ := y.Repo.MergeBase(ctx, cmp.Or(repo.Commit(b.Flow.Onto), landing+"^"), landing) // a landing that is not at hand has none
+			missing, r.Reopened = append(missing, store.Missing{Bead: b.ID, Status: status, Why: why, Onto: string(onto)}), append(r.Reopened, b.ID)
 		}
 	}
 	return y.Store.ReopenMissing(ctx, missing)

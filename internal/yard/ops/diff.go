@@ -39,6 +39,9 @@ func (d *Service) diff(ctx context.Context, id string) (string, error) {
 		if span.Tip == "" {
 			span = repo.Span{Onto: tip, Tip: repo.Commit(b.Commit)}
 			d.Yard.Repo.Adopt(ctx, b.ID, span.Tip)
+			if span.Onto, err = d.startOf(ctx, b, tip); err != nil {
+				return "", fmt.Errorf("read the change of %s: %w", b.ID, err)
+			}
 		}
 		patch, err := d.Yard.Repo.Diff(ctx, span)
 		if err != nil {
@@ -50,6 +53,13 @@ func (d *Service) diff(ctx context.Context, id string) (string, error) {
 		out.WriteString(patch)
 	}
 	return out.String(), nil
+}
+
+// startOf returns the commit against which a bead's recorded commit shows only its own changes. That is the base's tip, unless
+// the work was built on something that the base lacks, such as the queued work of other beads.
+func (d *Service) startOf(ctx context.Context, b *bead.Bead, tip repo.Commit) (repo.Commit, error) {
+	start, err := d.Yard.Repo.RemovedBase(ctx, repo.Commit(b.Commit), repo.Commit(b.Flow.Base), tip)
+	return cmp.Or(start, tip), err
 }
 
 // fetchFor brings the base and the branches of unlanded beads into the mirror, and returns the base's tip.

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"railyard/internal/rules/bead"
@@ -11,17 +12,19 @@ import (
 
 // QueueView is the merge queue: what is under test, and who is next.
 type QueueView struct {
-	Test    *store.TestRun `json:"test"` // nil while nothing is under test
-	Testing []*bead.Bead   `json:"testing"`
-	Output  []string       `json:"output"` // the last lines of the test's output
-	Waiting []*bead.Bead   `json:"waiting"`
+	Slots   int             `json:"slots"`
+	Tests   []store.TestRun `json:"tests"` // the runs under way, by slot
+	Test    *store.TestRun  `json:"test"`  // the first of them, or nil
+	Testing []*bead.Bead    `json:"testing"`
+	Output  []string        `json:"output"` // the last lines of that one's output
+	Waiting []*bead.Bead    `json:"waiting"`
 	// EstimateSeconds is the time to empty the queue if all passes; nil before any test has run.
 	EstimateSeconds *float64 `json:"estimate_seconds"`
 }
 
 // Queue looks at the merge queue.
 func (d *Service) Queue(ctx context.Context) (QueueView, error) {
-	v := QueueView{Testing: []*bead.Bead{}, Output: []string{}, Waiting: []*bead.Bead{}}
+	v := QueueView{Slots: d.Yard.Config().Merge.Slots, Tests: []store.TestRun{}, Testing: []*bead.Bead{}, Output: []string{}, Waiting: []*bead.Bead{}}
 	queue, err := d.store.Queue(ctx)
 	queue, err = d.reread(ctx, queue, err)
 	if err != nil {
@@ -35,12 +38,18 @@ func (d *Service) Queue(ctx context.Context) (QueueView, error) {
 	if err != nil {
 		return v, err
 	}
-	recent, err := d.store.RecentTestRuns(ctx, 20)
+	recent, err := d.store.RecentTestRuns(ctx, 40*v.Slots) // a hunt makes many short runs beside a long one
 	if err != nil {
 		return v, err
 	}
-	if len(recent) > 0 && recent[0].Result == store.Testing && master.PID != 0 {
-		v.Test = &recent[0]
+	for _, r := range recent {
+		if r.Result == store.Testing && master.PID != 0 {
+			v.Tests = append(v.Tests, r)
+		}
+	}
+	slices.SortFunc(v.Tests, func(a, b store.TestRun) int { return a.Slot - b.Slot })
+	if len(v.Tests) > 0 {
+		v.Test = &v.Tests[0]
 		lines, err := d.store.LogTail(ctx, v.Test.ID, 20)
 		if err != nil {
 			return v, err
@@ -50,13 +59,13 @@ func (d *Service) Queue(ctx context.Context) (QueueView, error) {
 		}
 	}
 	for _, b := range queue {
-		if v.Test != nil && slices.Contains(v.Test.Beads, b.ID) {
+		if slices.ContainsFunc(v.Tests, func(r store.TestRun) bool { return slices.Contains(r.Beads, b.ID) }) {
 			v.Testing = append(v.Testing, b)
 		} else {
 			v.Waiting = append(v.Waiting, b)
 		}
 	}
-	v.estimate(recent, d.Yard.Config().Merge.Batch)
+	v.estimate(recent, d.Yard.Config().Merge.Batch*v.Slots)
 	return v, nil
 }
 
@@ -65,7 +74,7 @@ func (v *QueueView) estimate(recent []store.TestRun, batch int) {
 	var round float64
 	timed := map[string]bool{}
 	for _, r := range recent {
-		if r.Result == store.TestPassed && !timed[r.Track] {
+		if r.Result == store.TestPassed && len(r.NarrowedTo) == 0 && !timed[r.Track] {
 			timed[r.Track], round = true, round+r.Seconds
 		}
 	}
@@ -77,4 +86,25 @@ func (v *QueueView) estimate(recent []store.TestRun, batch int) {
 		seconds += max(round-clock.Since(v.Test.StartedAt).Seconds(), 0)
 	}
 	v.EstimateSeconds = &seconds
+}
+
+// RunOf returns the first run under way that has a bead's work, or nil.
+func (v QueueView) RunOf(id string) *store.TestRun {
+	for i, r := range v.Tests {
+		if slices.Contains(r.Beads, id) {
+			return &v.Tests[i]
+		}
+	}
+	return nil
+}
+
+// Hunt says which tests a run is narrowed to, or "" for a whole suite.
+func Hunt(r store.TestRun) string {
+	if len(r.NarrowedTo) == 0 {
+		return ""
+	}
+	if len(r.NarrowedTo) == 1 {
+		return "looks for the bead that fails " + r.NarrowedTo[0].String()
+	}
+	return fmt.Sprintf("looks for the beads that fail %s and %d more", r.NarrowedTo[0], len(r.NarrowedTo)-1)
 }

@@ -18,6 +18,7 @@ type Report struct {
 	Pauses   []store.Event `json:"pauses"` // alerts as they were raised and cleared
 	Flakes   []store.Event `json:"flakes"`
 	Spend    Cost          `json:"spend"`
+	Pace
 }
 
 // Landing is what one bead did to the base branch.
@@ -49,6 +50,10 @@ func (d *Service) Report(ctx context.Context, since time.Time) (r Report, err er
 		return r, err
 	}
 	r.Flakes, err = d.store.Events(ctx, store.EventFilter{Since: since, Kinds: []store.EventKind{store.TestFlaked}})
+	if err != nil {
+		return r, err
+	}
+	r.Pace, err = d.pace(ctx, since)
 	if err != nil {
 		return r, err
 	}

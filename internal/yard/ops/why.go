@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"railyard/internal/rules/alert"
@@ -53,8 +54,15 @@ func (d *Service) why(ctx context.Context, id string) (Explanation, error) {
 			return Explanation{}, err
 		}
 		reasons = append(reasons, readyReasons(b, against, yard)...)
-	case b.Status == bead.Merging && len(waits) == 0:
-		reasons = append(reasons, queueReasons(b, yard)...)
+	case b.Status == bead.Merging && !slices.ContainsFunc(waits, func(w bead.Wait) bool { return w.On.Status != bead.Merging }):
+		queue, err := d.Queue(ctx)
+		if err != nil {
+			return Explanation{}, err
+		}
+		reasons = append(reasons, queueReasons(b, queue, yard)...)
+	}
+	if len(b.StackedOn) > 0 && !b.Status.Finished() {
+		reasons = append(reasons, Reason{Message: "it is built on the queued work of " + strings.Join(b.StackedOn, ", ")})
 	}
 	if yard.Paused && !b.Status.Finished() {
 		reasons = append(reasons, Reason{Message: "the yard is paused", Remedy: "`ry resume`"})
@@ -106,6 +114,8 @@ func waitReason(b *bead.Bead, w bead.Wait) Reason {
 	switch {
 	case w.Kind == bead.ForChildren:
 		r = Reason{Message: fmt.Sprintf("it waits for its unfinished children (%d)", b.OpenChildren), Remedy: "`ry bead children " + b.ID + "`"}
+	case w.Stackable():
+		r.Message = "it need not wait to start, but lands after " + other
 	case w.Kind == bead.ForParent:
 		r.Message = "it belongs to " + other
 	case w.Via.ID != b.ID:
@@ -166,12 +176,18 @@ func readyReasons(b *bead.Bead, against []claim.Reason, yard YardStatus) (reason
 	return reasons
 }
 
-func queueReasons(b *bead.Bead, yard YardStatus) []Reason {
+func queueReasons(b *bead.Bead, queue QueueView, yard YardStatus) []Reason {
 	reasons := []Reason{{Message: fmt.Sprintf("it is in the merge queue, which holds %d; `ry queue` shows it", yard.Queue)}}
-	if b.Reason != "" {
+	if r := queue.RunOf(b.ID); r != nil {
+		reasons = append(reasons, Reason{Message: fmt.Sprintf("it is in the run in slot %d, which %s", r.Slot, cmp.Or(Hunt(*r), "is the whole suite of track "+r.Track))})
+	}
+	switch alerts := alertReasons(yard.Alerts, alert.DiskScope, alert.BaseScope, alert.LandingScope); {
+	case b.Reason == "":
+		reasons = append(reasons, alerts...)
+	case b.Held || len(alerts) > 0:
 		reasons = append(reasons, Reason{Message: b.Reason, Remedy: "remove the cause; the yardmaster keeps trying"})
-	} else {
-		reasons = append(reasons, alertReasons(yard.Alerts, alert.DiskScope, alert.BaseScope, alert.LandingScope)...)
+	default:
+		reasons = append(reasons, Reason{Message: b.Reason})
 	}
 	if yard.Yardmaster.PID == 0 {
 		reasons = append(reasons, Reason{Message: "no yardmaster is running", Remedy: startRemedy + ", or `ry switch " + b.ID + "`"})

@@ -72,7 +72,7 @@ func (l *Live) Policy() bead.Policy {
 	c := l.Config()
 	return bead.Policy{
 		Attempts: c.Limits.Attempts, Cycles: c.Limits.Cycles, Iterations: c.Limits.Iterations, StepFailures: c.Limits.StepFailures,
-		Gates: c.Workflow.Gates, Supervised: c.Supervises(),
+		Gates: c.Workflow.Gates, Supervised: c.Supervises(), Conflicts: c.Limits.Conflicts, Stack: c.Stacks() && !c.MergeGate(),
 	}
 }
 
