@@ -22,6 +22,9 @@ func Interactive(ctx context.Context, spec Spec, request string) error {
 	if err != nil {
 		return err
 	}
+	if a.interactive == nil {
+		return fmt.Errorf("runtime %s cannot hold a conversation; give the request as an argument, or choose another runtime under roles.dispatch", spec.Runtime)
+	}
 	promptFile, err := savePrompt(spec.Link, spec.Prompt)
 	defer os.Remove(promptFile)
 	if err != nil {

@@ -12,17 +12,18 @@ import (
 // Runtime names a kind of agent, as in the config.
 type Runtime string
 
-// The runtimes. Command is any shell line, and the others call a model.
+// The runtimes. ACP is any agent that speaks the Agent Client Protocol, and Command is any shell line.
 const (
 	Claude  Runtime = "claude"
 	Codex   Runtime = "codex"
 	Gemini  Runtime = "gemini"
+	ACP     Runtime = "acp"
 	Command Runtime = "command"
 )
 
 // Profiles lists the runtimes, in the order in which `ry init` prefers them. A new runtime is one more entry here.
 func Profiles() []Profile {
-	return []Profile{claudeProfile, codexProfile, geminiProfile, commandProfile}
+	return []Profile{claudeProfile, codexProfile, geminiProfile, acpProfile, commandProfile}
 }
 
 // Profile is everything that differs between runtimes. No other package knows a runtime by its name.
@@ -38,6 +39,10 @@ type Profile struct {
 	// HandsIn is set if a read-only run cannot be relied on to give `ry` a document. Its last message then carries the result.
 	HandsIn bool
 	Home    Home
+	// Reports is set where that depends on the program, and so the config may say otherwise.
+	Reports Report
+	// Account names the program, in a runtime that has many. Each has its own holds and sessions.
+	Account string
 
 	keyVariables []string
 	storedKeys   []storedKey
@@ -47,7 +52,7 @@ type Profile struct {
 	program  func(command string) string
 	// headless prepares a run that reports to p.
 	headless func(spec Spec, p *progress) (invocation, dialect)
-	// interactive prepares a conversation, whose system prompt is in promptFile.
+	// interactive prepares a conversation, whose system prompt is in promptFile. It is nil if the runtime holds none.
 	interactive func(spec Spec, promptFile, request string) invocation
 }
 
@@ -70,7 +75,11 @@ type Home struct {
 	// Variable names another such folder or, with VariableIsHome, another home folder.
 	Variable       string
 	VariableIsHome bool
-	Beside         string // a file of settings next to the folder
+	// ParentVariable names another folder for it to be in.
+	ParentVariable string
+	// State is a second folder that the program must be able to write to, in XDG_STATE_HOME.
+	State  string
+	Beside string // a file of settings next to the folder
 	// Sessions, Logins and Settings name what is inside.
 	Sessions, Logins, Settings []string
 	// LoginVariable names another folder for the logins, and for the locks with which the program guards their renewal.
@@ -79,6 +88,9 @@ type Home struct {
 
 // Path is where the folder is for a user with this home folder.
 func (h Home) Path(home string) string {
+	if parent := os.Getenv(h.ParentVariable); parent != "" {
+		return filepath.Join(parent, filepath.Base(h.Folder))
+	}
 	if h.VariableIsHome {
 		return filepath.Join(cmp.Or(os.Getenv(h.Variable), home), h.Folder)
 	}
@@ -112,7 +124,7 @@ func profileOf(r Runtime) (Profile, error) {
 
 // KeyVariables lists the variables that switch the runtime's billing to an API key. A shell line may call any provider.
 func (p Profile) KeyVariables() []string {
-	if p.Shell {
+	if p.RunsLine() {
 		return AllKeyVariables()
 	}
 	return slices.Clone(p.keyVariables)

@@ -18,16 +18,27 @@ import (
 // empty is inherited; [Config.AgentFor] gives the result.
 type Agent struct {
 	Runtime agent.Runtime `json:"runtime,omitzero"`
-	Command string        `json:"command,omitzero"` // the program; for the command runtime, a line for sh -c
+	Command string        `json:"command,omitzero"` // the program; for the command and ACP runtimes, a line for sh -c
 	Model   string        `json:"model,omitzero"`
 	Env     []string      `json:"env,omitzero"` // variables to let through
 	Billing Billing       `json:"billing,omitzero"`
 	// Secrets maps variables to the names of their values in the vault.
 	Secrets map[string]string `json:"secrets,omitzero"`
+	// Reports overrides what the ACP runtime assumes that its program tells of its usage.
+	Reports agent.Report `json:"reports,omitzero"`
 	// MCPConfig names a file of MCP servers, relative to the config, or is [NoServers].
 	MCPConfig string `json:"mcp_config,omitzero"`
 	// Fallback lists the agents that take over while this one is held. [Agent.InOrder] fills in what they inherit.
 	Fallback []Agent `json:"fallback,omitzero"`
+}
+
+// Profile describes the agent's runtime and program.
+func (a Agent) Profile() agent.Profile {
+	p := a.Runtime.ProfileFor(a.Command)
+	if p.Reports != "" {
+		p.Reports = cmp.Or(a.Reports, p.Reports)
+	}
+	return p
 }
 
 // RoleConfig holds the settings of one role.
@@ -89,7 +100,12 @@ func (a Agent) with(over Agent) Agent {
 	if over.Runtime != "" && over.Runtime != a.Runtime {
 		a.Runtime, a.Command, a.Model, a.Secrets, a.Fallback = over.Runtime, "", "", nil, nil
 	}
+	// Another program has other models and another way to report. It keeps the secrets, since it may call the same provider.
+	if over.Command != "" && a.Runtime.ProfileFor(over.Command).Account != a.Profile().Account {
+		a.Model, a.Reports = "", ""
+	}
 	a.Command = cmp.Or(over.Command, a.Command)
+	a.Reports = cmp.Or(over.Reports, a.Reports)
 	a.Model = cmp.Or(over.Model, a.Model)
 	a.Billing = cmp.Or(over.Billing, a.Billing)
 	a.MCPConfig = cmp.Or(over.MCPConfig, a.MCPConfig)
@@ -102,7 +118,7 @@ func (a Agent) with(over Agent) Agent {
 	if over.Secrets != nil {
 		a.Secrets = over.Secrets
 	}
-	if a.Command == "" && !a.Runtime.Profile().Shell {
+	if a.Command == "" && !a.Profile().RunsLine() {
 		a.Command = string(a.Runtime)
 	}
 	return a
@@ -159,8 +175,11 @@ func (k *checker) agent(at yamlfile.Value, written, result Agent) {
 			k.fail(agentKey(at, "env").Index(i), "env entry %q must be a variable's name alone; list one name per entry and export the values before `ry start`", before)
 		}
 	}
-	if result.Runtime.Profile().Shell && strings.TrimSpace(result.Command) == "" {
-		k.fail(agentKey(at, "runtime"), "runtime `command` has nothing to run; set `command:` to a shell line")
+	if result.Profile().RunsLine() && strings.TrimSpace(result.Command) == "" {
+		k.fail(agentKey(at, "runtime"), "runtime `%s` has nothing to run; set `command:` to a shell line", result.Runtime)
+	}
+	if written.Reports != "" && result.Profile().Reports == "" {
+		k.fail(agentKey(at, "reports"), "only runtime `acp` takes `reports`; remove it")
 	}
 	if written.MCPConfig != NoServers {
 		k.file(agentKey(at, "mcp_config"), "mcp_config", written.MCPConfig)
@@ -173,11 +192,14 @@ func (k *checker) agent(at yamlfile.Value, written, result Agent) {
 // Claude Code reports its own cost, and a command may.
 func (k *checker) priced(at yamlfile.Value, a Agent) {
 	_, priced := k.Prices[a.Model]
-	switch {
-	case priced, a.Runtime.Profile().Cost == agent.Capped, k.Budget.BeadUSD == 0 && k.Budget.DayUSD == 0:
+	switch p := a.Profile(); {
+	case k.Budget.BeadUSD == 0 && k.Budget.DayUSD == 0, p.Cost == agent.Capped, p.Reports == agent.ReportsCost:
+	case p.Reports == agent.ReportsNothing:
+		k.fail(agentKey(at, "command"), "this agent is not known to report its usage, so the dollar budget cannot be kept; use budget.day_minutes instead, or set `reports: cost` or `reports: tokens` if it does")
+	case priced:
 	case a.Model != "":
 		k.fail(agentKey(at, "model"), "model %q has no price, so the dollar budget cannot be kept; add it under `prices:`, or use budget.day_minutes instead", a.Model)
-	case !a.Runtime.Profile().Shell:
+	case !p.Shell:
 		k.fail(agentKey(at, "runtime"), "%s reports no cost, so the dollar budget cannot be kept; set `model:` and add it under `prices:`, or use budget.day_minutes instead", a.Runtime)
 	}
 }

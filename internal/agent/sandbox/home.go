@@ -33,11 +33,7 @@ func (b *Box) GuardHome(home string) {
 	for _, variable := range credentialVariables {
 		b.Hide(filepath.SplitList(os.Getenv(variable))...)
 	}
-	for _, profile := range agent.Profiles() {
-		a := profile.Home
-		if a.Folder == "" {
-			continue
-		}
+	for _, a := range agent.Homes() {
 		b.Hide(a.Path(home), a.LoginPath(home), filepath.Join(home, a.Folder))
 		if a.Beside != "" {
 			b.Hide(filepath.Join(home, a.Beside))
@@ -63,6 +59,9 @@ func (b *Box) Host(a agent.Home, home, store string) {
 	b.Empty(folder)
 	for _, name := range a.Sessions {
 		b.Replace(filepath.Join(folder, name), filepath.Join(store, name))
+	}
+	if a.State != "" {
+		b.Replace(filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), a.State), store+"-state")
 	}
 	b.Read(under(folder, a.Settings)...)
 	b.Write(under(folder, a.Logins)...)

@@ -28,7 +28,7 @@ func (s *Session) unattended(spec *agent.Spec) error {
 	}
 	return store.RetryWhileUnavailable(s.ctx, func() error {
 		used, err := s.yard.Store.SessionTokens(s.ctx, spec.Resume)
-		spec.Earlier = agent.Usage{Input: used.InputTokens, Output: used.OutputTokens, Cached: used.CachedTokens}
+		spec.Earlier = agent.Usage{Input: used.InputTokens, Output: used.OutputTokens, Cached: used.CachedTokens, CostUSD: used.CostUSD}
 		return err
 	})
 }

@@ -56,7 +56,7 @@ func newFleet(c *config.Config, image string, configFiles []string) fleet {
 		f.Go, f.Python, f.Rust = f.Go || language == "go", f.Python || language == "python", f.Rust || language == "rust"
 	}
 	for _, a := range ops.Agents(c) {
-		if name := a.Runtime.Profile().Package; name != "" && !slices.Contains(f.Packages, name) {
+		if name := a.Profile().Package; name != "" && !slices.Contains(f.Packages, name) {
 			f.Packages = append(f.Packages, name)
 		}
 	}

@@ -34,8 +34,8 @@ type Sandbox struct {
 type Use struct {
 	Checkout string // one of the yard's own
 	Record   string // of the checkout's processes; its caches are kept beside that
-	// For an agent: its runtime and program, and the folder of its link to `ry`.
-	Runtime       agent.Runtime
+	// For an agent: its profile and program, and the folder of its link to `ry`.
+	Profile       agent.Profile
 	Program, Link string
 }
 
@@ -57,9 +57,9 @@ func (s *Sandbox) Wrapper(ctx context.Context, use Use) (proc.Wrapper, error) {
 	return box.Wrapper()
 }
 
-// Sessions is where a runtime's sessions are kept when it runs in the sandbox.
-func (s *Sandbox) Sessions(runtime agent.Runtime) string {
-	return s.State.Path("sessions", string(runtime))
+// Sessions is where an agent's sessions are kept when it runs in the sandbox.
+func (s *Sandbox) Sessions(p agent.Profile) string {
+	return s.State.Path("sessions", string(p.Runtime), p.Account)
 }
 
 // Check says why the sandbox that the config asks for cannot be enforced here.
@@ -94,7 +94,7 @@ func (s *Sandbox) box(use Use) (*sandbox.Box, error) {
 	box.GuardHome(home)
 	box.Hide(filepath.Join(home, ".local", "state", "railyard"))
 	box.Need(c.Dir(), filepath.Dir(ry), use.Program)
-	box.Host(use.Runtime.Profile().Home, home, s.Sessions(use.Runtime))
+	box.Host(use.Profile.Home, home, s.Sessions(use.Profile))
 	if use.Record != "" {
 		box.OwnCaches(home, filepath.Dir(use.Record))
 	}

@@ -33,6 +33,8 @@ func BillingOf(a config.Agent, hasKey func(variable string) bool) Billing {
 		b.Message = fmt.Sprintf("A command agent gets the API key in %s; `agent.billing: subscription` withholds it. %s", keys[set], commandCost)
 	case a.Runtime.Profile().Shell:
 		b.Message = commandCost
+	case a.Profile().RunsLine() && a.Billing != config.BillingSubscription:
+		b.Message = fmt.Sprintf("%s runs are billed as %s is set up, and get any API key in the environment; `agent.billing: subscription` withholds those.", a.Runtime, a.Profile().Title)
 	case set >= 0 && a.Billing == config.BillingSubscription:
 		b.Subscription, b.Message = true, fmt.Sprintf("%s runs use its login: %s is withheld from them.", a.Runtime, keys[set])
 	case set >= 0 && strings.Contains(keys[set], "_USE_"):
