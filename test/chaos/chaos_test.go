@@ -46,8 +46,13 @@ const suite = `for f in *.broken; do [ ! -e "$f" ] || { echo "$f is broken"; exi
 func options(lease time.Duration) rig.Options {
 	return rig.Options{
 		Agent: agent, Tracks: fmt.Sprintf("[{name: main, engine_slots: 8, test: %q}]", suite),
-		Config: fmt.Sprintf("limits: {attempts: 1000, silence: 1h}\nheartbeat: {interval: 500ms, stale: %s}", lease),
+		Config: fmt.Sprintf("limits: {attempts: 1000, silence: 1h}\nheartbeat: {interval: 500ms, stale: %s}\n", lease) + fastQueue("merge"),
 	}
+}
+
+// fastQueue turns on all that lets the merge queue work ahead of what has landed.
+func fastQueue(method string) string {
+	return "claim_order: chain\nmerge: {slots: 3, stack: true, method: " + method + "}"
 }
 
 // newYard has a long lease, so that outside a storm a slow machine is not taken for a dead one.

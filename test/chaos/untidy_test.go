@@ -63,7 +63,7 @@ func untidyYard(t *testing.T, random *rand.Rand, each int) (*rig.Yard, []untidyB
 	}
 	random.Shuffle(len(beads), func(i, j int) { beads[i], beads[j] = beads[j], beads[i] })
 	y := rig.New(t, rig.Options{
-		Agent: untidyAgent, Files: files, Config: "limits: {attempts: 6}",
+		Agent: untidyAgent, Files: files, Config: "limits: {attempts: 6}\n" + fastQueue([]string{"merge", "squash"}[random.IntN(2)]),
 		Tracks: fmt.Sprintf(`[{name: api, file_patterns: ["api/**"], test: %q}, {name: lib, file_patterns: ["lib/**"], test: %q}]`, suites["api"], suites["lib"]),
 	})
 	y.Git("-C", y.Repo, "config", "core.logAllRefUpdates", "true")
