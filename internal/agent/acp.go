@@ -14,11 +14,18 @@ import (
 const maxStrayLines = 200
 
 var acpProfile = Profile{
-	Runtime: ACP, Title: "the agent", Cost: Optional, HandsIn: true,
-	keyVariables: []string{"OPENROUTER_API_KEY", "OPENCODE_API_KEY", "COPILOT_PROVIDER_API_KEY"},
-	program:      commandProfile.program,
-	headless:     acpHeadless,
+	Runtime: ACP, Title: "an ACP agent", Cost: Optional, HandsIn: true,
+	program: func(command string) string {
+		if command == "" {
+			return "" // there is no default
+		}
+		return commandProfile.program(command)
+	},
+	headless: acpHeadless,
 }
+
+// acpKeyVariables are the API keys that its programs take beside those of the other runtimes.
+var acpKeyVariables = []string{"OPENROUTER_API_KEY", "OPENCODE_API_KEY", "COPILOT_PROVIDER_API_KEY"}
 
 // acpClient is one run of an agent that speaks the Agent Client Protocol.
 type acpClient struct {
@@ -142,7 +149,7 @@ func (c *acpClient) conclude(code int) verdict {
 	c.said()
 	v := c.turn.conclude(code)
 	if v.ending == Failed && !c.over && c.peer.awaited == acp.AgentMethodInitialize {
-		v = because(Failed, "agent.command does not seem to speak the Agent Client Protocol: %s", v.cause)
+		v = because(Failed, "nothing answered in the Agent Client Protocol; %s", v.cause)
 	}
 	if !c.offers.LoadSession && c.offers.SessionCapabilities.Resume == nil {
 		c.Session = "" // so that no later run tries to resume it

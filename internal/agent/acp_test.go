@@ -97,7 +97,7 @@ func TestACPEndings(t *testing.T) {
 			fmt.Fprintln(a.reader(false), "Welcome!")
 			a.begin().say(`"method":"_vendor/news"`).update("invented_later", `"x":1`).say(`"method":"session/update","params":7`).endTurn().say(`"id":99`)
 		}, Finished, "^$"},
-		"not the protocol":    {Spec{}, func(a *imitation) { fmt.Fprintln(a.reader(false), "usage: agent") }, Failed, "does not seem to speak.*usage: agent"},
+		"not the protocol":    {Spec{}, func(a *imitation) { fmt.Fprintln(a.reader(false), "usage: agent") }, Failed, "nothing answered.*usage: agent"},
 		"endless chatter":     {Spec{}, func(a *imitation) { fmt.Fprint(a.reader(false), strings.Repeat("y\n", 999)) }, Failed, "other things than JSON-RPC"},
 		"another version":     {Spec{}, func(a *imitation) { a.answer(`{"protocolVersion":2}`) }, Failed, "speaks version 2"},
 		"a mangled answer":    {Spec{}, func(a *imitation) { a.answer(`[]`) }, Failed, "answer to initialize cannot be read"},
@@ -261,6 +261,10 @@ func TestACPProgramsAreToldApart(t *testing.T) {
 	require.Equal(t, ReportsNothing, one.Reports)
 	require.Empty(t, Claude.ProfileFor("opencode").Account)
 	require.Equal(t, []string{"opencode acp", "copilot --acp"}, ACPCommands()[:2])
+
+	require.Empty(t, ACP.Profile().Program(""))
+	require.Contains(t, one.KeyVariables(), "OPENROUTER_API_KEY")
+	require.NotContains(t, Command.Profile().KeyVariables(), "OPENROUTER_API_KEY")
 
 	spec := Spec{Runtime: ACP, Command: "no-such-agent --acp", Dir: t.TempDir(), Link: t.TempDir()}
 	require.Contains(t, watch(t, spec).ends(t, Missing).Cause, "no-such-agent")

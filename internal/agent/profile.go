@@ -124,8 +124,11 @@ func profileOf(r Runtime) (Profile, error) {
 
 // KeyVariables lists the variables that switch the runtime's billing to an API key. A shell line may call any provider.
 func (p Profile) KeyVariables() []string {
-	if p.RunsLine() {
+	switch {
+	case p.Shell:
 		return AllKeyVariables()
+	case p.Runtime == ACP:
+		return append(AllKeyVariables(), acpKeyVariables...)
 	}
 	return slices.Clone(p.keyVariables)
 }
