@@ -35,12 +35,7 @@ func Rehearse(ctx context.Context, y *yard.Yard, id string) (r Rehearsal, err er
 	}
 	var candidate merge.Candidate
 	r.Base, err = withMerger(ctx, y, []string{b.Branch}, func(tip repo.Commit, git *merge.Merger) (err error) {
-		y.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
-		work, err := git.WorkOf(ctx, tip, repo.Commit(b.Commit), repo.Commit(b.Flow.Base))
-		if err != nil {
-			return err
-		}
-		candidate, err = git.Add(ctx, tip, work, landingOf(y.Config(), b))
+		candidate, err = landOnto(ctx, y, git, tip, b)
 		return err
 	})
 	if err != nil {

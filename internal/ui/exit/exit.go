@@ -25,6 +25,11 @@ const (
 	WorkLeft = 3
 )
 
+// Status is the error by which a command passes on the exit status of a program that has spoken for itself.
+type Status int
+
+func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 // Run executes a command and prints its error. The first SIGINT, SIGTERM or
 // SIGHUP ends the command's context, so that it can save its work.
 func Run(root *cobra.Command) int {
@@ -41,6 +46,9 @@ func Run(root *cobra.Command) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return Success
+	}
+	if status, ok := errors.AsType[Status](err); ok {
+		return int(status)
 	}
 	fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), safetext.Text(err.Error()))
 	if !parsed {

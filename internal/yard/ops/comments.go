@@ -176,7 +176,8 @@ func (d *Service) ownChange(ctx context.Context, b *bead.Bead) (repo.Span, error
 		return Landed(b), err
 	}
 	d.Yard.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
-	return repo.Span{Onto: tip, Tip: repo.Commit(b.Commit)}, nil
+	start, err := d.startOf(ctx, b, tip)
+	return repo.Span{Onto: start, Tip: repo.Commit(b.Commit)}, err
 }
 
 // diffSinceReview is the patch from the commit that a person last reviewed to a bead's current one, without what the
