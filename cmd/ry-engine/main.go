@@ -38,6 +38,7 @@ func main() {
 		},
 	}
 	role.Flags(root)
+	root.AddCommand(takeoverCommand(&role))
 	root.Flags().StringVar(&o.Track, "track", "", "the track to work on (default: the only one)")
 	root.Flags().DurationVar(&o.Drain, "drain", 0, "on SIGTERM, let the run under way go on for this long")
 	root.Flags().StringVar(&o.ManagedAs, "managed-as", "", "the id that the keeper chose")

@@ -47,6 +47,7 @@ func (t *tx) drop(named *Bead, doomed []*Bead, reason string) error {
 		if b.Status.Finished() {
 			continue
 		}
+		b.Flow.WasDraft = b.Status == bead.Draft
 		why := reason
 		if b != named {
 			why = "cancelled with " + named.ID

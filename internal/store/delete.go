@@ -64,7 +64,7 @@ func (t *tx) deletable(ids []string, withChildren bool) ([]*Bead, error) {
 	return doomed, err
 }
 
-// detach has the parents and the dependents of beads carry on without them.
+// detach has the dependents, blockers and parents of beads carry on without them.
 func (t *tx) detach(doomed []*Bead) error {
 	gone := map[string]bool{}
 	for _, b := range doomed {
@@ -78,6 +78,20 @@ func (t *tx) detach(doomed []*Bead) error {
 		if !gone[b.ID] {
 			t.stale[b.ID], t.moved = true, append(t.moved, b)
 		}
+	}
+	deps, err := depsOf(t.db, idsOf(doomed))
+	if err != nil {
+		return err
+	}
+	var awaited []string
+	for _, dep := range deps {
+		if !gone[dep.BlockedBy] {
+			awaited = append(awaited, dep.BlockedBy)
+		}
+	}
+	t.unchained, err = t.all(sorted(awaited))
+	if err != nil {
+		return err
 	}
 	for _, b := range doomed {
 		if gone[b.Parent] {

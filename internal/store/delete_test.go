@@ -33,3 +33,10 @@ func TestDeletingBeadsLeavesTheGraphWhole(t *testing.T) {
 	require.Empty(t, must(y.MessageDepth(ctx)))
 	y.is(bead.Done, epic)
 }
+
+func TestADeletedBeadNoLongerLengthensAChain(t *testing.T) {
+	y := newRig(t)
+	ids := y.chains()
+	must(y.Delete(ctx, []string{ids["short 2"]}, false))
+	require.Equal(t, []string{"child", "alone", "short"}, y.chainOrder())
+}

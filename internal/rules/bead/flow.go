@@ -96,15 +96,16 @@ type Flow struct {
 	Stepped     bool     `json:"stepped,omitzero"` // the current run has finished a step
 	Next        Action   `json:"next,omitzero"`    // what the current run has asked for
 	NextWhy     string   `json:"next_why,omitzero"`
-	Forgiven    int      `json:"forgiven,omitzero"` // iterations that do not count toward the limit
-	Follows     string   `json:"follows,omitzero"`  // the done bead whose session it continues
-	Undoes      []string `json:"undoes,omitzero"`   // of a revert: the beads that were done when its inverse was made, parents first
-	Onto        string   `json:"onto,omitzero"`     // the base's tip before its landing, if that added several commits to the base's own line
-	Base        string   `json:"base,omitzero"`     // the newest commit of the base that its work includes
-	Owes        []string `json:"owes,omitzero"`     // the tracks whose tests have failed on a tree with its work, and must pass before it lands
-	Cutoffs     int      `json:"cutoffs,omitzero"`  // the runs in this phase that did work and were then cut short
-	Unusable    int      `json:"unusable,omitzero"` // how often in a row its workspace could not be used
-	Refused     int64    `json:"refused,omitzero"`  // the first of its latest runs that failed before the model answered
+	Forgiven    int      `json:"forgiven,omitzero"`  // iterations that do not count toward the limit
+	Follows     string   `json:"follows,omitzero"`   // the done bead whose session it continues
+	Undoes      []string `json:"undoes,omitzero"`    // of a revert: the beads that were done when its inverse was made, parents first
+	Onto        string   `json:"onto,omitzero"`      // the base's tip before its landing, if that added several commits to the base's own line
+	Base        string   `json:"base,omitzero"`      // the newest commit of the base that its work includes
+	Owes        []string `json:"owes,omitzero"`      // the tracks whose tests have failed on a tree with its work, and must pass before it lands
+	Cutoffs     int      `json:"cutoffs,omitzero"`   // the runs in this phase that did work and were then cut short
+	Unusable    int      `json:"unusable,omitzero"`  // how often in a row its workspace could not be used
+	Refused     int64    `json:"refused,omitzero"`   // the first of its latest runs that failed before the model answered
+	WasDraft    bool     `json:"was_draft,omitzero"` // it was a draft when it was cancelled
 
 	Stack       Stack    `json:"stack,omitzero"`        // the queued work that its own is built on
 	Releases    bool     `json:"releases,omitzero"`     // while it is in the merge queue, its dependents may start on its work

@@ -39,7 +39,7 @@ func (e AskApproval) happen(c *change) error { return c.awaitApproval(bead.GateM
 
 func (c *change) awaitApproval(gate bead.Gate, why string) error {
 	b, detail := c.b, "waits for you: "+why+"\n\n"
-	if gate == bead.GateMerge {
+	if gate == bead.GateMerge && b.Commit != "" {
 		detail += fmt.Sprintf("Its commit is %s on %s; `ry bead show %s --diff` shows it. ", b.Commit, b.Branch, b.ID)
 	}
 	detail += fmt.Sprintf("`ry approve %s` lets it go on; `ry reject %[1]s --reason \"…\"` sends it back.", b.ID)

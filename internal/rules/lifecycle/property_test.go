@@ -61,7 +61,7 @@ func drawEvent(t *rapid.T, b *bead.Bead) Event {
 	return one[Event](t,
 		claim, Launch{Iteration: b.Iterations + 1}, drawEnding(t, b), EngineLost{Losses: one(t, 1, mostLosses)}, TriageEnded{},
 		ByHand{To: one(t, bead.Statuses...), HasBlockers: one(t, true, false), Claimable: one(t, true, false)},
-		Retry{Note: "again"}, Reassign{}, Continue{bead.Implement}, Restart{Phase: one(t, bead.Phases...)}, Answer{}, Approve{}, Reject{},
+		Retry{Note: "again"}, Reassign{}, Continue{bead.Implement}, Restart{Phase: one(t, bead.Phases...)}, Answer{}, Approve{}, Reject{}, TakeOver{}, Reopen{},
 		HandIn{bead.Work{Commit: one(t, "", "c3")}}, AskApproval{}, SendBack{Policy: policy}, Conflict{Policy: bead.Policy{Conflicts: 1}}, RequestChanges{Comments: []string{"no"}},
 		Push{Candidate: "m"}, Land{Commit: "m"}, Revert{}, LandingMissing{To: one(t, bead.Merging, bead.Review, bead.Blocked)},
 		Imported(one(t, bead.Statuses...), ""), Move{On: one(t, Table...).On},

@@ -65,6 +65,8 @@ type RunEnded struct {
 	Unfit string
 	// Unusable is the path of the workspace, if that alone kept the run from starting or being saved.
 	Unusable string
+	// Unread says what a person has written on the bead and no agent has read, if anything.
+	Unread string
 }
 
 func (e RunEnded) happen(c *change) error {
@@ -125,7 +127,11 @@ func (e RunEnded) completed(c *change) error {
 		b.Flow.Releases = e.Policy.Stack && b.Flow.Explanation == "" // work that needs a person's approval releases nobody
 	}
 	b.Evidence, b.Completed, b.Flow.Cutoffs = "", false, 0
-	return c.advance(workflow.Advance(b, e.Policy.Gates))
+	next := workflow.Advance(b, e.Policy.Gates)
+	if next.Merge && e.Unread != "" {
+		return c.awaitApproval(bead.GateMerge, e.Unread)
+	}
+	return c.advance(next)
 }
 
 // anotherCycle follows a run that ended well without finishing its bead.

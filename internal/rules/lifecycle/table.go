@@ -20,10 +20,13 @@ const (
 	HelpWanted      Cause = "its agent needs help"
 	HelpWantedLater Cause = "its agent needs help or its blockers"
 	CancelledByHand Cause = "cancelled"
+	Reopened        Cause = "reopened"
+	DraftReopened   Cause = "reopened as a draft"
 	Retried         Cause = "retried"
 	Restarted       Cause = "continued or restarted"
 	Answered        Cause = "answered"
 	Rejected        Cause = "rejected"
+	TakenOver       Cause = "taken over"
 	Reassigned      Cause = "reassigned"
 )
 
@@ -143,10 +146,13 @@ var Table = []Transition{
 	{On: HelpWanted, From: inRun, To: Blocked, Notice: TellHelp, Uncompletes: true},
 	{On: HelpWantedLater, From: inRun, To: Snoozed, Notice: TellHelp, Uncompletes: true},
 	{On: CancelledByHand, From: movable, To: Cancelled},
+	{On: Reopened, From: []State{Cancelled}, To: Open, Attempts: Renewed, Uncompletes: true},
+	{On: DraftReopened, From: []State{Cancelled}, To: Draft},
 	{On: Retried, From: blocked, To: Open, Attempts: Renewed},
 	{On: Restarted, From: movable, To: Open, Attempts: Renewed},
 	{On: Answered, From: []State{Asking}, To: Open},
 	{On: Rejected, From: inReview, To: Open},
+	{On: TakenOver, From: join(active, blocked), To: StartedByHand, Uncompletes: true},
 	{On: Reassigned, From: taken, To: Open, Notice: TellEveryone},
 
 	{On: ClaimedByEngine, From: waiting, To: Claimed},

@@ -10,7 +10,7 @@ func (a *app) beadCmd() *cobra.Command {
 	return noun("bead", "Create, list and change beads", `  ry bead create --title "Add a health endpoint" --track backend
   ry bead list --status open`,
 		a.createCmd(), a.listCmd(), a.readyCmd(), a.showCmd(), a.childrenCmd(), a.updateCmd(), a.depCmd(),
-		a.draftsCmd(), a.publishCmd(), a.retryCmd(), a.reassignCmd(), a.cancelCmd(), a.deleteCmd(), a.importCmd(), a.exportCmd())
+		a.draftsCmd(), a.publishCmd(), a.retryCmd(), a.reassignCmd(), a.cancelCmd(), a.reopenCmd(), a.deleteCmd(), a.importCmd(), a.exportCmd())
 }
 
 // completeBeadFlags completes those of the usual flags that a command has.
