@@ -44,7 +44,9 @@ func (s *Sync) propose(ctx context.Context, b *bead.Bead, base string) error {
 	}
 	proposal := github.Proposal{
 		Bead: b.ID, Branch: b.Branch, Base: base, Commit: b.Commit,
-		Title: s.Secrets.Mask(b.Title), Summary: s.Secrets.Mask(b.Summary), Earlier: pull.Number, Reopen: pull.Closed,
+		Earlier: pull.Number, Reopen: pull.Closed,
+		// GitHub may make these the message of the commit that lands.
+		Title: repo.WithoutSkipCI(s.Secrets.Mask(b.Title)), Summary: repo.WithoutSkipCI(s.Secrets.Mask(b.Summary)),
 	}
 	if strings.HasPrefix(b.Source, "http") {
 		proposal.Issue = b.Source
