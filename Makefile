@@ -63,9 +63,9 @@ test-container:
 		go run -C test/container . go test $(TAGS) -count=1 -timeout 30m $(TESTFLAGS) ./internal/store ./test/e2e; \
 	else echo "skipped: no Docker engine answers; install and start one to run the tests against Dolt in a container"; fi
 
-# ONLY=chain,burst picks benchmarks by name.
+# ONLY=chain,burst picks benchmarks by name, and SEED=4 runs each night with one seed.
 bench: build
-	@RY_TEST_BIN=$${RY_TEST_BIN:-bin} go run ./test/bench -only "$(ONLY)"
+	@RY_TEST_BIN=$${RY_TEST_BIN:-bin} go run ./test/bench -only "$(ONLY)" $(if $(SEED),-seed $(SEED))
 
 chaos:
 	RY_CHAOS_SEED=$(SEED) RY_CHAOS_FULL=1 go test ./test/chaos -count=1 -v -timeout 30m

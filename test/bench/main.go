@@ -1,9 +1,9 @@
 // Bench measures Railyard against its performance targets, with the built
-// programs, real Dolt, real git and an instant agent, and prints a Markdown table.
+// programs, real Dolt, real git and scripted agents, and prints a Markdown table.
 // It reads /proc, so it runs on Linux only.
 //
-//	make bench [ONLY=NAME,…]
-//	go run ./test/bench [-only NAME,…] [-small]
+//	make bench [ONLY=NAME,…] [SEED=N]
+//	go run ./test/bench [-only NAME,…] [-seed N] [-small]
 //
 // It exits with 1 if a yard did its work wrongly. A missed target is only reported.
 package main
@@ -29,6 +29,11 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
+	{"night", night{slots: 1, target: 2.2}.measure},
+	{"night-slots", night{slots: 4, target: 1.6}.measure},
+	{"night-opaque", night{slots: 4, opaque: true, target: 4}.measure},
+	{"one-file", oneFile},
+	{"lock-file", lockedFile},
 	{"chain", chain},
 	{"burst", burst},
 	{"unbatched", unbatched},
@@ -48,6 +53,7 @@ var onRequest = []benchmark{{"scale", scale}}
 // bench is what one run's benchmarks share.
 type bench struct {
 	small    bool
+	seeds    []uint64   // of the modelled backlogs
 	doltPeak bytes      // the most that any of their servers had resident
 	young    *latencies // of a yard without history, once measured
 }
@@ -62,15 +68,21 @@ func (b *bench) size(full, small int) int {
 
 func main() {
 	proc.Guard()
+	play()
 	only := flag.String("only", "", "run only these benchmarks, separated by commas: "+names())
 	small := flag.Bool("small", false, "shrink every benchmark, to check this program and not the targets")
+	seed := flag.Uint64("seed", 0, "run each night with this seed alone, in place of seeds 1 to 3")
 	flag.Parse()
+	seeds := []uint64{1, 2, 3}
+	if *seed != 0 {
+		seeds = []uint64{*seed}
+	}
 	chosen, err := choose(*only)
 	if err != nil || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "bench:", errors.Join(err, errors.New("usage: bench [-only NAME,…] [-small]")))
+		fmt.Fprintln(os.Stderr, "bench:", errors.Join(err, errors.New("usage: bench [-only NAME,…] [-seed N] [-small]")))
 		os.Exit(2)
 	}
-	if err := (&bench{small: *small}).run(chosen); err != nil {
+	if err := (&bench{small: *small, seeds: seeds}).run(chosen); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

@@ -25,6 +25,8 @@ var agentScript string
 // setup is how a rig differs from a default yard on a repository of one file.
 type setup struct {
 	test   string // the test command; `true` if empty
+	agent  string // the agent's command; agent.sh if empty
+	track  string // more keys for the track
 	config string // more lines for railyard.yaml
 	files  int
 }
@@ -113,8 +115,8 @@ func (r *rig) makeRepository(ctx context.Context, files int) error {
 }
 
 func (r *rig) configure(s setup) error {
-	config := fmt.Sprintf("owner: bench\nrepo: origin.git\nagent: {runtime: command, command: %q}\ntracks: [{name: %s, test: %q}]\n%s\n",
-		agentScript, track, cmp.Or(s.test, "true"), s.config)
+	config := fmt.Sprintf("owner: bench\nrepo: origin.git\nagent: {runtime: command, command: %q}\ntracks: [{name: %s, test: %q, %s}]\n%s\n",
+		cmp.Or(s.agent, agentScript), track, cmp.Or(s.test, "true"), s.track, s.config)
 	return errors.Join(
 		os.WriteFile(r.path("railyard.yaml"), []byte(config), 0o600),
 		setenv(map[string]string{"RY_HOME": r.path("state"), "RY_CONFIG": r.path("railyard.yaml"), "BENCH": r.dir}))
