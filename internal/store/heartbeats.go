@@ -21,6 +21,11 @@ func (s *Store) Beat(ctx context.Context, quiet time.Duration) error {
 	return explain(err)
 }
 
+// BeatFor says that these processes are alive, and have done nothing since their own last Beat. One write serves them all.
+func (s *Store) BeatFor(ctx context.Context, ids []string) error {
+	return explain(s.db.WithContext(ctx).Exec("UPDATE heartbeats SET beat_at = UTC_TIMESTAMP(6) WHERE id IN ?", ids).Error)
+}
+
 func heartbeats(db *gorm.DB) (map[string]Heartbeat, error) {
 	var rows []Heartbeat
 	err := db.Find(&rows).Error

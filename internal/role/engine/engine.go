@@ -48,6 +48,7 @@ type engine struct {
 	terminal io.Writer
 	wakeups  *wake.Listener
 	active   atomic.Int64 // when it last did something, in Unix nanoseconds
+	busy     atomic.Bool  // it has a job
 
 	duty store.Duty
 	job  *job // nil while idle
@@ -76,7 +77,7 @@ func Run(ctx context.Context, y *yard.Yard, o Options) (err error) {
 		return err
 	}
 	e.touch()
-	defer y.Fleet().KeepHeartbeat(e.id, e.quiet)()
+	defer y.Fleet().KeepEngineHeartbeat(e.id, e.quiet, func() bool { return !e.busy.Load() })()
 	o.Registered(self)
 	e.log.Infof("%s is on track %s", e.id, track)
 
@@ -151,6 +152,7 @@ func (e *engine) serve(ctx context.Context) error {
 			e.unlist()
 			e.job = e.startJob(ctx, *offer.Claim)
 		}
+		e.busy.Store(e.job != nil)
 		e.await(ctx, offer)
 	}
 	return nil

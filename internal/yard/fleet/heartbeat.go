@@ -16,6 +16,15 @@ func (f Fleet) KeepHeartbeat(id string, quiet func() time.Duration) (stop func()
 	return f.everyBeat(func(ctx context.Context) { _ = f.Store.As(id).Beat(ctx, quiet()) })
 }
 
+// KeepEngineHeartbeat is KeepHeartbeat for an engine. While idle reports true, the engine shares one write with the
+// machine's other idle engines.
+func (f Fleet) KeepEngineHeartbeat(id string, quiet func() time.Duration, idle func() bool) (stop func()) {
+	r := &relay{store: f.Store.As(id), dir: f.State.Path("heartbeats"), own: time.Now().Round(0)}
+	_ = r.join() // otherwise its first heartbeat is its own
+	stopBeating := f.everyBeat(func(ctx context.Context) { r.beat(ctx, f.Settings.Config().Heartbeat, quiet(), idle()) })
+	return func() { stopBeating(); r.leave() }
+}
+
 // everyBeat calls ShowLife now. At each heartbeat interval it calls beat and then ShowLife again.
 func (f Fleet) everyBeat(beat func(context.Context)) (stop func()) {
 	ShowLife()
