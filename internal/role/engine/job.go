@@ -11,6 +11,7 @@ import (
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/internal/sys/loop"
+	"railyard/internal/sys/ports"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/sys/wake"
 	"railyard/internal/yard/ops"
@@ -29,6 +30,7 @@ type job struct {
 	unread     []store.Message
 	workspace  *repo.Workspace
 	transcript *transcript.Writer
+	ports      *ports.Lease // shared by its setup, its agent and its check
 	stop       context.CancelCauseFunc
 	done       chan struct{}
 	judging    judging
@@ -61,6 +63,11 @@ func (j *job) work(ctx context.Context) {
 	j.touch()
 	defer j.touch()
 	j.log.Infof("%s: claimed to %s: %s", j.Bead.ID, j.Run.Phase, safetext.Line(j.Bead.Title))
+	defer func() {
+		if j.ports != nil {
+			j.ports.Release()
+		}
+	}()
 	ending, err := j.attempt(ctx)
 	end := store.Settlement{Result: ending.Result, Evidence: ending.Tail, Policy: j.yard.Settings.Policy()}
 	if err != nil {
@@ -92,6 +99,10 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 	if j.needsNoAgent(prepared) {
 		return runner.Ending{Result: store.Result{Status: bead.RunInterrupted}}, nil
 	}
+	j.ports, err = ports.Take()
+	if err != nil {
+		return runner.Ending{}, err
+	}
 	setupFailure, err := j.setUp(ctx, prepared)
 	if err != nil {
 		return runner.Ending{}, err
@@ -103,7 +114,7 @@ func (j *job) attempt(ctx context.Context) (runner.Ending, error) {
 	}
 	agentJob := runner.Job{
 		Service: j.service(), Dir: j.workspace.Path(), Record: j.workspace.Record(), Resume: j.Bead.Session, ReadOnly: j.readOnly(),
-		BeadTitle: j.Bead.Title, Log: j.transcript, Show: j.show,
+		BeadTitle: j.Bead.Title, Log: j.transcript, Ports: j.ports, Show: j.show,
 	}
 	err = store.RetryWhileUnavailable(ctx, func() (err error) {
 		agentJob.Prompt, err = j.prompt(ctx, prepared, setupFailure, agentJob.Resume != "")

@@ -78,7 +78,7 @@ func (j *job) landingMessage(c ops.Completion) string {
 }
 
 func (j *job) trialPlace() suite.Place {
-	return suite.Place{Path: j.workspace.Path(), Record: j.workspace.TrialRecord(), Output: j.transcript}
+	return suite.Place{Path: j.workspace.Path(), Record: j.workspace.TrialRecord(), Output: j.transcript, Ports: j.ports}
 }
 
 func (j *job) checkJudge(track config.Track) judge {

@@ -16,6 +16,7 @@ import (
 	"railyard/internal/rules/claim"
 	"railyard/internal/store"
 	"railyard/internal/sys/clock"
+	"railyard/internal/sys/ports"
 	"railyard/internal/yard"
 	"railyard/internal/yard/confine"
 	"railyard/internal/yard/ops"
@@ -33,6 +34,8 @@ type Job struct {
 	ReadOnly  bool
 	BeadTitle string
 	Log       *transcript.Writer
+	// Ports is the lease that the agent gets. Without one, the session takes its own.
+	Ports *ports.Lease
 	// Show is called for every event, with the event's transcript line or "".
 	Show func(line string)
 	// Refused is called with the error of each `ry` call that failed.
@@ -52,6 +55,7 @@ type Session struct {
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 	hangUp    func()
+	ownPorts  *ports.Lease
 	chores    sync.WaitGroup
 	probed    sync.Once
 	spent     chan struct{} // asks keepToBudget to look now
@@ -133,6 +137,15 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 	}
 	env := append(append(confine.Environ(a.Env, withheld...), secrets...), agentrpc.EnvDir+"="+dir, "PWD="+job.Dir,
 		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
+	if job.Ports == nil {
+		job.Ports, err = ports.Take()
+		if err != nil {
+			s.close()
+			return nil, agent.Spec{}, err
+		}
+		s.ownPorts = job.Ports
+	}
+	env = append(env, job.Ports.Env()...)
 	spec := agent.Spec{
 		Runtime: a.Runtime, Command: a.Command, Model: a.Model,
 		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Link: dir, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
@@ -228,6 +241,9 @@ func (s *Session) close() {
 	s.cancel(nil)
 	s.hangUp()
 	s.chores.Wait()
+	if s.ownPorts != nil {
+		s.ownPorts.Release()
+	}
 }
 
 func (s *Session) profile() agent.Profile { return agent.Runtime(s.run.Runtime).Profile() }
