@@ -85,6 +85,11 @@ type Phase struct {
 	Hooks    bool
 }
 
+// Returned reports whether the developer gets back a bead that has failed a merge test. The evidence then comes first.
+func (p Phase) Returned() bool {
+	return p.Bead.Phase == bead.Implement && p.Bead.Flow.TestRun != "" && p.Bead.Evidence != ""
+}
+
 // Render words the prompt.
 func (p Phase) Render() (string, error) { return render(string(p.Bead.Phase)+".md", p) }
 

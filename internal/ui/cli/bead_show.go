@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,12 +69,20 @@ func (a *app) drawDetail(d ops.Detail) {
 	a.section("Design notes", d.DesignNotes)
 	a.section("Acceptance", d.Acceptance)
 	a.section("Summary", d.Summary)
+	a.drawFailedTests(d)
 	a.drawJourney(d)
 	if len(d.Progress) > 0 {
 		a.heading("Progress")
 	}
 	for _, note := range d.Progress {
 		a.drawNote(note)
+	}
+}
+
+func (a *app) drawFailedTests(d ops.Detail) {
+	if len(d.FailedTests) > 0 {
+		a.section("Failed tests", strings.Join(d.FailedTests, "\n"))
+		a.line("  %s", dim.of("`ry logs "+d.ID+" --tests` shows their output."))
 	}
 }
 

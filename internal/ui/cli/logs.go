@@ -8,26 +8,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"railyard/internal/store"
+	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/ops"
 )
 
 const followInterval = 250 * time.Millisecond
 
-type logOptions struct{ follow, raw bool }
+type logOptions struct{ follow, raw, tests bool }
 
 func (a *app) logsCmd() *cobra.Command {
 	var o logOptions
 	cmd := &cobra.Command{
 		Use:               "logs ID",
 		Short:             "Print the transcript of a run",
-		Long:              "Print the transcript of a run, or of a bead's latest run. With --json, each line is an object.",
-		Example:           "  ry logs be-a1b2c -f\n  ry logs run-7c1d09e4aa --raw",
+		Long:              "Print the transcript of a run, or of a bead's latest run. With --tests, print the whole output of the bead's last failed merge test instead. With --json, each line is an object.",
+		Example:           "  ry logs be-a1b2c -f\n  ry logs run-7c1d09e4aa --raw\n  ry logs be-a1b2c --tests",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.beadIDs(),
-		RunE:              a.withClient(func(ctx context.Context, c ops.Client, args []string) error { return a.logs(ctx, c, args[0], o) }),
+		RunE: a.withClient(func(ctx context.Context, c ops.Client, args []string) error {
+			if o.tests {
+				return a.testLog(ctx, c, args[0])
+			}
+			return a.logs(ctx, c, args[0], o)
+		}),
 	}
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing until the run ends")
 	cmd.Flags().BoolVar(&o.raw, "raw", false, "print the prompt, and the agent's output as it wrote it")
+	cmd.Flags().BoolVar(&o.tests, "tests", false, "print the output of the bead's last failed merge test")
+	cmd.MarkFlagsMutuallyExclusive("tests", "follow")
 	return cmd
 }
 
@@ -50,6 +58,22 @@ func (a *app) logs(ctx context.Context, c ops.Client, id string, o logOptions) e
 		if len(page.Lines) == 0 && (!o.follow || page.Run.EndedAt != nil || !rest(ctx, followInterval)) {
 			return nil
 		}
+	}
+}
+
+func (a *app) testLog(ctx context.Context, c ops.Client, id string) error {
+	for next := (ops.TestLogArgs{ID: id}); ; {
+		page, err := ops.TestLog.Call(ctx, c, next)
+		if err != nil || len(page.Lines) == 0 {
+			return err
+		}
+		for _, line := range page.Lines {
+			// A block would drop the blank lines that set a runner's reports apart.
+			if err := a.stream(line, func() { a.document(safetext.Text(line.Text) + "\n") }); err != nil {
+				return err
+			}
+		}
+		next = page.Next()
 	}
 }
 

@@ -30,6 +30,7 @@ func (s *server) offerInspecting() {
 	add(s, tool{"show_document", reads, everyone, "Read one of a bead's documents."}, showDocument)
 	add(s, tool{"list_runs", reads, everyone, "List a bead's runs, with how each ended and what it cost."}, listRuns)
 	add(s, tool{"read_log", reads, everyone, "Read the end of the transcript of a run, or of a bead's latest run."}, readLog)
+	add(s, tool{"read_test_log", reads, everyone, "Read the output of a bead's last failed merge test, a page at a time."}, readTestLog)
 	add(s, tool{"inbox", reads, everyone, "List the messages for you that are not yet acknowledged."}, inbox)
 	add(s, tool{"queue", reads, people, "Show the merge queue."}, queue)
 	add(s, tool{"report", reads, people, "Sum up what has landed, what it cost and what needs a person."}, report)

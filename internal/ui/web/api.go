@@ -35,6 +35,7 @@ func (s *server) apiRoutes() routes {
 		"GET /api/beads/{id}/children":         byID(s, ops.Children),
 		"GET /api/beads/{id}/history":          get(s, s.history),
 		"GET /api/beads/{id}/diff":             get(s, s.diff),
+		"GET /api/beads/{id}/tests":            get(s, s.testLog),
 		"GET /api/beads/{id}/steps":            get(s, s.steps),
 		"GET /api/beads/{id}/documents":        byID(s, ops.DocList),
 		"GET /api/beads/{id}/documents/{kind}": get(s, s.document),
@@ -140,6 +141,14 @@ func (s *server) logs(r *http.Request) (ops.LogPage, error) {
 		return ops.LogPage{}, err
 	}
 	return ops.Logs.Call(r.Context(), s.client, ops.LogArgs{ID: r.PathValue("id"), After: after})
+}
+
+func (s *server) testLog(r *http.Request) (ops.TestLogPage, error) {
+	after, err := number("after", r.FormValue("after"), 0)
+	if err != nil {
+		return ops.TestLogPage{}, err
+	}
+	return ops.TestLog.Call(r.Context(), s.client, ops.TestLogArgs{ID: r.PathValue("id"), After: after})
 }
 
 func (s *server) engines(r *http.Request) ([]*store.Engine, error) {

@@ -184,6 +184,16 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/tests:
+    get:
+      operationId: testLog
+      summary: The next 500 lines of the log of its last failed merge test
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TestLogPage"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/beads/{id}/steps:
     get:
       operationId: steps
@@ -788,6 +798,24 @@ components:
       required: [run, lines]
       properties:
         run: {$ref: "#/components/schemas/Run"}
+        lines: {type: array, items: {$ref: "#/components/schemas/LogLine"}}
+    TestLogPage:
+      type: object
+      required: [run, lines]
+      properties:
+        run:
+          type: object
+          required: [id, track, failed]
+          properties:
+            id: {type: string}
+            track: {type: string}
+            failed:
+              type: array
+              description: The failed tests, if the suite names them. Only the first page has them
+              items:
+                type: object
+                required: [class, name]
+                properties: {class: {type: string}, name: {type: string}, file: {type: string}, output: {type: string}}
         lines: {type: array, items: {$ref: "#/components/schemas/LogLine"}}
     Workspace:
       type: object

@@ -133,4 +133,5 @@ var (
 	Status   = define("status", (*Service).status)
 	Runs     = define("runs", (*Service).runsWithPrompts)
 	Logs     = define("logs", (*Service).logs)
+	TestLog  = define("logs.tests", (*Service).testLog)
 )
