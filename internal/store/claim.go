@@ -161,7 +161,10 @@ func (t *tx) nothingYet(c claim.Conditions) (Offer, error) {
 	return offer, nil
 }
 
-// held is the token check: it returns a run's bead only while the run holds it.
+// holds is the token check.
+func holds(b *Bead, r *Run) bool { return b.Token == r.ID }
+
+// held returns a run's bead only while the run holds it.
 func (t *tx) held(r *Run) (*Bead, error) {
 	b, err := t.bead(r.Bead)
 	if err == nil && !holds(b, r) {

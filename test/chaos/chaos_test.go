@@ -3,6 +3,7 @@ package chaos
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -19,6 +20,7 @@ import (
 
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
+	"railyard/test/dolttest"
 	"railyard/test/rig"
 )
 
@@ -132,7 +134,7 @@ func backlog(random *rand.Rand, beads int) string {
 }
 
 // An engine is frozen until its bead has been taken away and landed. Without
-// the token check it then reopens the bead, which lands a second time.
+// the token check and the lifecycle's own, it then reopens the bead, which lands a second time.
 func TestCheckerFailsWithoutTheTokenCheck(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {
@@ -160,7 +162,7 @@ func TestCheckerFailsWithoutTheTokenCheck(t *testing.T) {
 
 func buildUnfenced(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "ry-engine")
-	args := []string{"build", "-buildvcs=false", "-tags", "unfenced", "-ldflags=-w", "-o", path}
+	args := []string{"build", "-buildvcs=false", "-overlay", withoutChecks(t), "-ldflags=-w", "-o", path}
 	// Built as this test was, it finds its dependencies in the build cache.
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
@@ -168,4 +170,24 @@ func buildUnfenced(t *testing.T) string {
 	out, err := exec.CommandContext(t.Context(), "go", append(args, "railyard/cmd/ry-engine")...).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return path
+}
+
+// withoutChecks writes an overlay for `go build`, in which any run holds any bead and any move starts from any state.
+func withoutChecks(t *testing.T) string {
+	dir, replace := t.TempDir(), map[string]string{}
+	for file, check := range map[string]string{
+		"internal/store/claim.go":           "b.Token == r.ID",
+		"internal/rules/lifecycle/table.go": "slices.Contains(t.From, from)",
+	} {
+		original := filepath.Join(dolttest.Root(), file)
+		source, err := os.ReadFile(original)
+		require.NoError(t, err)
+		require.Contains(t, string(source), check)
+		replace[original] = filepath.Join(dir, filepath.Base(file))
+		require.NoError(t, os.WriteFile(replace[original], []byte(strings.Replace(string(source), check, "true", 1)), 0o600))
+	}
+	overlay, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o600))
+	return filepath.Join(dir, "overlay.json")
 }

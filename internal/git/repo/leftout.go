@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -157,9 +158,12 @@ func (w *Workspace) missingPaths(ctx context.Context, side sideCommit, landing C
 		}
 		for _, e := range changes {
 			is, changed := versions[e.path]
-			renamed := e.before == absent && e.after.hash() != emptyBlob && slices.ContainsFunc(landed, func(l diffEntry) bool { return l.after == e.after && l.before == absent })
+			// The same content under another name may be a rename or a second file. Only the agent knows, so it is asked.
+			moved := e.before == absent && e.after.hash() != emptyBlob && slices.ContainsFunc(landed, func(l diffEntry) bool {
+				return l.after == e.after && l.before == absent && path.Base(l.path) == path.Base(e.path)
+			})
 			switch {
-			case setup[e.path].After == e.after, is == e.after, renamed:
+			case setup[e.path].After == e.after, is == e.after, moved:
 			case !changed, side.named && !w.keepsLines(ctx, e, is):
 				paths = append(paths, e.path)
 			}

@@ -12,7 +12,7 @@ func TestCompletingAsksOnlyAboutWorkThatIsMissing(t *testing.T) {
 		"echo 1 >>a.txt; git stash -q; echo 2 >>a.txt":                                                     "the stash changes a.txt",
 		"echo 1 >>a.txt; git stash -q; git stash apply -q; echo 2 >>a.txt":                                 "",
 		"echo 1 >n; git add n; git commit -qm N; git branch old; echo 2 >>n; git commit -qa --amend -m N":  "",
-		"echo 1 >n; git add n; git commit -qm N; git reset -q HEAD~; mv n m":                               "",
+		"echo 1 >n; git add n; git commit -qm N; git reset -q HEAD~; mkdir m; mv n m":                      "",
 		"git checkout -qb side; echo 1 >n; git add n; git commit -qm N; git checkout -q -; echo 1 >>a.txt": "the branch side changes n",
 	} {
 		y := bareYard(t)
