@@ -38,7 +38,7 @@ func readNodeTAP(lines []string) Report {
 	for i, line := range lines {
 		switch m := (matcher{line: line}); {
 		case strings.HasPrefix(line, "# duration_ms "):
-			report.Add(r.finish(NodeTest, len(r.passed), 0))
+			report.Add(r.finish(NodeTest, len(r.passed), r.named()))
 		case m.is(tapGroup):
 			open = open.at(len(m.groups[1])/4, tapEscapes.Replace(m.groups[2]))
 		case m.is(tapResult):
@@ -103,7 +103,7 @@ func readNodeSpec(lines []string) Report {
 			passed = number(m.groups[1])
 		case strings.HasPrefix(line, "ℹ duration_ms "):
 			r := readSpecFailures(lines[i+1:], failures)
-			report.Add(r.finish(NodeTest, passed, 0))
+			report.Add(r.finish(NodeTest, passed, r.named()))
 		case m.is(specGroup):
 			open = open.at(len(m.groups[1])/2, m.groups[2])
 		case m.is(specResult):

@@ -69,26 +69,34 @@ func (r *run) open(test Test, file string, lines ...string) *section {
 // openOther starts the output of a failure that belongs to no test.
 func (r *run) openOther(lines ...string) *section { return r.open(Test{}, "", lines...) }
 
+func isOther(s *section) bool { return s.test == Test{} }
+
+// named counts the sections that belong to a test.
+func (r *run) named() int { return len(slices.DeleteFunc(slices.Clone(r.sections), isOther)) }
+
 // finish makes the report, given the counts in the runner's summary, and empties r for the next run.
 func (r *run) finish(format Format, passed, failed int) Report {
 	report := Report{Formats: []Format{format}, Passed: r.passed}
-	outputs, named := map[Test][]string{}, 0
+	var others []string
+	named := r.named()
+	latest := map[Test]int{}
 	for _, s := range r.sections {
-		if s.test != (Test{}) {
-			named++
-			if outputs[s.test] == nil {
-				report.Failed = append(report.Failed, Failed{Test: s.test, File: s.file})
-			}
+		text := dedent(s.lines)
+		switch i, seen := latest[s.test]; {
+		case isOther(s):
+			others = append(others, text)
+		// Two tests may have one name, and one test may have two errors. The runner's count tells which it is.
+		case seen && named > failed:
+			report.Failed[i].Output = paragraphs(report.Failed[i].Output, text)
+		default:
+			latest[s.test] = len(report.Failed)
+			report.Failed = append(report.Failed, Failed{s.test, s.file, text})
 		}
-		outputs[s.test] = append(outputs[s.test], dedent(s.lines))
 	}
 	if named < failed {
-		outputs[Test{}] = append(outputs[Test{}], fmt.Sprintf("%s counts %d failed, and names %d of them.", format, failed, named))
+		others = append(others, fmt.Sprintf("%s counts %d failed, and names %d of them.", format, failed, named))
 	}
-	for i, f := range report.Failed {
-		report.Failed[i].Output = paragraphs(outputs[f.Test]...)
-	}
-	report.Count, report.Other = passed+max(failed, len(report.Failed)), paragraphs(outputs[Test{}]...)
+	report.Count, report.Other = passed+max(failed, len(report.Failed)), paragraphs(others...)
 	*r = run{}
 	return report
 }

@@ -56,6 +56,11 @@ var rareOutputs = []struct {
 		failed: []string{`cart: > "before all" hook for "adds"`}, other: "Error: late",
 	},
 	{
+		name:   "Mocha: two tests have one name",
+		output: "  0 passing (2ms)\n  2 failing\n\n  1) adds:\n     Error: no\n\n  2) adds:\n     Error: no\n",
+		failed: []string{"adds", "adds"},
+	},
+	{
 		name: "node: a file does not load, as Node 23 and later say it",
 		output: "SyntaxError: oops\n✖ a.test.js (9.1ms)\nℹ pass 0\nℹ duration_ms 12\n\n✖ failing tests:\n\n" +
 			"test at a.test.js:1:1\n✖ a.test.js (9.1ms)\n  'test failed'\nnpm error code 1\nℹ pass 0\nℹ duration_ms 1\nthe end",

@@ -65,8 +65,6 @@ func readPytest(lines []string) Report {
 	return report
 }
 
-func isOther(s *section) bool { return s.test == Test{} }
-
 // pytestTitleOf turns Class::test[parameters] into Class.test[parameters].
 func pytestTitleOf(name string) string {
 	function, _, _ := strings.Cut(name, "[")

@@ -48,6 +48,11 @@ func (f *Failure) Evidence(bytes int) string {
 		}
 		add(test.String(), test.Output)
 	}
+	if len(strings.Join(outputs, "")) > room {
+		for i, output := range outputs {
+			outputs[i] = libraryFrame.ReplaceAllString(output, "")
+		}
+	}
 	for i, output := range shareOut(outputs, room) {
 		titles[i] += output + "\n"
 	}
@@ -88,6 +93,9 @@ func (f *Failure) names(bytes int) string {
 	}
 	return list.String() + "\n"
 }
+
+// libraryFrame is a line of a JavaScript stack trace outside the project. Such lines can be most of a test's output.
+var libraryFrame = regexp.MustCompile(`\n +at .*(\bnode:|node_modules/).*`)
 
 var passingLine = regexp.MustCompile(`^\s*(ok\b|PASS\b|--- PASS|[✓✔]|$)|\.\.\. ok$| PASSED\b`)
 

@@ -150,6 +150,13 @@ func TestEvidenceSharesItsBytesFairly(t *testing.T) {
 	assert.InDelta(t, len(parts[0]), len(parts[4]), 10, "long ones have equal shares")
 }
 
+func TestEvidenceDropsTheStackFramesOfLibrariesOnlyWhereRoomIsShort(t *testing.T) {
+	frames := strings.Repeat("\n    at run (node_modules/mocha/runner.js:1:1)\n    at emit (node:events:2:2)", 20)
+	failure := &Failure{Tests: []testreport.Failed{{Test: test("", "adds"), Output: "Error: no" + frames + "\n    at add (lib/cart.js:3:3)" + frames}}}
+	assert.Contains(t, failure.Evidence(16<<10), frames)
+	assert.Contains(t, failure.Evidence(1000), "\nError: no\n    at add (lib/cart.js:3:3)\n")
+}
+
 func TestEveryCommandGetsPortsAndASlot(t *testing.T) {
 	failure := newBed(t, config.Track{Test: "echo $RY_SLOT $((RY_PORT - 20000)); exit 1"}).fail()
 	var slot, offset int
