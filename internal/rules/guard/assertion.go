@@ -36,6 +36,9 @@ var (
 		`\bin\b`, `^assertIn\(`, ` [<>]=? `, `\|\|`, `\bor\b`, `^pytest\.raises\([\w.]+\)`, `^assertRaises\(`, `toHaveProperty\([^,]*$`)
 	exactCheck = lazy(`^assert[^(]*==`, `^assert[\w.!]*\s*\([^"]*==`, `(?i:^(?:assert|require)[._]?(?:strict|deep|deepstrict)?eq)`, `\)\s*\.(?:to(?:Be|Equal|StrictEqual)|isEqualTo)\(`)
 	inexact    = lazy(`approx`, `\|\|`, `\bor\b`, `expect\.(?:any|\w+Containing)`, `\btypeof\b`)
+	// A predicate says less than a value does, unless it compares values itself.
+	predicate  = lazy(`\)\)\s*\.(?:to(?:Be|Equal)\(true\)|isTrue\(\))`, `^(?:assertTrue|assert!?|assert\.ok|(?:assert|require)\.True)\(`, `^assert [\w.]+\(.*\)$`)
+	equality   = lazy(`(?i)==|eq|empty|errors\.Is`)
 	truthCheck = lazy(`^assert\s+[\w.]+\s*(?:,|$)`, `^assert(?:True|!)?\([\w.]+\)`)
 
 	// These are about the condition under which a Go test fails, so they read the other way round.
@@ -73,14 +76,15 @@ func readAssertion(s source, at int) assertion {
 }
 
 func strengthOf(code string) strength {
+	onlyPredicate := predicate.in(code) && !equality.in(code)
 	switch {
 	case alwaysHolds.in(code):
 		return vacuous
-	case exactCheck.in(code) && !inexact.in(code):
+	case exactCheck.in(code) && !inexact.in(code) && !onlyPredicate:
 		return exact
 	case looseCheck.in(code), truthCheck.in(code):
 		return loose
-	case partialCheck.in(code):
+	case partialCheck.in(code), onlyPredicate:
 		return partial
 	}
 	return exact

@@ -152,7 +152,8 @@ func scriptDeclarations(s source, _ string) (units []*unit) {
 			call = s.next(call)
 		}
 		arguments := s.items(call)
-		if len(arguments) < 2 || scriptNoTest.in(callee) {
+		isPlanned := len(arguments) == 1 && strings.ContainsAny(arguments[0][:1], "'\"`") // as in it.todo(title)
+		if len(arguments) < 2 && !isPlanned || scriptNoTest.in(callee) {
 			continue
 		}
 		u := &unit{kind: testUnit, name: strings.Trim(arguments[0], "'\"`"), span: span{m[2], s.next(call)}, body: s.forward(call+1, ",")}
