@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -31,7 +32,7 @@ func (r *Repo) Unlanded(ctx context.Context, beadID string, work Work, leaveOut 
 		return saved, err
 	}
 	saved.Commit, err = w.Deliver(ctx, saved, "Finish "+beadID+" by hand", always)
-	if err != nil {
+	if err != nil && !errors.As(err, new(*Withheld)) {
 		return Saved{}, err
 	}
 	st, err = w.load()

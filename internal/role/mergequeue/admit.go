@@ -121,6 +121,9 @@ func (l *line) addCar(ctx context.Context, b *bead.Bead) (stays bool, err error)
 	if err != nil {
 		return false, err
 	}
+	if err := l.queue.examine(ctx, b, l.commitAt(len(l.cars)), candidate.Commit); err != nil {
+		return false, err
+	}
 	if why := needsReview(l.queue.config, b, candidate.Paths); why != "" {
 		l.queue.Log.Infof("%s waits for review: %s", b.ID, why)
 		return false, l.queue.Store.AskReview(ctx, b, why)
@@ -201,6 +204,9 @@ func landingOf(c *config.Config, b *bead.Bead) merge.Landing {
 func needsReview(c *config.Config, b *bead.Bead, paths []string) string {
 	if b.Approved == b.Commit {
 		return ""
+	}
+	if why := heldByGuards(c, b); why != "" {
+		return why
 	}
 	if c.MergeGate() {
 		return "every change needs approval in this yard"

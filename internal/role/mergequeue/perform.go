@@ -43,10 +43,13 @@ func (t *Tester) perform(ctx, wanted context.Context, tr *trial, record store.Te
 		t.keepRecord(ctx, record, output, ended)
 	}()
 	keepCaches := func() {}
+	var ran []testreport.Test
 	err := t.Suites.Run(wanted, t.scratchFor(tr.track, tr.slot), tr.commit, tr.track, suite.Options{
 		Cold: tr.Freshness == train.Cold || t.Settings.Config().Merge.Clean, Only: tr.Only, Output: output,
 		Passed: func(keep func()) { keepCaches = keep },
+		Ran:    func(tests []testreport.Test) { ran = append([]testreport.Test{}, tests...) },
 	})
+	t.Rosters.note(tr.Trial, ran, err)
 	ended <- err
 	report(outcome{err: err})
 	keepCaches()

@@ -58,6 +58,7 @@ type Queue struct {
 	red      *redBase    // nil while the base is not known to fail
 	failing  train.Suite // the suite that the base last failed
 	tookOver bool
+	examined examined
 
 	// An obstacle is anything outside the beads that keeps them from landing.
 	obstacles int
@@ -102,6 +103,8 @@ func (q *Queue) Advance(ctx context.Context) (time.Duration, error) {
 		switch wait, err := q.round(ctx, lineup); {
 		case err == nil && wait > 0:
 			return wait, nil
+		case errors.Is(err, errRollCall):
+			return lookAgain, nil
 		case err == nil, errors.Is(err, store.ErrQueueChanged), errors.Is(err, ErrPaused):
 		case errors.Is(err, repo.ErrBaseMoved), errors.Is(err, errConfigChanged), errors.Is(err, errRefused):
 			q.dropLine()

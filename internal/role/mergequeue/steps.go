@@ -179,6 +179,9 @@ func (l *line) land(ctx context.Context, k int, passed []train.Suite) error {
 	if err := l.checkConfig(); err != nil {
 		return err
 	}
+	if err := l.callRoll(ctx, k, passed); err != nil {
+		return err
+	}
 	cars := l.cars[:k]
 	tip, err := l.push(ctx, cars)
 	if refusal, ok := errors.AsType[*repo.Obstacle](err); ok && refusal.Refused {
@@ -193,6 +196,7 @@ func (l *line) land(ctx context.Context, k int, passed []train.Suite) error {
 	l.queue.refusals.landed(beadsOf(cars))
 	tested := l.commitAt(k)
 	l.tip, l.tree, l.cars = tip, train.Tree(cars[k-1].Tree), l.cars[k:]
+	l.noteLanded(passed)
 	if tip != tested {
 		l.cars = nil // they were built on another commit
 	}

@@ -22,7 +22,8 @@ import (
 // Tester runs suites side by side, and remembers how they ended. Only one goroutine may call its methods.
 type Tester struct {
 	Parts
-	Suites suite.Runner
+	Suites  suite.Runner
+	Rosters Rosters
 	// Ended is called from another goroutine whenever a run has a result.
 	Ended func()
 

@@ -160,7 +160,10 @@ func (m *master) queue(only string, news chan<- struct{}) *mergequeue.Queue {
 	pusher := mergequeue.NewPusher(m.parts())
 	return &mergequeue.Queue{
 		Parts: m.parts(), Only: only, Settler: regenerate.For(m.yard),
-		Tester: &mergequeue.Tester{Parts: m.parts(), Suites: suite.RunnerOf(m.yard), Ended: func() { tell(news) }},
+		Tester: &mergequeue.Tester{
+			Parts: m.parts(), Suites: suite.RunnerOf(m.yard), Ended: func() { tell(news) },
+			Rosters: mergequeue.Rosters{Dir: m.yard.State.Path("rosters")},
+		},
 		Lander: func(mode config.MergeMode) mergequeue.Lander {
 			if mode == config.ModePR {
 				return forgesync.Proposer{Sync: m.forge}

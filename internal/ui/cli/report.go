@@ -33,9 +33,10 @@ func (a *app) reportCmd() *cobra.Command {
 func (a *app) drawReport(r ops.Report) {
 	a.line("%s", joined(markupf("Since %s", timeOfDay(r.Since)), plural(len(r.Landed), "bead")+" landed", spendOf(r.Spend)))
 	a.drawNeeds(r.NeedsYou)
-	if len(r.NeedsYou) == 0 {
+	if len(r.NeedsYou)+len(r.Flagged) == 0 {
 		a.done("Nothing needs you")
 	}
+	a.drawFlagged(r.Flagged)
 	if len(r.Landed) > 0 {
 		a.heading("Landed")
 	}

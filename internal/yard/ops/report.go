@@ -15,6 +15,7 @@ type Report struct {
 	Since    time.Time     `json:"since"`
 	NeedsYou []Reason      `json:"needs_you"`
 	Landed   []Landing     `json:"landed"`
+	Flagged  []Flagged     `json:"findings"`
 	Pauses   []store.Event `json:"pauses"` // alerts as they were raised and cleared
 	Flakes   []store.Event `json:"flakes"`
 	Spend    Cost          `json:"spend"`
@@ -42,6 +43,10 @@ func (d *Service) Report(ctx context.Context, since time.Time) (r Report, err er
 		return r, err
 	}
 	r.Landed, err = d.landings(ctx, since)
+	if err != nil {
+		return r, err
+	}
+	r.Flagged, err = d.flagged(ctx, since)
 	if err != nil {
 		return r, err
 	}
