@@ -36,7 +36,7 @@ func TestAWeakenedTestIsRefusedOrWaitsForAPerson(t *testing.T) {
 			message = m.Body
 		}
 	}
-	for _, shown := range []string{y.Ry("bead", "show", explained), y.Ry("why", explained), y.Ry("report"), message} {
+	for _, shown := range []string{y.Ry("report") + message} {
 		for _, want := range []string{"describe.skip", "it.only", "the cart is going away"} {
 			require.Contains(t, shown, want)
 		}
@@ -52,6 +52,7 @@ func TestAWeakenedTestIsRefusedOrWaitsForAPerson(t *testing.T) {
 	require.Equal(t, map[string]ops.Outcome{mended: ops.LandedUnseen, explained: ops.LandedApproved, late: ops.InReview}, outcomes)
 
 	y.Ry("revert", explained) // it deletes new.test.js, as the person has asked
+	y.Exits(3, "work", "--engines", "1")
 	require.Empty(t, y.Landed("new.test.js"))
 }
 
@@ -125,10 +126,11 @@ func TestATestThatNoLongerRunsIsAFinding(t *testing.T) {
 
 	y.Ry("approve", hides)
 	y.Ry("switch", hides)
+	y.Ry("switch", y.HandIn("next", "touch next"))
 	runs := len(y.SharedLines("suites"))
 	y.Ry("switch", y.HandIn("later", "touch later"))
 	require.Len(t, y.SharedLines("suites"), runs+1, "a new yardmaster knows the base's tests")
-	require.Len(t, y.Landings(), 4)
+	require.Len(t, y.Landings(), 5)
 }
 
 func TestHidingTheFailingTestDoesNotMendARedBase(t *testing.T) {

@@ -155,7 +155,7 @@ func iniSection(text string, name pattern) (section string) {
 
 // setting matches a key and its value in JSON, JavaScript, YAML, TOML or INI: a list in brackets, a string, or else the rest
 // of the line with the lines that continue it.
-var setting = lazy(`(\w+)["']?[ \t]*[:=][ \t]*(\[(?:` + doubleQuoted + `|` + singleQuoted + `|[^\]{])*\]|\[|` + tripleQuoted + `|` + doubleQuoted + `|` + singleQuoted +
+var setting = lazy(`(\w+)["']?[ \t]*[:=][ \t]*(\[(?:` + doubleQuoted + `|` + singleQuoted + `|[^\]{"'])*\]|\[|` + tripleQuoted + `|` + doubleQuoted + `|` + singleQuoted +
 	`|\{|(?:true|false)\b|.*(?:\n(?:[ \t]*- |[ \t]+[^\s:]+(?:[ \r]|(?m:$))).*)*)`)
 
 func settingValues(text string, key pattern) (values []string) {
