@@ -90,6 +90,7 @@ func TestASuspectedSecretIsPushedNowhereUntilAPersonApproves(t *testing.T) {
 	require.Equal(t, []string{removed}, y.Landings())
 	y.RequireBead(kept, bead.Review, 0)
 	y.Ry("complete", crashed, "by hand")
+	require.Contains(t, y.Ry("switch", crashed, "--dry-run"), "a guard holds it")
 	require.Contains(t, y.Exits(3, "switch", crashed), ".env.local")
 	require.NotContains(t, pushed(), "hush")
 

@@ -36,6 +36,9 @@ func Rehearse(ctx context.Context, y *yard.Yard, id string) (r Rehearsal, err er
 	var candidate merge.Candidate
 	r.Base, err = withMerger(ctx, y, []string{b.Branch}, func(tip repo.Commit, git *merge.Merger) (err error) {
 		candidate, err = landOnto(ctx, y, git, tip, b)
+		if err == nil && !isPlainRevert(b) {
+			b.Flow.Findings, err = y.Inspector().Examine(ctx, tip, candidate.Commit)
+		}
 		return err
 	})
 	if err != nil {

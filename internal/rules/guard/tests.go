@@ -171,10 +171,13 @@ func (c *testChange) assertsLess(old, now *unit) string {
 		return "has fewer cases than before"
 	}
 	lost := slices.DeleteFunc(without(old.assertions, now.assertions, assertion.key), func(a assertion) bool { return c.moved[a.key()] })
-	if len(lost) == 0 || c.callsNewHelper(old, now) {
+	if old.text == now.text || c.moreCalled(now, old) != nil { // a helper may assert in its place
 		return ""
 	}
 	gained := without(now.assertions, old.assertions, assertion.key)
+	if helper := c.moreCalled(old, now); helper != nil && len(gained) == 0 && len(lost) == 0 && !c.linesLiveOn(old, now) {
+		return "no longer calls " + helper.name + ", which asserts"
+	}
 	replacement := pairUp(len(lost), len(gained), 0, func(i, j int) float64 {
 		likeness := wordsOf(lost[i].text).likeness(wordsOf(gained[j].text))
 		if gained[j].weakerThan(lost[i]) {
@@ -201,11 +204,14 @@ func (c *testChange) linesLiveOn(old, now *unit) bool {
 	return lost.shareIn(c.added) >= reworkedShare
 }
 
-// callsNewHelper reports whether a unit has begun to use a helper that asserts, which may do so in its place.
-func (c *testChange) callsNewHelper(old, now *unit) bool {
-	return slices.ContainsFunc(c.after, func(u *unit) bool {
-		return u.kind == helperUnit && len(u.assertions) > 0 && now.calls(u) > old.calls(u)
-	})
+// moreCalled returns a helper that asserts, and that one unit calls more often than another. It returns nil if there is none.
+func (c *testChange) moreCalled(by, than *unit) *unit {
+	for _, u := range c.after {
+		if u.kind == helperUnit && len(u.assertions) > 0 && by.calls(u) > than.calls(u) {
+			return u
+		}
+	}
+	return nil
 }
 
 // mergedInto reports whether one new assertion covers an old one, as when a whole value is compared in place of its fields.

@@ -39,6 +39,13 @@ func TestTax(t *testing.T) {
 	checkRate(t, "DE")
 }
 
+func TestRate(t *testing.T) {
+	reduce()
+	rateIs(t, 7)
+}
+
+func rateIs(t *testing.T, want int) { require.Equal(t, want, rate) }
+
 func checkRate(t *testing.T, country string) {
 	require.Equal(t, 19, Rate(country))
 }
@@ -206,6 +213,7 @@ var weakenings = []struct {
 	{"no longer asserts", edit{goFile, "c.want, Label(c.in)", "c.want, c.want", ""}},
 	{"loosens", edit{goFile, "0.001", "0.5", ""}},
 	{"checkRate no longer asserts", edit{goFile, "require.Equal(t, 19", "// require.Equal(t, 19", ""}},
+	{"no longer calls rateIs", edit{goFile, "	rateIs(t, 7)\n", "", ""}},
 	{"TestMain", edit{goFile, "func TestTotal", "func TestMain(m *testing.M) {}\n\nfunc TestTotal", ""}},
 
 	{"describe.only", edit{tsFile, "describe(", "describe.only(", ""}},

@@ -39,6 +39,9 @@ func (e AskApproval) happen(c *change) error { return c.awaitApproval(bead.GateM
 
 func (c *change) awaitApproval(gate bead.Gate, why string) error {
 	b, detail := c.b, "waits for you: "+why+"\n\n"
+	if gate == bead.GateMerge && len(b.Flow.Findings) > 0 {
+		detail += "The guards found:\n" + b.Flow.Findings.List() + after("\n\nThe explanation: ", b.Flow.Explanation) + "\n\n"
+	}
 	if gate == bead.GateMerge && b.Commit != "" {
 		detail += fmt.Sprintf("Its commit is %s on %s; `ry bead show %s --diff` shows it. ", b.Commit, b.Branch, b.ID)
 	}
