@@ -36,9 +36,17 @@ func annotate(db *gorm.DB, beads []*Bead) error {
 			b.RelatesTo = append(b.RelatesTo, d.BlockedBy)
 		}
 	}
-	costs, err := findIn[Run](db.Select("bead, SUM(cost_usd) AS cost_usd, MAX(api_equivalent) AS api_equivalent").Group("bead"), "bead", tried)
+	type cost struct {
+		Bead          string
+		CostUSD       *float64
+		APIEquivalent bool
+		UnknownRuns   int
+	}
+	sums := db.Model(&Run{}).Select("bead, SUM(cost_usd) AS cost_usd, MAX(api_equivalent) AS api_equivalent, " + unknownCosts + " AS unknown_runs")
+	costs, err := findIn[cost](sums.Group("bead"), "bead", tried)
 	for _, sum := range costs {
-		index[sum.Bead].CostUSD, index[sum.Bead].APIEquivalent = sum.CostUSD, sum.APIEquivalent
+		b := index[sum.Bead]
+		b.CostUSD, b.APIEquivalent, b.UnknownRuns = sum.CostUSD, sum.APIEquivalent, sum.UnknownRuns
 	}
 	return err
 }

@@ -21,7 +21,7 @@ type Search struct {
 	Status  bead.Status // open includes the claimable ones, unless Unready is set
 	Unready bool
 	Before  string // only beads older than this one
-	// ByFinish puts the beads that finished last first. It goes with a finished Status, and not with Before.
+	// ByFinish puts the beads that finished last first. It goes with a finished Status, and Before then follows that order.
 	ByFinish bool
 	Limit    int
 }
@@ -97,6 +97,9 @@ func (f Search) query(db *gorm.DB) (*gorm.DB, error) {
 	last, err := newGraph(db).resolve(f.Before)
 	if err != nil {
 		return nil, err
+	}
+	if f.ByFinish && last.FinishedAt != nil {
+		return query.Where("finished_at < ? OR finished_at = ? AND seq < ?", last.FinishedAt, last.FinishedAt, last.Seq), nil
 	}
 	return query.Where("seq < ?", last.Seq), nil
 }

@@ -39,6 +39,8 @@ type Bead struct {
 	PullRequest string `json:"pull_request"` // its address
 	// CostUSD is nil while no run's cost is known.
 	CostUSD *float64 `json:"cost_usd" gorm:"-"`
+	// UnknownRuns counts the runs whose cost is not known, and so is missing from that.
+	UnknownRuns int `json:"unknown_runs" gorm:"-"`
 	// APIEquivalent means that a subscription paid for some of that.
 	APIEquivalent bool       `json:"api_equivalent" gorm:"-"`
 	CreatedBy     string     `json:"created_by"`

@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -66,6 +68,24 @@ func (d *Service) fill(ctx context.Context, c *Column, track string, counts stor
 	}
 	return nil
 }
+
+// InColumns is Board for some beads that have been read already.
+func InColumns(beads []*bead.Bead, limit int) []Column {
+	board := slices.Clone(columns)
+	for i := range board {
+		c := &board[i]
+		for _, status := range c.Statuses {
+			found := slices.DeleteFunc(slices.Clone(beads), func(b *bead.Bead) bool { return b.Counted() != status })
+			if status == bead.Done {
+				slices.SortStableFunc(found, func(a, b *bead.Bead) int { return finishedAt(b).Compare(finishedAt(a)) })
+			}
+			c.Total, c.Beads = c.Total+len(found), append(c.Beads, found[:min(len(found), limit)]...)
+		}
+	}
+	return board
+}
+
+func finishedAt(b *bead.Bead) time.Time { return *cmp.Or(b.FinishedAt, &b.UpdatedAt) }
 
 // Search lists the newest beads that match.
 func (d *Service) Search(ctx context.Context, f store.Search) ([]*bead.Bead, error) {

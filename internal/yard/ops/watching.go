@@ -2,9 +2,11 @@ package ops
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 )
@@ -20,10 +22,32 @@ type Feed interface {
 	RunsPast(ctx context.Context, lines map[string]int64) ([]string, error)
 	Logs(ctx context.Context, run string, after int64, limit int) ([]store.AgentLog, error)
 	LogsBefore(ctx context.Context, run string, before int64, limit int) ([]store.AgentLog, error)
+	TestRun(ctx context.Context, id string) (*store.TestRun, error)
+	RecentTestRuns(ctx context.Context, limit int) ([]store.TestRun, error)
 }
 
-// Feed returns the yard's events and logs.
+// Feed returns the yard's events, logs and test runs.
 func (d *Service) Feed() Feed { return d.store }
+
+// Bead reads one bead by its id or a unique prefix.
+func (d *Service) Bead(ctx context.Context, id string) (*bead.Bead, error) {
+	return d.store.Bead(ctx, id)
+}
+
+// RedBase returns the last failed run of a whole suite on the base alone, while the yard has an alert for that. It is nil otherwise.
+func (d *Service) RedBase(ctx context.Context, yard YardStatus) (*store.TestRun, error) {
+	if !slices.ContainsFunc(yard.Alerts, func(a alert.Alert) bool { return a.Kind == alert.RedBase }) {
+		return nil, nil
+	}
+	// Each waiting bead is tried once on a red base, so that many runs can have followed.
+	recent, err := d.store.RecentTestRuns(ctx, 20+len(yard.Tracks)*yard.Queue)
+	for _, r := range recent {
+		if r.Result == store.TestFailed && len(r.Beads)+len(r.NarrowedTo) == 0 {
+			return &r, nil
+		}
+	}
+	return nil, err
+}
 
 // Run reads one run by its id or a unique prefix.
 func (d *Service) Run(ctx context.Context, id string) (*store.Run, error) {
