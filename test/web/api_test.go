@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/review"
 	"railyard/internal/store"
 	"railyard/internal/yard/ops"
 	"railyard/test/rig"
@@ -17,10 +19,10 @@ import (
 
 func TestTheAPIRunsAYardAsItsOpenAPIFileSays(t *testing.T) {
 	t.Parallel()
-	s := serve(t, rig.Options{Agent: planning, Config: "workflow: {gates: [plan, merge]}"})
+	s := serve(t, rig.Options{Agent: planning, Test: "echo all is well", Config: "workflow: {gates: [plan, merge]}"})
 	s.Write(filepath.Join(s.Shared, "implement.sh"), inTwoSteps)
 	s.shows("/", "Nothing needs you", "No engine is running", "Nothing waits to merge")
-	for path, text := range map[string]string{"/board": "No beads yet", "/runs": "No runs yet", "/messages": "Your inbox is empty", "/workspaces": "No workspaces", "/costs": "Nothing was spent"} {
+	for path, text := range map[string]string{"/board": "No beads yet", "/runs": "No runs yet", "/messages": "Your inbox is empty", "/workspaces": "No workspaces", "/costs": "Nothing was spent", "/plan": "No drafts", "/queue": "No tests are running"} {
 		s.shows(path, text)
 	}
 
@@ -36,6 +38,7 @@ func TestTheAPIRunsAYardAsItsOpenAPIFileSays(t *testing.T) {
 	s.tidyWorkspaces(id)
 	s.steerYard(id, epic)
 	s.correspond(id)
+	s.draft()
 
 	require.Equal(t, s.Read(must(filepath.Abs("../../internal/ui/web/openapi.yaml"))), s.shows("/api/openapi.yaml"))
 	s.shows("/healthz", "ok")
@@ -65,6 +68,7 @@ func (s *site) browse(epic, ready, later string) {
 	for path, want := range map[string][]string{
 		"/api/beads":                         {later, ready, epic},
 		"/api/beads?status=open":             {later, ready, epic},
+		"/api/beads?status=waiting":          {later, epic},
 		"/api/beads?status=READY":            {ready},
 		"/api/beads?status=done":             nil,
 		"/api/beads?type=epic&track=main":    {epic},
@@ -85,7 +89,7 @@ func (s *site) browse(epic, ready, later string) {
 	require.Equal(s.T, later, call[[]store.Link](s, "GET /api/beads/"+ready+"/links", "")[0].ID)
 	s.shows("/board", "card-"+ready, "card-"+later)
 	require.NotContains(s.T, s.shows("/board?q=station", "row-"+later), "row-"+ready)
-	s.shows("/board?view=graph", `class="node is-ready"`, `class="node is-open"`, `class="edge `, "1 without dependencies")
+	s.shows("/board?view=graph", `class="node is-ready"`, `class="node is-open"`, `class="edge `, `class="node is-open container"`)
 	s.shows("/beads/"+later, "It is blocked by "+ready, "Blocks this bead")
 }
 
@@ -104,7 +108,7 @@ func (s *site) steerBeads(id string) {
 func (s *site) review(id string) {
 	at := "/api/beads/" + id
 	require.Equal(s.T, id, call[ops.Overview](s, "GET /api/overview", "").Review[0].ID)
-	require.Contains(s.T, s.expect(http.StatusBadRequest, "POST "+at+"/reject", ""), "needs a reason")
+	require.Contains(s.T, s.expect(http.StatusBadRequest, "POST "+at+"/reject", ""), "the reason is empty")
 	call[bead.Bead](s, "POST "+at+"/reject", `{"reason": "too steep"}`)
 	s.Exits(3, "work", "--engines", "1")
 	s.shows("/beads/"+id, "The plan waits for your approval", "Lay the track.", `name="shown" value="2"`)
@@ -120,7 +124,17 @@ func (s *site) review(id string) {
 	require.Len(s.T, call[[]store.Document](s, "GET "+at+"/documents", ""), 8)
 	require.Contains(s.T, call[store.Document](s, "GET "+at+"/documents/scratchpad?version=3", "").Body, "soft")
 	require.Contains(s.T, call[map[string]string](s, "GET "+at+"/diff", "")["patch"], "+level")
-	s.shows("/beads/"+id+"/diff", "survey.txt", `<span class="removed" data-number="">-a test repository`)
+	s.shows("/beads/"+id+"/diff", "survey.txt", `<div class="line removed" data-old="1"><code>a test repository`)
+
+	comment := call[review.Comment](s, "POST "+at+"/comments", `{"path": "README", "side": "old", "line": 1, "text": "Keep this"}`)
+	require.Equal(s.T, "a test repository", comment.Code)
+	s.expect(http.StatusOK, "POST /api/comments/"+comment.ID+"/edit", `{"text": "Keep that"}`)
+	require.Equal(s.T, "Keep that", call[[]ops.PlacedComment](s, "GET "+at+"/comments", "")[0].Text)
+	require.Contains(s.T, s.expect(http.StatusConflict, "POST "+at+"/approve", ""), "1 line comment")
+	s.expect(http.StatusOK, "POST /api/comments/"+comment.ID+"/remove", "")
+	s.expect(http.StatusNotFound, "GET /beads/"+id+"/diff?since=review", "")
+	require.Contains(s.T, s.expect(http.StatusConflict, "GET /beads/"+id+"/diff?version=earlier", ""), "has been replaced")
+	require.Contains(s.T, s.expect(http.StatusConflict, "GET /beads/"+id+"/diff/another", ""), "has been replaced")
 }
 
 func (s *site) inspectRuns(id string) {
@@ -167,6 +181,10 @@ func (s *site) steerYard(id, epic string) {
 	s.expect(http.StatusOK, "POST /api/resume", "")
 	s.AwaitStatus(id, bead.Done)
 	s.shows("/beads/"+epic, "1 of 1 done")
+	tested := regexp.MustCompile(`href="/tests/([^"]+)"`).FindStringSubmatch(s.shows("/queue", "whole suite of main"))[1]
+	require.Equal(s.T, []string{id}, call[store.TestRun](s, "GET /api/tests/"+tested, "").Beads)
+	s.shows("/api/tests/"+tested+"/log", "all is well\n")
+	s.shows("/tests/"+tested, "all is well")
 	s.shows("/metrics", "railyard_landed_beads 1\n", `railyard_runs_total{phase="plan",status="completed"} 2`+"\n", `railyard_beads{status="done",track="main"} 2`+"\n",
 		`railyard_run_duration_seconds_count{phase="implement"} 2`+"\n", `railyard_test_runs{result="passed",track="main"}`, "railyard_spend_usd_total 0\n")
 	days := call[ops.Overview](s, "GET /api/overview", "").Days
@@ -191,4 +209,26 @@ func (s *site) correspond(id string) {
 	s.expect(http.StatusOK, "POST /api/messages/"+sent+"/reply", `{"body": "Noted"}`)
 	require.Len(s.T, call[[]store.Message](s, "GET /api/messages/"+sent+"/thread", ""), 2)
 	s.shows("/messages/"+sent, "hourly", "Noted")
+}
+
+// draft plans by hand, since the yard is paused and so the planner cannot run.
+func (s *site) draft() {
+	type planner struct{ State, Output string }
+	type plan struct {
+		ops.Plan
+		Version string
+		Planner planner
+	}
+	require.Equal(s.T, "running", call[planner](s, "POST /api/plan", `{"request": "--a tunnel"}`).State)
+	s.Until("the planner has failed", func() bool { return call[plan](s, "GET /api/plan", "").Planner.State == "failed" })
+	require.Contains(s.T, call[planner](s, "POST /api/plan/stop", "").Output, "paused")
+
+	id := s.Create("Dig", "--draft")
+	before := call[plan](s, "GET /api/plan", "")
+	require.Contains(s.T, before.Faults[0], "no acceptance criteria")
+	require.Equal(s.T, "Bore", call[bead.Bead](s, "POST /api/beads/"+id+"/redraft", `{"title": "Bore", "acceptance": "Light at the end"}`).Title)
+	s.expect(http.StatusConflict, "POST /api/plan/publish", fmt.Sprintf(`{"shown": %q}`, before.Version))
+	require.Len(s.T, call[[]bead.Bead](s, "POST /api/plan/publish", fmt.Sprintf(`{"shown": %q}`, call[plan](s, "GET /api/plan", "").Version)), 1)
+	require.Contains(s.T, s.expect(http.StatusConflict, "POST /api/beads/"+id+"/redraft", `{"title": "Blast"}`), "only a draft")
+	require.Equal(s.T, bead.Done, call[bead.Bead](s, "POST /api/beads/"+id+"/complete", `{"summary": "There was a tunnel already"}`).Status)
 }

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"net/url"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -55,7 +53,7 @@ func TestABeadIsTakenFromIdeaToFollowUpInTheBrowser(t *testing.T) {
 	tab.press("#viewer .tabs a")
 	tab.see("#viewer", "The ground is soft.")
 	tab.do(chromedp.KeyEvent(kb.Escape))
-	tab.press("[id^=changes] summary")
+	tab.press("#changes summary")
 	tab.see(".file .added", "a built repository")
 
 	tab.visit("/workspaces")
@@ -69,7 +67,7 @@ func TestABeadIsTakenFromIdeaToFollowUpInTheBrowser(t *testing.T) {
 	tab.visit("/runs/" + call[[]store.Run](s, "GET /api/runs", "")[0].ID)
 	tab.press("a[href$=follow-up]")
 	tab.typeInto("#follow-up", "Add a siding")
-	tab.do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(kb.ModifierCtrl)))
+	tab.submit()
 	tab.see("h1", "Add a siding")
 	tab.see("h1 .pill", "done")
 	require.Equal(t, []string{id, tab.beadShown()}, s.Landings())
@@ -84,13 +82,14 @@ func TestPagesStayInertLiveAndWithinAPhonesWidth(t *testing.T) {
 	s.Write(filepath.Join(s.Shared, "text"), document)
 	id := s.Create(markup, "--description", document)
 	s.Create("waits", "--blocked-by", id)
+	s.Create(markup, "--draft")
 	s.Tell("human", markup, document)
 	s.Exits(3, "work", "--engines", "1")
 	run := call[[]store.Run](s, "GET /api/runs", "")[0].ID
 
 	tab := s.signIn()
-	tab.do(chromedp.EmulateViewport(375, 700))
-	for _, path := range []string{"/", "/board", "/board?view=list", "/runs", "/runs/" + run, "/messages", "/workspaces", "/costs?by=bead", "/beads/" + id} {
+	tab.resize(phone)
+	for _, path := range []string{"/", "/board", "/board?view=list", "/plan", "/runs", "/runs/" + run, "/messages", "/workspaces", "/costs?by=bead", "/beads/" + id} {
 		tab.visit(path)
 		tab.see("main", markup)
 		require.Equal(t, "0", tab.eval(`document.querySelectorAll("main :is(img, script, b#log, [href^=javascript])").length`), path)
@@ -110,14 +109,11 @@ func TestPagesStayInertLiveAndWithinAPhonesWidth(t *testing.T) {
 	require.Empty(t, tab.takeComplaints())
 
 	// The page says when its server is gone, and then catches up with what it missed.
-	require.NoError(t, s.server.Process.Signal(syscall.SIGTERM))
-	s.server.Exit()
-	tab.see("#offline", "Not connected")
-	s.Create("waits too")
-	s.listen(must(url.Parse(s.URL)).Port())
+	s.restart(func() {
+		tab.see("#offline", "Not connected")
+		s.Create("waits too")
+	})
 	tab.see("tbody", "waits too")
 	tab.do(chromedp.Navigate("about:blank")) // or it would also see this server go, which ends before the browser
-	for _, complaint := range tab.takeComplaints() {
-		require.Contains(t, complaint, "net::ERR_")
-	}
+	tab.forgive("net::ERR_")
 }

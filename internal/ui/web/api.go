@@ -47,6 +47,20 @@ func (s *server) apiRoutes() routes {
 		"POST /api/beads/{id}/cancel":          post(s, s.cancel),
 		"POST /api/beads/{id}/retry":           post(s, s.retry),
 		"POST /api/beads/{id}/complete":        post(s, s.complete),
+		"POST /api/beads/{id}/redraft":         post(s, s.redraft),
+
+		"GET /api/beads/{id}/comments":   get(s, s.comments),
+		"POST /api/beads/{id}/comments":  post(s, s.addComment),
+		"POST /api/comments/{id}/edit":   post(s, s.editComment),
+		"POST /api/comments/{id}/remove": post(s, s.removeComment),
+
+		"GET /api/plan":          get(s, s.plan),
+		"POST /api/plan":         post(s, s.startPlanner),
+		"POST /api/plan/stop":    post(s, s.stopPlanner),
+		"POST /api/plan/publish": post(s, s.publish),
+
+		"GET /api/tests/{id}":     get(s, s.testRun),
+		"GET /api/tests/{id}/log": s.testLog,
 
 		"GET /api/runs":             get(s, s.runs),
 		"GET /api/runs/{id}":        get(s, s.run),
@@ -85,12 +99,17 @@ func (s *server) overview(r *http.Request) (ops.Overview, error) {
 func (s *server) queue(r *http.Request) (ops.QueueView, error) { return s.service.Queue(r.Context()) }
 
 type pausedReply struct {
-	Paused bool `json:"paused"`
+	Paused  bool `json:"paused"`
+	Running bool `json:"running"`
 }
 
 func (s *server) setPaused(paused bool) func(context.Context, string, ops.None) (pausedReply, error) {
 	return func(ctx context.Context, _ string, _ ops.None) (pausedReply, error) {
-		return pausedReply{paused}, s.service.Pause(ctx, paused)
+		running, err := s.service.Yard.Fleet().Running(ctx)
+		if err != nil {
+			return pausedReply{}, err
+		}
+		return pausedReply{paused, running}, s.service.Pause(ctx, paused)
 	}
 }
 

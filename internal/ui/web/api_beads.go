@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
@@ -23,9 +24,16 @@ func optional[Word ~string](typed string, parse func(string) (Word, error)) (Wor
 	return parse(typed)
 }
 
+// waitingFilter stands in for a status in a search, and selects the open beads that are not ready.
+const waitingFilter = "waiting"
+
 func searchOf(r *http.Request) (f store.Search, err error) {
 	f = store.Search{Words: r.FormValue("q"), Track: r.FormValue("track"), Parent: r.FormValue("parent"), Before: r.FormValue("before")}
-	f.Status, err = optional(r.FormValue("status"), bead.ParseStatus)
+	status := r.FormValue("status")
+	if strings.EqualFold(status, waitingFilter) {
+		status, f.Unready = string(bead.Open), true
+	}
+	f.Status, err = optional(status, bead.ParseStatus)
 	if err != nil {
 		return f, err
 	}
@@ -103,27 +111,31 @@ func (s *server) create(ctx context.Context, _ string, in newBead) (_ *bead.Bead
 	if err != nil {
 		return nil, err
 	}
-	return created[0], nil
-}
-
-func (s *server) publish(ctx context.Context, id string, _ ops.None) ([]*bead.Bead, error) {
-	return ops.Publish.Call(ctx, s.client, []string{id})
+	return s.service.Bead(ctx, created[0].ID)
 }
 
 type cancellation struct {
 	Reason  string `json:"reason"`
 	Cascade bool   `json:"cascade"`
+	Shown   string `json:"shown"`
 }
 
 func (s *server) cancel(ctx context.Context, id string, in cancellation) (store.Edited, error) {
+	if err := s.checkStanding(ctx, id, in.Shown); err != nil {
+		return store.Edited{}, err
+	}
 	return ops.Update.Call(ctx, s.client, ops.UpdateArgs{ID: id, Edit: store.Edit{Status: bead.Cancelled, Reason: in.Reason, Cascade: in.Cascade}})
 }
 
 type retrial struct {
-	Note string `json:"note"`
+	Note  string `json:"note"`
+	Shown string `json:"shown"`
 }
 
 func (s *server) retry(ctx context.Context, id string, in retrial) (*bead.Bead, error) {
+	if err := s.checkStanding(ctx, id, in.Shown); err != nil {
+		return nil, err
+	}
 	reopened, err := ops.Retry.Call(ctx, s.client, ops.RetryArgs{IDs: []string{id}, Note: in.Note})
 	if err != nil {
 		return nil, err

@@ -20,7 +20,9 @@ type beadView struct {
 	ops.Detail
 	Why     ops.Explanation
 	Links   []store.Link
-	Family  []*bead.Bead
+	Family  []*bead.Bead // it, and then all beads below it
+	Failure *testView    // its last failed merge test, while that is kept and it has not landed
+	Since   bool         // its diff is that since the last review
 	Runs    []store.Run
 	Events  []store.Event
 	Plan    store.PlanView
@@ -43,11 +45,12 @@ func (s *server) beadView(r *http.Request) (v beadView, err error) {
 	reads.Go(func() (err error) { v.Runs, err = s.service.RecentRuns(ctx, id, "", latestRows); return err })
 	reads.Go(func() (err error) { v.Events, err = s.service.History(ctx, id, latestRows); return err })
 	reads.Go(func() (err error) { v.Plan, err = s.steps(r); return err })
+	v.Family, v.Since = []*bead.Bead{v.Bead}, v.Revised() && r.FormValue("changes") != "all"
 	if len(v.Children) > 0 {
-		reads.Go(func() (err error) {
-			v.Family, err = s.service.Search(ctx, store.Search{Parent: id, Limit: pageRows})
-			return err
-		})
+		reads.Go(func() (err error) { v.Family, err = s.service.Family(ctx, id); return err })
+	}
+	if v.Flow.TestRun != "" && v.Status != bead.Done {
+		reads.Go(func() (err error) { v.Failure, err = s.keptTest(ctx, v.Flow.TestRun); return err })
 	}
 	if v.Gate == bead.GateResearch || v.Gate == bead.GatePlan {
 		reads.Go(func() (err error) {
@@ -57,7 +60,6 @@ func (s *server) beadView(r *http.Request) (v beadView, err error) {
 	}
 	err = reads.Wait()
 	slices.Reverse(v.Events)
-	slices.Reverse(v.Family)
 	v.Links = v.Links[:min(len(v.Links), pageRows)]
 	return v, err
 }
@@ -73,6 +75,36 @@ func (v beadView) ChildCount() (n int) {
 		n += count
 	}
 	return n
+}
+
+// FirstChildren lists as many of its children as a page has room for.
+func (v beadView) FirstChildren() []*bead.Bead {
+	children := slices.DeleteFunc(oldestFirst(v.Family), func(b *bead.Bead) bool { return b.Parent != v.ID })
+	return children[:min(len(children), pageRows)]
+}
+
+// Spent is what it has cost, with all beads below it. It is empty if none has had a run.
+func (v beadView) Spent() string {
+	var usd *float64
+	unknown := 0
+	for _, b := range v.Family {
+		unknown += b.UnknownRuns
+		if b.CostUSD != nil {
+			usd = new(*b.CostUSD + *cmp.Or(usd, new(0.0)))
+		}
+	}
+	if usd == nil && unknown == 0 {
+		return ""
+	}
+	return spent(usd, unknown)
+}
+
+// DraftsVersion names the drafts that its Publish button opens.
+func (v beadView) DraftsVersion() string { return store.DraftsVersion(v.Family...) }
+
+// TakesChildren says whether to offer a new child. The store has the last word on one that is sent.
+func (v beadView) TakesChildren() bool {
+	return v.Container && v.Status != bead.Cancelled || v.Status == bead.Draft
 }
 
 // StepsDone counts the finished steps of the plan that is shown.

@@ -21,30 +21,44 @@ type bar struct {
 	Empty               bool
 }
 
+// amount is the height of a bar, and the number of runs whose cost is missing from it.
+type amount struct {
+	value   float64
+	unknown int
+}
+
 func landingsChart(days []ops.Day) chart {
-	count := func(n float64) string { return strconv.Itoa(int(n)) }
-	return chartOf(chart{Title: "Landings", Kind: "landings"}, days, func(d ops.Day) float64 { return float64(d.Landings) }, count)
+	return chartOf(chart{Title: "Landings", Kind: "landings"}, days,
+		func(d ops.Day) amount { return amount{value: float64(d.Landings)} },
+		func(a amount) string { return strconv.Itoa(int(a.value)) })
 }
 
 func spendChart(days []ops.Day) chart {
-	return chartOf(chart{Title: "Spend", Kind: "spend"}, days, func(d ops.Day) float64 { return d.CostUSD }, dollars)
+	return chartOf(chart{Title: "Spend", Kind: "spend"}, days,
+		func(d ops.Day) amount { return amount{d.CostUSD, d.Unknown} },
+		func(a amount) string { return spent(&a.value, a.unknown) })
 }
 
-func chartOf(c chart, days []ops.Day, value func(ops.Day) float64, format func(float64) string) chart {
+func chartOf(c chart, days []ops.Day, amountOf func(ops.Day) amount, format func(amount) string) chart {
 	// A day without anything keeps a sliver, so that it shows as a day.
 	const sliver, gap = 2.0, 0.24
-	var total, peak float64
+	var total, peak amount
 	for _, d := range days {
-		total, peak = total+value(d), max(peak, value(d))
+		a := amountOf(d)
+		total = amount{total.value + a.value, total.unknown + a.unknown}
+		if a.value > peak.value || a.value == peak.value && a.unknown > 0 {
+			peak = a
+		}
 	}
 	slot := 100 / float64(len(days))
 	for i, d := range days {
-		b := bar{X: (float64(i) + gap/2) * slot, Width: (1 - gap) * slot, Height: sliver, Empty: value(d) <= 0}
+		a := amountOf(d)
+		b := bar{X: (float64(i) + gap/2) * slot, Width: (1 - gap) * slot, Height: sliver, Empty: a.value <= 0}
 		if !b.Empty {
-			b.Height += (100 - sliver) * value(d) / peak
+			b.Height += (100 - sliver) * a.value / peak.value
 		}
-		b.Y, b.Label = 100-b.Height, shortDate(d.Date)+": "+format(value(d))
-		c.Bars, c.Today = append(c.Bars, b), format(value(d))
+		b.Y, b.Label = 100-b.Height, shortDate(d.Date)+": "+format(a)
+		c.Bars, c.Today = append(c.Bars, b), format(a)
 	}
 	c.Total, c.Peak, c.First = format(total), format(peak), shortDate(days[0].Date)
 	return c

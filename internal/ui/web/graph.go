@@ -1,101 +1,91 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"railyard/internal/rules/bead"
+	"railyard/internal/ui/web/layered"
 )
 
-// The measures of the dependency graph, in pixels.
-const (
-	nodeWidth, nodeHeight = 224, 56
-	gapAcross, gapDown    = 56, 16
-	graphMargin           = 4
-)
+// graphMeasures are in pixels.
+var graphMeasures = layered.Measures{BoxWidth: 224, BoxHeight: 56, GapAcross: 56, GapDown: 16}
 
-// graph is a picture of beads, each to the right of those that block it.
+// graph is a picture of beads, each to the right of those that it waits for: its blockers and its children.
 type graph struct {
 	Width, Height int
-	Nodes         []*node
+	Nodes         []node
 	Edges         []edge
-	Unlinked      int // beads left out, as they neither block nor are blocked
+	Unlinked      int // beads left out, as nothing links them to the others
 }
 
 type node struct {
 	*bead.Bead
-	X, Y     int
-	blockers []*node
-	layer    int // from 1; 0 until it is known
-	linked   bool
+	layered.Point
 }
 
+// edge is a stretch of an arrow, from one column to the next.
 type edge struct {
-	Path string
-	Met  bool // the blocker is finished
+	Path    string
+	Met     bool // the bead that it comes from is finished
+	Child   bool // it leads from a child to its parent
+	Arrives bool
 }
+
+// The kinds of arrow.
+const (
+	fromBlocker = iota
+	fromChild
+)
 
 func layOut(beads []*bead.Bead) graph {
-	nodes := linkedNodes(beads)
-	g := graph{Nodes: nodes, Unlinked: len(beads) - len(nodes)}
-	var layers [][]*node
-	for _, n := range nodes {
-		for len(layers) < n.depth() {
-			layers = append(layers, nil)
-		}
-		layers[n.layer-1] = append(layers[n.layer-1], n)
+	beads = oldestFirst(beads)
+	linked := linkedBeads(beads)
+	drawing := layered.Draw(len(linked), arrowsAmong(linked), graphMeasures)
+	g := graph{Width: drawing.Width, Height: drawing.Height, Unlinked: len(beads) - len(linked)}
+	for i, at := range drawing.Boxes {
+		g.Nodes = append(g.Nodes, node{linked[i], at})
 	}
-	for i, layer := range layers {
-		g.place(layer, graphMargin+i*(nodeWidth+gapAcross))
+	for _, s := range drawing.Stretches {
+		bend := (s.Start.X + s.End.X) / 2
+		path := fmt.Sprintf("M%d %dC%d %d %d %d %d %d", s.Start.X, s.Start.Y, bend, s.Start.Y, bend, s.End.Y, s.End.X-8, s.End.Y)
+		if s.Arrives {
+			path += "h7"
+		} else {
+			path += fmt.Sprint("h", 8+graphMeasures.BoxWidth)
+		}
+		g.Edges = append(g.Edges, edge{path, linked[s.Edge.From].Status.Finished(), s.Edge.Kind == fromChild, s.Arrives})
 	}
 	return g
 }
 
-func linkedNodes(beads []*bead.Bead) []*node {
-	nodes, byID := make([]*node, len(beads)), map[string]*node{}
-	for i, b := range beads {
-		nodes[i] = &node{Bead: b}
-		byID[b.ID] = nodes[i]
+func linkedBeads(beads []*bead.Bead) (linked []*bead.Bead) {
+	hasArrow := map[int]bool{}
+	for _, a := range arrowsAmong(beads) {
+		hasArrow[a.From], hasArrow[a.To] = true, true
 	}
-	for _, n := range nodes {
-		for _, id := range n.BlockedBy {
-			if blocker := byID[id]; blocker != nil {
-				n.blockers, n.linked, blocker.linked = append(n.blockers, blocker), true, true
+	for i, b := range beads {
+		if hasArrow[i] {
+			linked = append(linked, b)
+		}
+	}
+	return linked
+}
+
+// arrowsAmong numbers beads by their place in the list.
+func arrowsAmong(beads []*bead.Bead) (arrows []layered.Edge) {
+	place := map[string]int{}
+	for i, b := range beads {
+		place[b.ID] = i
+	}
+	for i, b := range beads {
+		for _, id := range b.BlockedBy {
+			if blocker, listed := place[id]; listed {
+				arrows = append(arrows, layered.Edge{From: blocker, To: i, Kind: fromBlocker})
 			}
 		}
-	}
-	return slices.DeleteFunc(nodes, func(n *node) bool { return !n.linked })
-}
-
-// depth is the length of the longest chain of blockers that ends here.
-func (n *node) depth() int {
-	if n.layer == 0 {
-		n.layer = 1
-		for _, blocker := range n.blockers {
-			n.layer = max(n.layer, blocker.depth()+1)
+		if parent, listed := place[b.Parent]; listed {
+			arrows = append(arrows, layered.Edge{From: i, To: parent, Kind: fromChild})
 		}
 	}
-	return n.layer
-}
-
-// place puts each node as near as it can to the height of its blockers, which keeps edges from crossing.
-func (g *graph) place(layer []*node, x int) {
-	for _, n := range layer {
-		for _, blocker := range n.blockers {
-			n.Y += blocker.Y / len(n.blockers)
-		}
-	}
-	slices.SortFunc(layer, func(a, b *node) int { return cmp.Or(a.Y-b.Y, cmp.Compare(a.Seq, b.Seq)) })
-	free := graphMargin
-	for _, n := range layer {
-		n.X, n.Y = x, max(n.Y, free)
-		free = n.Y + nodeHeight + gapDown
-		g.Width, g.Height = x+nodeWidth+graphMargin, max(g.Height, n.Y+nodeHeight+graphMargin)
-		for _, from := range n.blockers {
-			x1, y1, y2 := from.X+nodeWidth, from.Y+nodeHeight/2, n.Y+nodeHeight/2
-			bend := x - gapAcross/2
-			g.Edges = append(g.Edges, edge{fmt.Sprintf("M%d %dH%dC%d %d %d %d %d %d", x1, y1, x-gapAcross, bend, y1, bend, y2, x-2, y2), from.Status.Finished()})
-		}
-	}
+	return arrows
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/subtle"
 	"net/http"
 	"net/url"
 	"slices"
@@ -56,27 +55,4 @@ func isForeign(r *http.Request) bool {
 	site := r.Header.Get("Sec-Fetch-Site")
 	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 	return (site == "cross-site" || site == "same-site") && !followsLink
-}
-
-// signedIn asks for the token. The printed link trades it for a cookie, and so takes it out of the address bar.
-func (s *server) signedIn(next http.Handler) http.Handler {
-	name := "railyard-" + s.service.Yard.State.ID
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		isToken := func(c *http.Cookie) bool { return s.isToken(c.Value) }
-		switch {
-		case r.Method == http.MethodGet && r.URL.Path == "/" && s.isToken(r.URL.Query().Get("token")):
-			http.SetCookie(w, &http.Cookie{Name: name, Value: s.token, Path: "/", MaxAge: 30 * 24 * 60 * 60, HttpOnly: true, SameSite: http.SameSiteLaxMode})
-			http.Redirect(w, r, "/", http.StatusSeeOther)
-		case strings.EqualFold(scheme, "Bearer") && s.isToken(bearer), slices.ContainsFunc(r.CookiesNamed(name), isToken):
-			next.ServeHTTP(w, r)
-		default:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.refuse(w, r, http.StatusUnauthorized, "this needs the yard's token; open the link that `ry start` or `ry web` prints, or send `Authorization: Bearer TOKEN`")
-		}
-	})
-}
-
-func (s *server) isToken(offered string) bool {
-	return subtle.ConstantTimeCompare([]byte(offered), []byte(s.token)) == 1
 }

@@ -5,7 +5,8 @@ info:
   description: >-
     All that the dashboard does. Objects are those that `ry --json` prints, and may gain fields.
     A bead's or a run's id may be cut to a unique prefix. A body is JSON of at most 4 MB, and may
-    be left out where none of its fields is required.
+    be left out where none of its fields is required. A POST that has an `Idempotency-Key` header is carried out
+    once: for 24 hours, the same request with the same key gets the first answer again.
 security:
   - token: []
 paths:
@@ -77,7 +78,7 @@ paths:
   /api/graph:
     get:
       operationId: graph
-      summary: The newest beads that match, and then the others that block them
+      summary: The newest beads that match, older ones that have a parent or a blocker, and then the others that block or contain them
       parameters:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/track"
@@ -181,6 +182,7 @@ paths:
       summary: What it landed or would land, with that of the beads below it
       parameters:
         - $ref: "#/components/parameters/id"
+        - {name: since, in: query, schema: {type: string, enum: [review]}, description: only what has changed since a person last reviewed it}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -227,9 +229,17 @@ paths:
   /api/beads/{id}/publish:
     post:
       operationId: publish
-      summary: Publish a draft
+      summary: Publish a draft and those below it
       parameters:
         - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                shown: {type: string, description: "the version of the drafts that were looked at; refused if they have changed"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -247,25 +257,26 @@ paths:
               additionalProperties: false
               properties:
                 shown: {type: string, description: the commit or document version that was looked at; refused if the bead now has another}
+                unread: {type: array, items: {type: string}, description: "the ids of the unread messages and unsent comments that were seen; at the merge gate, any other has it refused"}
+                ignore_unread: {type: boolean, description: approve whatever is unread or unsent}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
         default: {$ref: "#/components/responses/Refusal"}
   /api/beads/{id}/reject:
     post:
       operationId: reject
-      summary: Have a bead in review repeat its phase
+      summary: Have a bead in review repeat its phase in its agent's session, with all unsent comments
       parameters:
         - $ref: "#/components/parameters/id"
       requestBody:
-        required: true
         content:
           application/json:
             schema:
               type: object
               additionalProperties: false
-              required: [reason]
               properties:
-                reason: {type: string}
+                reason: {type: string, description: needed unless there are unsent comments or unread messages}
+                shown: {type: string, description: the commit or document version that was looked at; refused if the bead now has another}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -284,6 +295,7 @@ paths:
               properties:
                 reason: {type: string}
                 cascade: {type: boolean, description: cancel its dependents too}
+                shown: {$ref: "#/components/schemas/Standing"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -322,6 +334,7 @@ paths:
               additionalProperties: false
               properties:
                 note: {type: string}
+                shown: {$ref: "#/components/schemas/Standing"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -351,6 +364,80 @@ paths:
       parameters:
         - $ref: "#/components/parameters/id"
       requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                text: {type: string, description: "needed unless there are unsent comments, which go with it"}
+                shown: {$ref: "#/components/schemas/Standing"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/redraft:
+    post:
+      operationId: redraft
+      summary: Replace a draft's text, parent and blockers; a field that is left out is emptied
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [title]
+              properties:
+                title: {type: string}
+                description: {type: string}
+                acceptance: {type: string}
+                parent: {type: string}
+                blocked_by: {type: array, items: {type: string}}
+                shown: {type: string, description: "the version of the drafts that were looked at; refused if they have changed"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/beads/{id}/comments:
+    get:
+      operationId: listComments
+      summary: Its line comments, oldest first, each with its place in the current change
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/PlacedComment"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: addComment
+      summary: Comment on lines of its change; reject and continue send all unsent comments
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [path, line, text]
+              properties:
+                path: {type: string}
+                side: {$ref: "#/components/schemas/Side"}
+                line: {type: integer, minimum: 1}
+                end_line: {type: integer, minimum: 1, description: by default the same as line}
+                text: {type: string}
+                shown: {type: string, description: the commit that was looked at; refused if the bead now has another}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Comment"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/comments/{id}/edit:
+    post:
+      operationId: editComment
+      summary: Replace the text of an unsent comment
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
         required: true
         content:
           application/json:
@@ -361,7 +448,79 @@ paths:
               properties:
                 text: {type: string}
       responses:
-        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Bead"}}}}
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Comment"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/comments/{id}/remove:
+    post:
+      operationId: removeComment
+      summary: Delete an unsent comment
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Comment"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/plan:
+    get:
+      operationId: plan
+      summary: All drafts, their faults, and how this server's last request to the planner is going
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Drafts"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: startPlanner
+      summary: Have the planner turn a request into drafts; the answer comes at once
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [request]
+              properties:
+                request: {type: string, description: at most 100 kB}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Planner"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/plan/stop:
+    post:
+      operationId: stopPlanner
+      summary: Stop the planner; its drafts stay
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Planner"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/plan/publish:
+    post:
+      operationId: publishAll
+      summary: Publish all drafts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                shown: {type: string, description: "the version of the drafts that were looked at; refused if they have changed"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Bead"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/tests/{id}:
+    get:
+      operationId: showTestRun
+      summary: A run of a suite in the merge queue, with the tests that failed
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TestRun"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/tests/{id}/log:
+    get:
+      operationId: testLog
+      summary: All that a test run has printed
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: OK, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Refusal"}
   /api/runs:
     get:
@@ -424,6 +583,7 @@ paths:
               properties:
                 beads: {type: array, items: {type: string}}
                 dry_run: {type: boolean}
+                shown: {type: array, items: {type: string}, description: "the beads whose workspaces a dry run would have removed; no other is then removed"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Cleaning"}}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -587,7 +747,7 @@ components:
     after: {name: after, in: query, schema: {type: integer, minimum: 0}, description: "the last line or event already seen"}
     q: {name: q, in: query, schema: {type: string}, description: "words, each of which must be in the title or the id"}
     track: {name: track, in: query, schema: {type: string}}
-    status: {name: status, in: query, schema: {$ref: "#/components/schemas/BeadStatus"}, description: "open includes ready"}
+    status: {name: status, in: query, schema: {anyOf: [{$ref: "#/components/schemas/BeadStatus"}, {type: string, enum: [waiting]}]}, description: "open is waiting or ready"}
     type: {name: type, in: query, schema: {$ref: "#/components/schemas/BeadType"}}
     parent: {name: parent, in: query, schema: {type: string}}
     bead: {name: bead, in: query, schema: {type: string}}
@@ -604,10 +764,12 @@ components:
     BeadType: {type: string, enum: [epic, feature, task, bug, spike]}
     DocumentKind: {type: string, enum: [research, plan, review, scratchpad, qa]}
     Policy: {type: string, enum: [auto, manual, pinned]}
+    Side: {type: string, enum: [new, old], default: new, description: removed lines are on the old side}
+    Standing: {type: string, example: "blocked:3", description: "the bead's status and iterations as they were seen; refused if it has moved on"}
     Counts: {type: object, additionalProperties: {type: integer}}
     Bead:
       type: object
-      required: [id, title, description, acceptance, design_notes, track, assignee, parent, branch, reason, phase, workflow, summary, commit, merge_commit, type, status, ready, priority, blocked_by, attempts, iterations, gate, workspace_policy, cost_usd, created_at, finished_at]
+      required: [id, title, description, acceptance, design_notes, track, assignee, parent, branch, reason, phase, workflow, summary, commit, merge_commit, type, status, ready, priority, blocked_by, attempts, iterations, gate, workspace_policy, cost_usd, created_at, finished_at, findings, explanation, stacked_on, conflicts, failed_tests, unknown_runs]
       properties:
         id: {type: string}
         title: {type: string}
@@ -635,6 +797,10 @@ components:
               message: {type: string}
               secret: {type: boolean}
         explanation: {type: string, description: "why it should land despite the findings"}
+        stacked_on: {type: array, items: {type: string}, description: "the queued beads whose work its own is built on"}
+        conflicts: {type: integer, description: "how many it has been given to resolve"}
+        failed_tests: {type: array, items: {type: string}, description: "the tests that failed in its last failed merge test"}
+        unknown_runs: {type: integer, description: "its runs whose cost is not known, and so is missing from cost_usd"}
         commit: {type: string}
         merge_commit: {type: string}
         type: {$ref: "#/components/schemas/BeadType"}
@@ -653,7 +819,7 @@ components:
     BeadDetail:
       allOf: [{$ref: "#/components/schemas/Bead"}]
       type: object
-      required: [remaining_work, completion_evidence, progress, children, route, phases, steps, documents, conversation]
+      required: [remaining_work, completion_evidence, progress, children, route, phases, steps, documents, conversation, comments, unread, last_review]
       properties:
         remaining_work: {type: string}
         completion_evidence: {type: string}
@@ -664,6 +830,73 @@ components:
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         documents: {type: array, items: {$ref: "#/components/schemas/Document"}}
         conversation: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        comments: {type: array, items: {$ref: "#/components/schemas/Comment"}}
+        unread: {type: array, items: {$ref: "#/components/schemas/Message"}, description: "what a person has written to it and no agent has been given"}
+        last_review: {type: string, description: "the commit that a person last approved or sent back"}
+    Place:
+      type: object
+      required: [path, side, line, end_line]
+      properties:
+        path: {type: string}
+        side: {$ref: "#/components/schemas/Side"}
+        line: {type: integer}
+        end_line: {type: integer}
+    Comment:
+      allOf: [{$ref: "#/components/schemas/Place"}]
+      type: object
+      required: [id, bead, commit, code, text, sent_to, created_at]
+      properties:
+        id: {type: string}
+        bead: {type: string}
+        commit: {type: string}
+        code: {type: string}
+        text: {type: string}
+        sent_to: {type: string, description: "the bead whose agent was given it, or empty"}
+        created_at: {type: string, format: date-time}
+    PlacedComment:
+      allOf: [{$ref: "#/components/schemas/Comment"}]
+      type: object
+      required: [now, outdated]
+      properties:
+        now: {allOf: [{$ref: "#/components/schemas/Place"}], nullable: true, description: null if the file is gone}
+        outdated: {type: boolean, description: the lines have changed since}
+    Drafts:
+      type: object
+      required: [beads, faults, version, planner]
+      properties:
+        beads: {type: array, items: {$ref: "#/components/schemas/Bead"}}
+        faults: {type: array, items: {type: string}}
+        version: {type: string}
+        planner: {$ref: "#/components/schemas/Planner"}
+    Planner:
+      type: object
+      required: [state, request, output]
+      properties:
+        state: {type: string, enum: [idle, running, done, failed, stopped]}
+        request: {type: string}
+        output: {type: string, description: the last 32 kB}
+    Test:
+      type: object
+      required: [class, name]
+      properties:
+        class: {type: string}
+        name: {type: string}
+        file: {type: string}
+        output: {type: string, description: only of one that failed}
+    TestRun:
+      type: object
+      required: [id, tree, track, beads, result, started_at, seconds, slot, narrowed_to, failed]
+      properties:
+        id: {type: string}
+        tree: {type: string}
+        track: {type: string}
+        beads: {type: array, items: {type: string}, description: empty for the base alone}
+        result: {type: string, enum: [running, passed, failed, stopped]}
+        started_at: {type: string, format: date-time}
+        seconds: {type: number}
+        slot: {type: integer}
+        narrowed_to: {type: array, nullable: true, items: {$ref: "#/components/schemas/Test"}, description: the tests of a run that hunts for a culprit}
+        failed: {type: array, nullable: true, items: {$ref: "#/components/schemas/Test"}}
     Note:
       type: object
       required: [note, engine, created_at]
@@ -836,6 +1069,7 @@ components:
       properties:
         removed: {type: boolean}
         skipped: {type: string, description: why it stays}
+        ignored: {type: array, items: {type: string}, description: "the ignored files and folders that go with it, and are saved nowhere"}
     Engine:
       type: object
       required: [id, track, bead, run, host, status, pid, started_at, last_activity]
@@ -887,13 +1121,16 @@ components:
         alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
     Paused:
       type: object
-      required: [paused]
+      required: [paused, running]
       properties:
         paused: {type: boolean}
+        running: {type: boolean, description: a yard that is stopped stays so}
     Queue:
       type: object
       required: [testing, waiting, output, estimate_seconds]
       properties:
+        slots: {type: integer}
+        tests: {type: array, items: {$ref: "#/components/schemas/TestRun"}, description: "the runs under way, by slot"}
         testing: {type: array, items: {$ref: "#/components/schemas/Bead"}}
         waiting: {type: array, items: {$ref: "#/components/schemas/Bead"}}
         output: {type: array, items: {type: string}}
@@ -914,6 +1151,7 @@ components:
         date: {type: string}
         landings: {type: integer}
         cost_usd: {type: number}
+        unknown_runs: {type: integer}
     Cost:
       type: object
       required: [key, runs, minutes, input_tokens, output_tokens, cost_usd, unknown_runs, api_equivalent]

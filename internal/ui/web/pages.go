@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -20,11 +21,18 @@ import (
 
 func (s *server) pageRoutes() routes {
 	return routes{
-		"GET /{$}":                         page(s, "overview", s.overviewView),
+		"GET /{$}":                         pageOfYard(s, "overview", s.overviewView),
 		"GET /board":                       page(s, "board", s.boardView),
 		"GET /beads/{id}":                  page(s, "bead", s.beadView),
 		"GET /beads/{id}/diff":             fragment(s, "bead", "diff", s.diffView),
 		"GET /beads/{id}/documents/{kind}": fragment(s, "bead", "document", s.documentView),
+		"GET /beads/{id}/diff/{file}":      fragment(s, "bead", "lines", s.diffLinesView),
+		"GET /beads/{id}/comments":         fragment(s, "bead", "comments", s.comments),
+		"GET /review":                      s.nextReview,
+		"GET /plan":                        page(s, "plan", s.planView),
+		"GET /plan/drafts/{id}":            fragment(s, "plan", "editor", s.draftEditor),
+		"GET /queue":                       pageOfYard(s, "queue", s.queueView),
+		"GET /tests/{id}":                  page(s, "test", s.testView),
 		"GET /runs":                        page(s, "runs", s.runsView),
 		"GET /runs/{id}":                   page(s, "run", s.runView),
 		"GET /runs/{id}/lines/{line}":      fragment(s, "run", "unfolded", s.unfoldedLine),
@@ -67,19 +75,25 @@ func (f frame[View]) Count(statuses ...bead.Status) (n int) {
 	return n
 }
 
-// With is this page's address with one parameter changed, from its first row on.
-func (f frame[View]) With(name string, value string) string {
-	query := url.Values{name: {value}}
-	for other := range f.Query {
-		if kept := f.Query.Get(other); other != name && other != "before" && kept != "" {
-			query.Set(other, kept)
-		}
+// With is this page's address with some parameters changed, from its first row on. It takes each name and then its
+// value, and an empty value removes the parameter.
+func (f frame[View]) With(changes ...string) string {
+	query := maps.Clone(f.Query)
+	query.Del("before")
+	for change := range slices.Chunk(changes, 2) {
+		query.Set(change[0], change[1])
 	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	return "?" + query.Encode()
 }
 
 // page answers with a view in the layout.
 func page[View any](s *server, name string, read func(*http.Request) (View, error)) http.HandlerFunc {
+	return pageOfYard(s, name, func(r *http.Request, _ ops.YardStatus) (View, error) { return read(r) })
+}
+
+// pageOfYard is page for a view that needs the status which the layout shows.
+func pageOfYard[View any](s *server, name string, read func(*http.Request, ops.YardStatus) (View, error)) http.HandlerFunc {
 	return fragment(s, name, "layout", func(r *http.Request) (f frame[View], err error) {
 		f = frame[View]{Page: name, Config: s.service.Yard.Config(), Query: r.URL.Query()}
 		f.Seq, err = s.service.Feed().Seq(r.Context())
@@ -91,7 +105,7 @@ func page[View any](s *server, name string, read func(*http.Request) (View, erro
 			return f, err
 		}
 		f.Name = strings.TrimSuffix(filepath.Base(f.Status.Repo), ".git")
-		f.View, err = read(r)
+		f.View, err = read(r, f.Status)
 		return f, err
 	})
 }
@@ -120,18 +134,24 @@ func titlesOf[Row any](ctx context.Context, s *server, rows []Row, beadOf func(R
 
 type overviewView struct {
 	ops.Overview
-	Crew enginesView
+	Others  []ops.Need
+	Titles  map[string]string // of the beads that engines work on
+	RedBase *store.TestRun    // the base's last failed test run, while it has an alert
 }
 
-func (s *server) overviewView(r *http.Request) (v overviewView, err error) {
-	v.Overview, err = s.overview(r)
-	if err != nil {
-		return v, err
-	}
+func (s *server) overviewView(r *http.Request, yard ops.YardStatus) (v overviewView, err error) {
+	ctx := r.Context()
+	var reads errgroup.Group
+	reads.Go(func() (err error) { v.Overview, err = s.overview(r); return err })
+	reads.Go(func() (err error) { v.Others, err = s.service.OtherNeeds(ctx, yard); return err })
+	reads.Go(func() (err error) { v.RedBase, err = s.service.RedBase(ctx, yard); return err })
+	reads.Go(func() (err error) { v.Titles, err = titlesOf(ctx, s, yard.Engines, beadOfEngine); return err })
+	err = reads.Wait()
 	slices.Reverse(v.Events)
-	v.Crew, err = s.enginesView(r)
 	return v, err
 }
+
+func beadOfEngine(e *store.Engine) string { return e.Bead }
 
 type enginesView struct {
 	Engines []*store.Engine
@@ -148,36 +168,7 @@ func (s *server) enginesView(r *http.Request) (v enginesView, err error) {
 	if err != nil {
 		return v, err
 	}
-	v.Titles, err = titlesOf(r.Context(), s, v.Engines, func(e *store.Engine) string { return e.Bead })
-	return v, err
-}
-
-// boardView has columns, a list or a graph.
-type boardView struct {
-	Shape   string
-	Columns []ops.Column
-	Beads   []*bead.Bead
-	Older   string // where the list's next page starts
-	Graph   graph
-}
-
-func (s *server) boardView(r *http.Request) (v boardView, err error) {
-	narrowed := cmp.Or(r.FormValue("q"), r.FormValue("status"), r.FormValue("type"), r.FormValue("parent")) != ""
-	v.Shape = r.FormValue("view")
-	switch {
-	case v.Shape == "graph":
-		v.Beads, err = s.graph(r)
-		v.Graph = layOut(v.Beads)
-	case v.Shape == "list" || narrowed:
-		v.Shape = "list"
-		v.Beads, err = s.beads(r)
-		if len(v.Beads) >= pageRows {
-			v.Older = v.Beads[len(v.Beads)-1].ID
-		}
-	default:
-		v.Shape = "columns"
-		v.Columns, err = s.board(r)
-	}
+	v.Titles, err = titlesOf(r.Context(), s, v.Engines, beadOfEngine)
 	return v, err
 }
 
@@ -197,18 +188,6 @@ func (s *server) runsView(r *http.Request) (v runsView, err error) {
 	}
 	v.Titles, err = titlesOf(r.Context(), s, v.Runs, func(r store.Run) string { return r.Bead })
 	return v, err
-}
-
-func (s *server) messagesView(r *http.Request) ([]store.Message, error) {
-	messages, err := s.inbox(r)
-	if r.FormValue("all") == "true" {
-		slices.SortFunc(messages, func(a, b store.Message) int { return cmp.Compare(b.Seq, a.Seq) })
-	}
-	return messages[:min(len(messages), pageRows)], err
-}
-
-func (s *server) threadView(r *http.Request) ([]store.Message, error) {
-	return ops.Thread.Call(r.Context(), s.client, r.PathValue("id"))
 }
 
 type costsView struct {

@@ -21,7 +21,7 @@ import (
 //go:embed templates static openapi.yaml
 var files embed.FS
 
-// pages holds a template for each page, each with the layout and the shared parts.
+// pages holds a template for each page, each with the layout, the shared parts and those in the folder of its name.
 type pages map[string]*template.Template
 
 func parsePages() pages {
@@ -29,7 +29,9 @@ func parsePages() pages {
 	names, _ := fs.Glob(files, "templates/*.html")
 	parsed := pages{}
 	for _, name := range names {
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		page := strings.TrimSuffix(name, ".html")
+		parts, _ := fs.Glob(files, page+"/*.html")
+		parsed[path.Base(page)] = template.Must(template.Must(shared.Clone()).ParseFS(files, append(parts, name)...))
 	}
 	return parsed
 }
@@ -69,14 +71,17 @@ var functions = template.FuncMap{
 	"seconds": func(s float64) string { return span(time.Duration(s * float64(time.Second))) },
 	"since":   func(t time.Time) string { return span(clock.Since(t)) },
 	"several": several, "capital": capital,
-	"tally":         func(counts map[bead.Status]int, status bead.Status) int { return counts[status] },
-	"workflows":     func() []bead.Workflow { return bead.Workflows },
-	"join":          strings.Join,
-	"list":          func(items ...any) []any { return items },
-	"remedy":        ops.Remedy,
-	"statusText":    http.StatusText,
-	"statuses":      func() []bead.Status { return bead.Statuses },
-	"types":         func() []bead.Type { return bead.Types },
+	"tally":      func(counts map[bead.Status]int, status bead.Status) int { return counts[status] },
+	"workflows":  func() []bead.Workflow { return bead.Workflows },
+	"join":       strings.Join,
+	"list":       func(items ...any) []any { return items },
+	"remedy":     ops.Remedy,
+	"statusText": http.StatusText,
+	"statuses":   func() []bead.Status { return bead.Statuses },
+	"types":      func() []bead.Type { return bead.Types },
+	"visible":    visible, "standing": standing, "spent": spent, "awaitsPerson": awaitsPerson, "quotesOutput": quotesOutput,
+	"firstLine":     func(text string) string { first, _, _ := strings.Cut(text, "\n"); return first },
+	"laterLines":    func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return strings.Trim(rest, "\n") },
 	"landingsChart": landingsChart, "spendChart": spendChart,
 }
 
@@ -95,7 +100,27 @@ func capital(word string) string {
 	return strings.ToUpper(first) + word[len(first):]
 }
 
-func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
+// dollars rounds to cents, but never makes nothing of something.
+func dollars(usd float64) string {
+	switch {
+	case usd <= 0 || usd >= 0.0095:
+		return fmt.Sprintf("$%.2f", usd)
+	case usd >= 0.0005:
+		return fmt.Sprintf("$%.3f", usd)
+	}
+	return "<$0.001"
+}
+
+// spent is the cost of some runs: usd for those whose cost is known, if any, and more for each of the others.
+func spent(usd *float64, unknown int) string {
+	switch {
+	case unknown == 0:
+		return cost(usd)
+	case usd == nil || *usd == 0:
+		return "unknown"
+	}
+	return dollars(*usd) + " + unknown"
+}
 
 // cost is a dash where nothing is known, which is not the same as nothing spent.
 func cost(usd *float64) string {

@@ -38,35 +38,6 @@ func TestCodeIsHighlightedByLanguageOrFileName(t *testing.T) {
 	require.Nil(t, lexerFor("notes.unheard-of"))
 }
 
-func TestAPatchIsSplitIntoNumberedFiles(t *testing.T) {
-	files, err := parsePatch(`# be-1 (done)
-diff --git a/q.sql b/q.sql
-index 1..2 100644
---- a/q.sql
-+++ b/q.sql
-@@ -7,2 +9,2 @@ intro
- kept
---- a comment
-+++ more
-# be-2 (done)
-diff --git a/old "b/caf\303\251 b/x"
-rename from old
-rename to "caf\303\251 b/x"
-diff --git a/big b/big
---- a/big
-+++ b/big
-@@ -0,0 +1,6000 @@
-` + strings.Repeat("+x\n", 6000))
-	require.NoError(t, err)
-	require.Len(t, files, 3)
-	require.Equal(t, []patchLine{{noteLine, 0, "@@ -7,2 +9,2 @@ intro"}, {keptLine, 9, " kept"}, {removedLine, 0, "--- a comment"}, {addedLine, 10, "+++ more"}}, files[0].Lines)
-	require.Equal(t, []any{"q.sql", 1, 1}, []any{files[0].Name, files[0].Added, files[0].Removed})
-	require.Equal(t, "café b/x", files[1].Name)
-	require.Equal(t, `+a\x1b]hidden\u202e`+"\t", visible("+a\x1b]hidden\u202e\t\r\n"))
-	require.Contains(t, visible(strings.Repeat("x", patchLineBytes+7)), "x… (7 more bytes)")
-	require.Equal(t, []int{6000, 1006}, []int{files[2].Added, files[2].More})
-}
-
 func TestToolCallsAndLongLinesAreFolded(t *testing.T) {
 	for _, c := range []struct {
 		kind              store.LogKind
@@ -86,9 +57,9 @@ func TestToolCallsAndLongLinesAreFolded(t *testing.T) {
 func TestTheGraphPutsABeadRightOfAllItsBlockers(t *testing.T) {
 	g := layOut([]*bead.Bead{{ID: "d", BlockedBy: []string{"a", "c"}}, {ID: "c", BlockedBy: []string{"a"}}, {ID: "b", BlockedBy: []string{"a"}}, {ID: "a"}, {ID: "alone"}})
 	d, c, b, a := g.Nodes[0], g.Nodes[1], g.Nodes[2], g.Nodes[3]
-	require.True(t, a.X < c.X && c.X == b.X && c.X < d.X && d.X+nodeWidth < g.Width)
-	require.GreaterOrEqual(t, max(b.Y-c.Y, c.Y-b.Y), nodeHeight)
-	require.Equal(t, []int{4, 1}, []int{len(g.Edges), g.Unlinked})
+	require.True(t, a.X < c.X && c.X == b.X && c.X < d.X && d.X+graphMeasures.BoxWidth == g.Width)
+	require.GreaterOrEqual(t, max(b.Y-c.Y, c.Y-b.Y), graphMeasures.BoxHeight)
+	require.Equal(t, []int{5, 1}, []int{len(g.Edges), g.Unlinked}, "the arrow that skips a column has two stretches")
 }
 
 func TestFiguresAreBrief(t *testing.T) {
@@ -96,6 +67,7 @@ func TestFiguresAreBrief(t *testing.T) {
 	require.Equal(t, []any{100.0, true, 51.0}, []any{c.Bars[0].Height, c.Bars[1].Empty, c.Bars[2].Height})
 	for want, got := range map[string]string{
 		"$6.00": c.Total, "$4.00": c.Peak, "$2.00": c.Today, "Mar 1": c.First, "–": cost(nil), "$0.00": cost(new(0.0)),
+		"$0.004": dollars(0.004), "$0.01": dollars(0.0096), "<$0.001": dollars(0.0002), "unknown": spent(nil, 1), "$1.50 + unknown": spent(new(1.5), 2),
 		"999": count(999), "1.5M": count(1_500_000), "2.0 GB": byteSize(2e9), "1h 30m": span(90 * time.Minute),
 		"3d ago": relative(time.Now().Add(-80 * time.Hour)), "in 4d": relative(time.Now().Add(100 * time.Hour)), "5m": span(5 * time.Minute),
 	} {

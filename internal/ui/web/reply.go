@@ -33,31 +33,55 @@ func byID[Out any](s *server, op ops.Op[string, Out]) http.HandlerFunc {
 	return get(s, func(r *http.Request) (Out, error) { return op.Call(r.Context(), s.client, r.PathValue("id")) })
 }
 
-// post makes a change from the id in the path and a JSON body, which may be left out.
+// post makes a change from the id in the path and a JSON body, which may be left out. A change that has a key is made once.
 func post[In, Out any](s *server, change func(ctx context.Context, id string, in In) (Out, error)) http.HandlerFunc {
-	return get(s, func(r *http.Request) (out Out, err error) {
-		var in In
-		decoder := json.NewDecoder(r.Body)
-		decoder.DisallowUnknownFields()
-		switch err := decoder.Decode(&in); {
-		case errors.As(err, new(*http.MaxBytesError)):
-			return out, fmt.Errorf("%w; the limit is %d MB", err, maxBody>>20)
-		case err != nil && !errors.Is(err, io.EOF):
-			return out, bead.Invalidf("the body is not what /api/openapi.yaml describes: %v", err)
-		case decoder.More():
-			return out, bead.Invalid("the body holds more than one JSON value; send a request for each")
+	return get(s, func(r *http.Request) (json.RawMessage, error) {
+		in, err := decode[In](r.Body)
+		if err != nil {
+			return nil, err
 		}
-		return change(r.Context(), r.PathValue("id"), in)
+		carryOut := func(ctx context.Context) (json.RawMessage, error) {
+			out, err := change(ctx, r.PathValue("id"), in)
+			if err != nil {
+				return nil, err
+			}
+			return json.Marshal(neverNull(out))
+		}
+		key := r.Header.Get(keyHeader)
+		if key == "" {
+			return carryOut(r.Context())
+		}
+		body, _ := json.Marshal(in)
+		return s.receipts.once(r.Context(), key, append([]byte(r.URL.Path), body...), carryOut)
 	})
 }
 
-func writeJSON(w http.ResponseWriter, status int, v any) {
-	if list := reflect.ValueOf(v); list.Kind() == reflect.Slice && list.IsNil() {
-		v = []struct{}{}
+func decode[In any](body io.Reader) (in In, err error) {
+	decoder := json.NewDecoder(body)
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&in); {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return in, fmt.Errorf("%w; the limit is %d MB", err, maxBody>>20)
+	case err != nil && !errors.Is(err, io.EOF):
+		return in, bead.Invalidf("the body is not what /api/openapi.yaml describes: %v", err)
+	case decoder.More():
+		return in, bead.Invalid("the body holds more than one JSON value; send a request for each")
 	}
+	return in, nil
+}
+
+// neverNull has a list without items written as [].
+func neverNull(v any) any {
+	if list := reflect.ValueOf(v); list.Kind() == reflect.Slice && list.IsNil() {
+		return []struct{}{}
+	}
+	return v
+}
+
+func writeJSON(w http.ResponseWriter, status int, v any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(v) // only a client that has left makes this fail
+	_ = json.NewEncoder(w).Encode(neverNull(v)) // only a client that has left makes this fail
 }
 
 // fail is the one place where an error becomes a status.
@@ -78,17 +102,22 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 
 // problem is the body of every refusal.
 type problem struct {
-	Status int    `json:"-"`
-	Error  string `json:"error"`
+	Status     int    `json:"-"`
+	Error      string `json:"error"`
+	WrongToken bool   `json:"-"`
 }
 
-// refuse answers a browser that wants a page with one, and all others with JSON.
 func (s *server) refuse(w http.ResponseWriter, r *http.Request, status int, why string) {
+	s.explain(w, r, problem{Status: status, Error: why})
+}
+
+// explain answers a browser that wants a page with one, and all others with JSON.
+func (s *server) explain(w http.ResponseWriter, r *http.Request, p problem) {
 	if strings.Contains(r.Header.Get("Accept"), "text/html") {
-		s.pages.write(w, status, "problem", "problem", problem{status, why})
+		s.pages.write(w, p.Status, "problem", "problem", p)
 		return
 	}
-	writeJSON(w, status, problem{status, why})
+	writeJSON(w, p.Status, p)
 }
 
 // number reads a parameter that counts something. An empty one is the fallback.

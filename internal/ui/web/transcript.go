@@ -17,6 +17,8 @@ const (
 	pageLines = 200
 	// Of a longer line a page holds the start, and fetches the rest when it is unfolded.
 	longestEntry = 4 << 10
+	// endOfLog is past the number of any line.
+	endOfLog = math.MaxInt64
 )
 
 // entry is a line of a log as a page shows it.
@@ -58,7 +60,7 @@ type runView struct {
 
 func (s *server) runView(r *http.Request) (v runView, err error) {
 	ctx := r.Context()
-	before, err := number("before", r.FormValue("before"), math.MaxInt64)
+	before, err := number("before", r.FormValue("before"), endOfLog)
 	if err != nil {
 		return v, err
 	}
@@ -70,7 +72,7 @@ func (s *server) runView(r *http.Request) (v runView, err error) {
 	if err != nil {
 		return v, err
 	}
-	v.Title, v.Latest = titles[v.Bead], before == math.MaxInt64
+	v.Title, v.Latest = titles[v.Bead], before == endOfLog
 	lines, err := s.service.Feed().LogsBefore(ctx, v.ID, before, pageLines)
 	for _, line := range lines {
 		v.Entries, v.First, v.Last = append(v.Entries, entryOf(line)), lines[0].Line, line.Line

@@ -32,12 +32,14 @@ type Options struct {
 
 // server answers one yard's requests.
 type server struct {
-	service *ops.Service
-	client  ops.Client
-	token   string
-	pages   pages
-	polls   poller
-	sizes   ops.Sizes
+	service  *ops.Service
+	client   ops.Client
+	token    string
+	pages    pages
+	polls    poller
+	sizes    ops.Sizes
+	planner  *planner
+	receipts *receipts
 }
 
 // Serve listens until ctx ends.
@@ -49,6 +51,8 @@ func Serve(ctx context.Context, y *yard.Yard, o Options) error {
 	service := ops.Person(y)
 	s := &server{service: service, client: ops.Client{Service: service}, token: token, pages: parsePages()}
 	s.polls = poller{ctx: ctx, feed: service.Feed(), read: s.following}
+	s.planner, s.receipts = newPlanner(ctx), &receipts{dir: y.State.Path("requests")}
+	defer s.planner.Stop()
 	listener, err := listen(y, o)
 	if err != nil {
 		return err

@@ -29,9 +29,14 @@ func (s *server) setPolicy(ctx context.Context, id string, in keeping) (ops.Work
 type cleanUp struct {
 	Beads  []string `json:"beads"`
 	DryRun bool     `json:"dry_run"`
+	// Shown lists the workspaces that a dry run of the same request would have removed. No other is then removed.
+	Shown []string `json:"shown"`
 }
 
 func (s *server) clean(ctx context.Context, _ string, in cleanUp) ([]ops.Cleaning, error) {
+	if in.Shown != nil && !in.DryRun {
+		return s.service.CleanListed(ctx, in.Shown, len(in.Beads) > 0)
+	}
 	return s.service.CleanWorkspaces(ctx, in.Beads, in.DryRun)
 }
 

@@ -11,6 +11,8 @@ export function morph(shown, fresh) {
   }
   // What a person is filling in stays as they saw it, the version that they approve included.
   if (shown.matches("[data-keep], dialog[open]")) return;
+  // A fold stays as the reader left it, except at the moment when it comes to need their attention.
+  if (fresh.hasAttribute("data-due") && !shown.hasAttribute("data-due")) shown.setAttribute("open", "");
   copyAttributes(shown, fresh);
   let next = shown.firstChild;
   for (const child of [...fresh.childNodes]) {
