@@ -73,6 +73,7 @@ func (c *creation) describe(b *Bead, spec bead.Spec) error {
 	}
 	b.Container, b.Track = b.Type == bead.Epic, spec.Track
 	b.BlockedBy, b.RelatesTo = []string{}, []string{}
+	b.StackedOn, b.FailedTests, b.Findings = []string{}, []string{}, bead.Findings{}
 	b.CreatedBy, b.CreatedAt = c.actor, c.now
 	// Work in progress does not travel with an export, so such a bead starts again.
 	b.Status = spec.Status

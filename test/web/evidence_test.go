@@ -29,6 +29,7 @@ func TestADiffAndALogHideNothing(t *testing.T) {
 	epic := s.Create("everything", "--type", "epic")
 	id := s.Task("untidy", untidyChange, "--parent", epic)
 	s.Exits(3, "work", "--engines", "1")
+	s.Git("config", "--global", "diff.noprefix", "true")
 
 	tab := s.signIn()
 	tab.visit("/beads/" + id)
@@ -42,6 +43,7 @@ func TestADiffAndALogHideNothing(t *testing.T) {
 	require.Equal(t, "oneCR|twoCR", tab.text(file("windows.txt")+" .added"))
 	require.Equal(t, "a.lock|long.txt", tab.text(".file:has([data-src]) .name"))
 	tab.see("#findings", "The key is made up")
+	tab.see("#findings li", ".env")
 	tab.fits("diff")
 	tab.press(file("a.lock") + " summary")
 	for _, left := range []string{"4001 more lines", "2001 more lines", "1 more line"} {

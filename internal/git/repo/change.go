@@ -39,7 +39,13 @@ func (r *Repo) Change(ctx context.Context, s Span) (Change, error) {
 
 // Diff is the patch of a span. If its Onto has moved on since Tip parted from it, that is left out.
 func (r *Repo) Diff(ctx context.Context, s Span) (string, error) {
-	patch, err := r.inMirror(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M", s.before()+"..."+string(s.Tip), "--")
+	return r.patch(ctx, s.before()+"..."+string(s.Tip))
+}
+
+// patch compares two revisions. Its form is the same whatever the user's config says, since programs read it.
+func (r *Repo) patch(ctx context.Context, revisions ...string) (string, error) {
+	form := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "-M"}
+	patch, err := r.inMirror(ctx, slices.Concat(form, revisions, []string{"--"})...)
 	if err != nil || patch == "" {
 		return "", err
 	}

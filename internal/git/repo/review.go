@@ -86,9 +86,5 @@ func (r *Repo) DiffSince(ctx context.Context, earlier Commit, now Span) (string,
 	if tree == "" {
 		return "", err
 	}
-	patch, err := r.inMirror(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M", tree, string(now.Tip), "--")
-	if err != nil || patch == "" {
-		return "", err
-	}
-	return patch + "\n", nil
+	return r.patch(ctx, tree, string(now.Tip))
 }

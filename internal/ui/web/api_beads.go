@@ -111,7 +111,7 @@ func (s *server) create(ctx context.Context, _ string, in newBead) (_ *bead.Bead
 	if err != nil {
 		return nil, err
 	}
-	return s.service.Bead(ctx, created[0].ID)
+	return created[0], nil
 }
 
 type cancellation struct {

@@ -86,7 +86,7 @@ func (s *server) wholeDiff(r *http.Request) (v diffView, err error) {
 		if err != nil {
 			return v, err
 		}
-		section := diffSection{Bead: patch.Bead, Own: patch.Bead.ID == family[0].ID}
+		section := diffSection{Bead: patch.Bead, Own: patch.Own}
 		for _, f := range files {
 			section.Files = append(section.Files, diffFile{patchFile: f})
 		}
@@ -106,7 +106,7 @@ func (s *server) patches(r *http.Request) ([]ops.Patch, error) {
 		return nil, err
 	}
 	b, err := s.service.Bead(r.Context(), r.PathValue("id"))
-	return []ops.Patch{{Bead: b, Text: c.Patch}}, err
+	return []ops.Patch{{Bead: b, Text: c.Patch, Own: true}}, err
 }
 
 // diffView lists every file. One that is generated or long, or for which there is no more room, comes without its lines.

@@ -14,8 +14,6 @@ const recentTests = 30
 
 type queueView struct {
 	ops.QueueView
-	Slots   int
-	Tests   []store.TestRun
 	Alerts  []alert.Alert // those that hold the queue up
 	RedBase *store.TestRun
 	Ended   []store.TestRun
@@ -25,10 +23,6 @@ func (s *server) queueView(r *http.Request, yard ops.YardStatus) (v queueView, e
 	v.QueueView, err = s.queue(r)
 	if err != nil {
 		return v, err
-	}
-	v.Slots = s.service.Yard.Config().Merge.Slots
-	if v.Test != nil {
-		v.Tests = append(v.Tests, *v.Test)
 	}
 	for _, a := range yard.Alerts {
 		if slices.Contains([]alert.Scope{alert.BaseScope, alert.LandingScope, alert.DiskScope}, a.Scope) {

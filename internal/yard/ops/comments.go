@@ -172,12 +172,10 @@ func (d *Service) ownChange(ctx context.Context, b *bead.Bead) (repo.Span, error
 		return repo.Span{}, fmt.Errorf("%s has no recorded change yet; `ry say %[1]s \"…\"` tells its agent something", b.ID)
 	}
 	tip, err := d.fetchFor(ctx, []*bead.Bead{b})
-	if err != nil || b.MergeCommit != "" {
-		return Landed(b), err
+	if err != nil {
+		return repo.Span{}, err
 	}
-	d.Yard.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
-	start, err := d.startOf(ctx, b, tip)
-	return repo.Span{Onto: start, Tip: repo.Commit(b.Commit)}, err
+	return d.spanOf(ctx, b, tip)
 }
 
 // diffSinceReview is the patch from the commit that a person last reviewed to a bead's current one, without what the

@@ -16,43 +16,69 @@ func Landed(b *bead.Bead) repo.Span {
 	return repo.Span{Onto: repo.Commit(b.Flow.Onto), Tip: repo.Commit(b.MergeCommit)}
 }
 
-// diff returns the patch of a bead: what it landed, or what its recorded commit would add to the base. For a parent it
-// includes the patches of all descendants, in landing order.
+// Patch is what one bead has landed, or what its recorded commit would add to the base.
+type Patch struct {
+	Bead *bead.Bead
+	Text string
+	Own  bool // it is that of the bead that was asked for, and not of one below it
+}
+
+// diff joins the patches of a bead's family. Each of those below it comes under a line that names it.
 func (d *Service) diff(ctx context.Context, id string) (string, error) {
+	patches, err := d.Patches(ctx, id)
+	var out strings.Builder
+	for _, p := range patches {
+		if !p.Own {
+			fmt.Fprintf(&out, "# %s (%s)\n", p.Bead.ID, p.Bead.Status)
+		}
+		out.WriteString(p.Text)
+	}
+	return out.String(), err
+}
+
+// Patches lists the patches of a bead and of all beads below it, in landing order.
+func (d *Service) Patches(ctx context.Context, id string) ([]Patch, error) {
 	family, err := d.store.Family(ctx, id)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	root := family[0]
 	family = slices.DeleteFunc(family, func(b *bead.Bead) bool { return b.Commit == "" || b != root && b.Status == bead.Cancelled })
 	if len(family) == 0 {
-		return "", nil
+		return nil, nil
 	}
 	slices.SortStableFunc(family, func(a, b *bead.Bead) int { return cmp.Compare(a.QueueSeq, b.QueueSeq) })
 	tip, err := d.fetchFor(ctx, family)
 	if err != nil {
+		return nil, err
+	}
+	patches := make([]Patch, len(family))
+	for i, b := range family {
+		text, err := d.patchOf(ctx, b, tip)
+		if err != nil {
+			return nil, fmt.Errorf("read the change of %s: %w", b.ID, err)
+		}
+		patches[i] = Patch{b, text, b == root}
+	}
+	return patches, nil
+}
+
+func (d *Service) patchOf(ctx context.Context, b *bead.Bead, tip repo.Commit) (string, error) {
+	span, err := d.spanOf(ctx, b, tip)
+	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	for _, b := range family {
-		span := Landed(b)
-		if span.Tip == "" {
-			span = repo.Span{Onto: tip, Tip: repo.Commit(b.Commit)}
-			d.Yard.Repo.Adopt(ctx, b.ID, span.Tip)
-			if span.Onto, err = d.startOf(ctx, b, tip); err != nil {
-				return "", fmt.Errorf("read the change of %s: %w", b.ID, err)
-			}
-		}
-		patch, err := d.Yard.Repo.Diff(ctx, span)
-		if err != nil {
-			return "", fmt.Errorf("read the change of %s: %w", b.ID, err)
-		}
-		if b != root {
-			fmt.Fprintf(&out, "# %s (%s)\n", b.ID, b.Status)
-		}
-		out.WriteString(patch)
+	return d.Yard.Repo.Diff(ctx, span)
+}
+
+// spanOf returns the commits between which a bead's own change lies, once it has been fetched.
+func (d *Service) spanOf(ctx context.Context, b *bead.Bead, tip repo.Commit) (repo.Span, error) {
+	if b.MergeCommit != "" {
+		return Landed(b), nil
 	}
-	return out.String(), nil
+	d.Yard.Repo.Adopt(ctx, b.ID, repo.Commit(b.Commit))
+	start, err := d.startOf(ctx, b, tip)
+	return repo.Span{Onto: start, Tip: repo.Commit(b.Commit)}, err
 }
 
 // startOf returns the commit against which a bead's recorded commit shows only its own changes. That is the base's tip, unless
