@@ -60,7 +60,7 @@ func (s *server) apiRoutes() routes {
 		"POST /api/plan/publish": post(s, s.publish),
 
 		"GET /api/tests/{id}":     get(s, s.testRun),
-		"GET /api/tests/{id}/log": s.testLog,
+		"GET /api/tests/{id}/log": s.wholeTestLog,
 
 		"GET /api/runs":             get(s, s.runs),
 		"GET /api/runs/{id}":        get(s, s.run),

@@ -515,7 +515,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
   /api/tests/{id}/log:
     get:
-      operationId: testLog
+      operationId: wholeTestLog
       summary: All that a test run has printed
       parameters:
         - $ref: "#/components/parameters/id"

@@ -61,8 +61,8 @@ func (s *server) keptTest(ctx context.Context, id string) (*testView, error) {
 	return v, err
 }
 
-// testLog sends all that a test run has printed, as plain text.
-func (s *server) testLog(w http.ResponseWriter, r *http.Request) {
+// wholeTestLog sends all that a test run has printed, as plain text.
+func (s *server) wholeTestLog(w http.ResponseWriter, r *http.Request) {
 	run, err := s.testRun(r)
 	if err != nil {
 		s.fail(w, r, err)
