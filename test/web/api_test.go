@@ -44,7 +44,8 @@ func TestTheAPIRunsAYardAsItsOpenAPIFileSays(t *testing.T) {
 	s.shows("/healthz", "ok")
 	for path, item := range s.spec.Paths.Map() {
 		for method, op := range item.Operations() {
-			require.True(t, s.answered[op] || strings.HasPrefix(op.OperationID, "stream"), "this test never calls %s %s", method, path)
+			hasItsOwnTest := strings.HasPrefix(op.OperationID, "stream") || op.OperationID == "testLog"
+			require.True(t, s.answered[op] || hasItsOwnTest, "this test never calls %s %s", method, path)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const untidyChange = `printf 'first\n\nthird\n'
-seq 6000 > a.lock; seq 600 > long.txt; git mv before.txt after.txt; rm gone.txt
+seq 6000 > a.lock; seq 600 > long.txt; git mv before.txt after.txt; rm gone.txt; sed 1d old.txt > new.txt; rm old.txt
 printf 'one\r\ntwo\r\n' > windows.txt; printf 'is\342\200\213admin\n' > zero.txt
 mkdir 'plan b'; echo note > 'plan b/notes.txt'; : > 'plan b/empty.txt'; echo 'KEY=1' > .env; git add -f .env
 { echo '| Name | Responsibility | Considerations | Recommendation | Implementation |'; echo '|-|-|-|-|-|'
@@ -25,6 +25,7 @@ func TestADiffAndALogHideNothing(t *testing.T) {
 	t.Parallel()
 	s := serve(t, rig.Options{Agent: rig.ByTitle, Config: "merge: {mode: manual}", Files: map[string]string{
 		"before.txt": "it keeps its content\n", "gone.txt": "farewell\n", "windows.txt": "one\ntwo\n",
+		"old.txt": "dropped\n" + strings.Repeat("kept\n", 9),
 	}})
 	epic := s.Create("everything", "--type", "epic")
 	id := s.Task("untidy", untidyChange, "--parent", epic)
@@ -42,6 +43,9 @@ func TestADiffAndALogHideNothing(t *testing.T) {
 	tab.see(file("windows.txt")+" .pill", "LF → CRLF")
 	require.Equal(t, "oneCR|twoCR", tab.text(file("windows.txt")+" .added"))
 	require.Equal(t, "a.lock|long.txt", tab.text(".file:has([data-src]) .name"))
+	tab.click(file("new.txt")+" .removed", onCode)
+	tab.comment("A removed line of a renamed file", file("new.txt")+" .removed")
+	tab.see(".comment.placed", "old.txt:1, before the change")
 	tab.see("#findings", "The key is made up")
 	tab.see("#findings li", ".env")
 	tab.fits("diff")

@@ -148,6 +148,9 @@ func (t *tab) reviewAgain() {
 	t.see(file("api.go")+" > .comment", "Explain these three")
 	t.see(".unplaced .comment", "Join them")
 	t.fits("review-again")
+	t.click(file("api.go")+" .removed", onCode)
+	require.Equal(t.T, "new 4", t.eval("(f => f.side.value + ' ' + f.line.value)(document.querySelector('.composer'))"), "the line that took its place")
+	t.do(chromedp.KeyEvent(kb.Escape))
 
 	t.pick("#which-changes select", "The whole change")
 	t.see(newLine("api.go", 23)+" + .comment", "Explain these three")

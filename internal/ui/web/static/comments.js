@@ -11,7 +11,7 @@ export function placeComments() {
   const files = all("[data-own] .file");
   for (const comment of all(".unplaced .comment")) {
     const { path, side, line } = comment.dataset;
-    const file = files.find((f) => f.dataset.path === path);
+    const file = files.find((f) => pathOn(side, f) === path);
     // A folded file that has not been read yet has no lines to put it under.
     const shown = file && !file.querySelector(":scope > [data-src]");
     comment.hidden = false;
@@ -34,4 +34,13 @@ export function endOfThread(line) {
   let last = line;
   while (last.nextElementSibling?.matches(".comment")) last = last.nextElementSibling;
   return last;
+}
+
+/**
+ * A file that was renamed has another path on each side of the change.
+ * @param {string | undefined} side
+ * @param {HTMLElement} file
+ */
+export function pathOn(side, file) {
+  return (side === "old" ? file.dataset.oldPath : file.dataset.path) ?? "";
 }

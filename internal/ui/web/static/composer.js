@@ -1,5 +1,5 @@
 // Opens the form for a line comment: at a line that is clicked, or at a range that is dragged over or clicked with Shift.
-import { endOfThread } from "./comments.js";
+import { endOfThread, pathOn } from "./comments.js";
 import { all, around, field, fromTemplate } from "./dom.js";
 
 const commentable = "[data-commit] .line:not(.hunk)";
@@ -67,6 +67,8 @@ function choose(lines) {
  * @param {HTMLElement[]} lines
  */
 function compose(lines) {
+  if (lines[0].closest("[data-since]")) lines = inNewFile(lines);
+  if (lines.length === 0) return;
   const side = lines.some((line) => line.dataset.new) ? "new" : "old";
   const counted = lines.filter((line) => line.dataset[side]);
   const [first, last] = [counted[0], counted[counted.length - 1]];
@@ -74,6 +76,19 @@ function compose(lines) {
   choose(counted);
   endOfThread(last).after(form);
   field(form, "text").focus();
+}
+
+/**
+ * Since a review, a removed line is in neither side of the whole change. So the nearest line of the new file stands in for
+ * such lines: the one that took their place, or else the one before them.
+ * @param {HTMLElement[]} lines
+ */
+function inNewFile(lines) {
+  if (lines.some((line) => line.dataset.new)) return lines;
+  const file = all(".line", /** @type {HTMLElement} */ (lines[0].closest(".file")));
+  const at = file.indexOf(lines[0]);
+  const nearest = [...file.slice(at), ...file.slice(0, at).reverse()].find((line) => line.dataset.new);
+  return nearest ? [nearest] : [];
 }
 
 /**
@@ -94,7 +109,7 @@ function composeInFile(file) {
 function newComposer(file, side, first = "", last = "") {
   closeEmpty();
   const form = fromTemplate("new-comment");
-  const { path = "" } = file.dataset;
+  const path = pathOn(side, file);
   const shown = file.closest("[data-commit]")?.getAttribute("data-commit") ?? "";
   for (const [name, value] of Object.entries({ path, side, shown, line: first, end_line: last })) field(form, name).value = value;
   field(form, "text").ariaLabel = `The comment on ${path}${first && `:${first}`}`;
