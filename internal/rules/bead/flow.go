@@ -107,15 +107,16 @@ type Flow struct {
 	Refused     int64    `json:"refused,omitzero"`   // the first of its latest runs that failed before the model answered
 	WasDraft    bool     `json:"was_draft,omitzero"` // it was a draft when it was cancelled
 
-	Stack       Stack    `json:"stack,omitzero"`        // the queued work that its own is built on
-	Releases    bool     `json:"releases,omitzero"`     // while it is in the merge queue, its dependents may start on its work
-	Place       int64    `json:"place,omitzero"`        // its place in the merge queue, kept while it resolves a conflict
-	Conflicts   int      `json:"conflicts,omitzero"`    // how many it has been given to resolve
-	Contested   []string `json:"contested,omitzero"`    // the files in which it has had conflicts
-	LastSession string   `json:"last_session,omitzero"` // the session that did its work
-	Agent       string   `json:"agent,omitzero"`        // the runtime and model that did its work
-	TestRun     string   `json:"test_run,omitzero"`     // its last failed merge test
-	FailedTests []string `json:"failed_tests,omitzero"` // the names of the tests that failed in that
+	Stack        Stack    `json:"stack,omitzero"`          // the queued work that its own is built on
+	Releases     bool     `json:"releases,omitzero"`       // while it is in the merge queue, its dependents may start on its work
+	Place        int64    `json:"place,omitzero"`          // its place in the merge queue, kept while it resolves a conflict
+	Conflicts    int      `json:"conflicts,omitzero"`      // how many it has been given to resolve
+	Contested    []string `json:"contested,omitzero"`      // the files in which it has had conflicts
+	LastSession  string   `json:"last_session,omitzero"`   // the session that did its work
+	Agent        string   `json:"agent,omitzero"`          // the runtime and model that did its work
+	TestRun      string   `json:"test_run,omitzero"`       // its last failed merge test
+	FailedTests  []string `json:"failed_tests,omitzero"`   // the names of the tests that failed in that, until the work is done anew
+	BackFromTest bool     `json:"back_from_test,omitzero"` // no run has failed or completed since that test, so the evidence is the test's
 
 	Since time.Time `json:"since,omitzero"` // when it got its status
 	Time  TimeSpent `json:"time,omitzero"`

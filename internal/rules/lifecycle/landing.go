@@ -63,6 +63,7 @@ type SendBack struct {
 func (e SendBack) happen(c *change) error {
 	flow := &c.b.Flow
 	flow.TestRun, flow.FailedTests, flow.Place = cmp.Or(e.TestRun, flow.TestRun), e.FailedTests, 0
+	flow.BackFromTest = e.TestRun != ""
 	if e.Ahead != nil {
 		flow.Stack = e.Ahead
 	}

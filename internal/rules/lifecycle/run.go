@@ -127,6 +127,7 @@ func (e RunEnded) completed(c *change) error {
 		b.Flow.Releases = e.Policy.Stack && b.Flow.Explanation == "" // work that needs a person's approval releases nobody
 	}
 	b.Evidence, b.Completed, b.Flow.Cutoffs = "", false, 0
+	b.Flow.FailedTests, b.Flow.BackFromTest = nil, false
 	next := workflow.Advance(b, e.Policy.Gates)
 	if next.Merge && e.Unread != "" {
 		return c.awaitApproval(bead.GateMerge, e.Unread)
@@ -173,6 +174,7 @@ func (e RunEnded) failed(c *change) error {
 		c.do(StepsFailed{e.Policy})
 	}
 	c.backOff(c.b.Attempts + 1)
+	c.b.Flow.BackFromTest = false
 	return c.charge(e.Policy, "the run "+why, "The run "+why+after("\n\n", e.Evidence))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,7 @@ func (a *app) showPatch(ctx context.Context, c ops.Client, detail ops.Detail, di
 		if patch == "" {
 			fmt.Fprintf(os.Stderr, "%s %s.\n", detail.ID, ifEmpty)
 		}
-		a.document(patch)
+		a.patch(patch)
 	})
 }
 
@@ -80,10 +81,25 @@ func (a *app) drawDetail(d ops.Detail) {
 }
 
 func (a *app) drawFailedTests(d ops.Detail) {
-	if len(d.FailedTests) > 0 {
+	switch {
+	case d.Failure != nil:
+		a.drawFailure(d.Failure)
+	case len(d.FailedTests) > 0:
 		a.section("Failed tests", strings.Join(d.FailedTests, "\n"))
 		a.line("  %s", dim.of("`ry logs "+d.ID+" --tests` shows their output."))
 	}
+}
+
+// drawFailure shows why a blocked bead's last attempt failed. Of a long account, that is its start and its end.
+func (a *app) drawFailure(f *ops.Failure) {
+	const half = 20
+	lines := strings.Split(strings.TrimSpace(f.Evidence), "\n")
+	if cut := len(lines) - 2*half; cut > 1 {
+		lines = slices.Replace(lines, half, half+cut, fmt.Sprintf("[%d more lines]", cut))
+	}
+	a.heading("The last failure")
+	a.block(dim.of("  │")+" ", strings.Join(lines, "\n"))
+	a.line("  %s", dim.of("`"+f.Log+"` shows the whole log."))
 }
 
 func factsOf(d ops.Detail) *table {
@@ -101,7 +117,7 @@ func factsOf(d ops.Detail) *table {
 		t.field("Attempts", d.Attempts)
 	}
 	if d.CostUSD != nil || d.Claims > 0 {
-		t.field("Cost", dollars(d.CostUSD, d.APIEquivalent))
+		t.field("Cost", costOf(ops.Cost{CostUSD: d.CostUSD, APIEquivalent: d.APIEquivalent, Unknown: d.UnknownRuns}))
 	}
 	t.field("Created", markupf("%s by %s", timeOfDay(d.CreatedAt), d.CreatedBy))
 	if d.FinishedAt != nil {

@@ -54,6 +54,7 @@ const (
 	green  style = "32"
 	yellow style = "33"
 	cyan   style = "36"
+	invert style = "7"
 )
 
 func (s style) of(v any) markup {
@@ -62,4 +63,16 @@ func (s style) of(v any) markup {
 		return ""
 	}
 	return "\x1b[" + markup(s) + "m" + text + "\x1b[0m"
+}
+
+// spelledOut keeps a line's spacing, and names each character that cannot be seen where `of` would drop it.
+func (s style) spelledOut(line string) markup {
+	var out strings.Builder
+	for seen, name := range safetext.SplitUnseen(line) {
+		fmt.Fprintf(&out, "\x1b[%sm%s\x1b[0m", s, seen)
+		if name != "" {
+			out.WriteString(string(invert.of("<" + name + ">")))
+		}
+	}
+	return markup(out.String())
 }

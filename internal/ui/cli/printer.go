@@ -101,7 +101,7 @@ func (p *printer) block(indent markup, text string) {
 	}
 }
 
-// document prints a file's worth of text: inert on a terminal, and into a pipe or a file as it is, so that a patch applies.
+// document prints a file's worth of text: inert on a terminal, and into a pipe or a file as it is.
 func (p *printer) document(text string) {
 	if f, ok := p.out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		text = safetext.Text(text)

@@ -25,6 +25,9 @@ func (a *app) whyCmd() *cobra.Command {
 				for _, r := range why.Reasons {
 					a.advise(statusStyle(why.Status).of("•"), r.Message, r.Remedy)
 				}
+				if why.Failure != nil {
+					a.drawFailure(why.Failure)
+				}
 			})
 		}),
 	}

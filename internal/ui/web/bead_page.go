@@ -21,7 +21,7 @@ type beadView struct {
 	Why     ops.Explanation
 	Links   []store.Link
 	Family  []*bead.Bead // it, and then all beads below it
-	Failure *testView    // its last failed merge test, while that is kept and it has not landed
+	Tested  *testView    // the merge test that sent it back, until its work is done anew
 	Since   bool         // its diff is that since the last review
 	Runs    []store.Run
 	Events  []store.Event
@@ -49,8 +49,8 @@ func (s *server) beadView(r *http.Request) (v beadView, err error) {
 	if len(v.Children) > 0 {
 		reads.Go(func() (err error) { v.Family, err = s.service.Family(ctx, id); return err })
 	}
-	if v.Flow.TestRun != "" && v.Status != bead.Done {
-		reads.Go(func() (err error) { v.Failure, err = s.keptTest(ctx, v.Flow.TestRun); return err })
+	if v.Flow.BackFromTest && (v.Status.Waiting() || v.Status.Taken() || v.Status == bead.Blocked) {
+		reads.Go(func() (err error) { v.Tested, err = s.keptTest(ctx, v.Flow.TestRun); return err })
 	}
 	if v.Gate == bead.GateResearch || v.Gate == bead.GatePlan {
 		reads.Go(func() (err error) {

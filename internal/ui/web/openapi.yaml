@@ -833,6 +833,7 @@ components:
         comments: {type: array, items: {$ref: "#/components/schemas/Comment"}}
         unread: {type: array, items: {$ref: "#/components/schemas/Message"}, description: "what a person has written to it and no agent has been given"}
         last_review: {type: string, description: "the commit that a person last approved or sent back"}
+        failure: {$ref: "#/components/schemas/Failure"}
     Place:
       type: object
       required: [path, side, line, end_line]
@@ -957,6 +958,14 @@ components:
         status: {$ref: "#/components/schemas/BeadStatus"}
         ready: {type: boolean}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        failure: {$ref: "#/components/schemas/Failure"}
+    Failure:
+      type: object
+      description: Why the last attempt failed. Only a blocked bead has it
+      required: [evidence, log]
+      properties:
+        evidence: {type: string}
+        log: {type: string, description: The command that prints all of the output}
     Reason:
       type: object
       required: [message, remedy, bead]

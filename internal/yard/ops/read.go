@@ -45,6 +45,7 @@ type Detail struct {
 	*bead.Bead
 	Progress []store.BeadProgress `json:"progress"`
 	Children map[bead.Status]int  `json:"children"`
+	Failure  *Failure             `json:"failure,omitempty"`
 	WorkflowState
 }
 
@@ -54,6 +55,7 @@ func (d *Service) show(ctx context.Context, in ShowArgs) (Detail, error) {
 		if err != nil {
 			return detail, err
 		}
+		detail.Failure = failureOf(detail.Bead)
 		detail.Progress, err = s.Progress(ctx, detail.ID, 0)
 		if err != nil {
 			return detail, err

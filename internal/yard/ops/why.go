@@ -21,6 +21,7 @@ type Explanation struct {
 	Status  bead.Status `json:"status"`
 	Ready   bool        `json:"ready"`
 	Reasons []Reason    `json:"reasons"`
+	Failure *Failure    `json:"failure,omitempty"`
 }
 
 // Reason is one cause of a wait.
@@ -67,7 +68,7 @@ func (d *Service) why(ctx context.Context, id string) (Explanation, error) {
 	if yard.Paused && !b.Status.Finished() {
 		reasons = append(reasons, Reason{Message: "the yard is paused", Remedy: "`ry resume`"})
 	}
-	return Explanation{b.ID, b.Title, b.Status, b.Ready, reasons}, nil
+	return Explanation{b.ID, b.Title, b.Status, b.Ready, reasons, failureOf(b)}, nil
 }
 
 // ownReasons are those that follow from the bead's own state.
