@@ -38,7 +38,7 @@ func main() {
 	}
 	role.Flags(root)
 	root.Flags().BoolVar(&standby, "standby", false, "wait for the lease, and again after losing it")
-	root.AddCommand(switchCommand(role), tryCommand(role), revertCommand(role), importCommand(role))
+	root.AddCommand(switchCommand(role), tryCommand(role), revertCommand(role), importCommand(role), baseCommand(role))
 	os.Exit(exit.Run(root))
 }
 

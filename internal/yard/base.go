@@ -93,7 +93,10 @@ func (y *Yard) LeaveBase(ctx context.Context, next string) (warnings []string, e
 // leave blocks the beads that build on work which has landed on the last base, and which the next one lacks.
 func (y *Yard) leave(ctx context.Context, last, next string) (warnings []string, err error) {
 	stranded, err := y.Repo.Stranded(ctx, last, next)
-	if err != nil || len(stranded) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if err := y.followPromotions(ctx, last, next); err != nil || len(stranded) == 0 {
 		return nil, err
 	}
 	landed := make([]string, len(stranded))
@@ -101,7 +104,7 @@ func (y *Yard) leave(ctx context.Context, last, next string) (warnings []string,
 		landed[i] = l.Bead
 	}
 	lack := fmt.Sprintf("%s lacks work that has landed on %s", next, last)
-	remedy := fmt.Sprintf("merge that branch or start with `--base %s`, then `ry bead retry`", last)
+	remedy := fmt.Sprintf("land that branch with `ry base promote %s` or start with `--base %[1]s`, then `ry bead retry`", last)
 	blocked, err := y.Store.BlockDependents(ctx, landed, lack+", and this bead builds on it; "+remedy)
 	if len(blocked) > 0 {
 		lack += fmt.Sprintf(", so the beads that build on it are blocked (%d); %s", len(blocked), remedy)

@@ -13,6 +13,7 @@ import (
 const (
 	landingTimeout = 5 * time.Minute // for the push, most of whose objects were already pushed with the branches
 	landingWait    = 2 * time.Minute // for a dead yardmaster's push
+	checkoutWait   = time.Minute     // for another process's landing in the user's checkout
 )
 
 // ErrBaseMoved means that the base is no longer where the candidate was built.
@@ -53,6 +54,9 @@ func (r *Repo) land(ctx context.Context, base string, expected, tip Commit, fenc
 		return &Obstacle{Reason: fmt.Sprintf("cannot land on %s of %s: %v", base, r, err), cause: err}
 	}
 	ctx = context.WithoutCancel(ctx)
+	if checkout != "" {
+		defer hold(ctx, r.path("locks", "checkout"), checkoutWait)()
+	}
 	log, err := r.beginLanding()
 	if err != nil {
 		return fmt.Errorf("take the landing lock: %w", err)
@@ -107,7 +111,7 @@ func (r *Repo) explainLanding(ctx context.Context, base string, expected, tip Co
 	return ErrBaseMoved
 }
 
-func (r *Repo) landingLock() string { return r.path("locks", "landing") }
+func (r *Repo) landingLock() string { return r.path("locks", "landing"+r.lander) }
 
 // beginLanding returns a locked file for git to write its output to. Git then holds the lock for as long as it runs, and
 // gets no broken pipe if this process dies. The file is new each time, in case a daemon that git started still holds the

@@ -53,7 +53,11 @@ func (r *Repo) Stranded(ctx context.Context, branch, base string) ([]Landing, er
 	if err != nil || tip == "" {
 		return nil, err
 	}
-	return r.landings(ctx, "--first-parent", string(tips[base]+".."+tip))
+	d, err := r.diverge(ctx, tip, tips[base])
+	if err != nil || len(d.Ahead) == 0 {
+		return nil, err
+	}
+	return r.landings(ctx, "--first-parent", string(tips[base]+".."+tip), "^"+string(cmp.Or(d.Promoted, d.Base)))
 }
 
 func (r *Repo) landings(ctx context.Context, revs ...string) (landings []Landing, err error) {

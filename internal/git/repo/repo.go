@@ -46,7 +46,8 @@ type Options struct {
 // Repo is the user's repository together with the yard's mirror of it.
 // It is safe for concurrent use.
 type Repo struct {
-	opts Options
+	opts   Options
+	lander string // sets the landing lock and note of Beside apart from the yardmaster's
 
 	mu       sync.Mutex
 	local    *localRepo

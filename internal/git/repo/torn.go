@@ -20,7 +20,7 @@ type landingNote struct {
 	From, To Commit
 }
 
-func (r *Repo) landingNote() string { return r.path("landing.json") }
+func (r *Repo) landingNote() string { return r.path("landing" + r.lander + ".json") }
 
 // undoLanding clears up after a landing that did not finish, if there was one. What a person has changed since stays.
 func (r *Repo) undoLanding(ctx context.Context, gitDied bool) error {

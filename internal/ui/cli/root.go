@@ -42,7 +42,7 @@ Exit codes: 0 success, 1 failure, 2 bad usage or config, 3 work is left waiting.
 	group("Yard", a.startCmd(), a.stopCmd(), a.statusCmd(), a.webCmd(), a.attachCmd(), a.pauseCmd(), a.resumeCmd(), a.workCmd(), a.scheduleCmd(), a.waitCmd(), a.engineCmd())
 	group("Beads", a.dispatchCmd(), a.beadCmd(), a.githubCmd(), a.whyCmd(), a.completeCmd(), a.progressCmd())
 	group("Workflows", a.docCmd(), a.stepCmd(), a.tryCmd(), a.commentCmd(), a.approveCmd(), a.rejectCmd(), a.sayCmd(), a.watchCmd(), a.continueCmd(), a.takeoverCmd())
-	group("Landing", a.queueCmd(), a.switchCmd(), a.revertCmd(), a.yardmasterCmd())
+	group("Landing", a.queueCmd(), a.switchCmd(), a.revertCmd(), a.baseCmd(), a.yardmasterCmd())
 	group("Messages", a.inboxCmd(), a.messageCmd())
 	group("Looking back", a.reportCmd(), a.historyCmd(), a.costCmd(), a.runsCmd(), a.logsCmd(), a.workspaceCmd())
 	root.AddCommand(a.keeperCmd())

@@ -83,6 +83,9 @@ func rest(ctx context.Context, d time.Duration) bool {
 
 func (a *app) drawStatus(s ops.YardStatus) {
 	a.line("%s", headline(s))
+	if s.Trial != nil {
+		a.line("%s", trialLine(s.Base, s.Trial))
+	}
 	for _, alert := range s.Alerts {
 		a.warn(alert.Message, ops.Remedy(alert))
 	}

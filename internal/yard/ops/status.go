@@ -9,6 +9,7 @@ import (
 	"railyard/internal/rules/bead"
 	"railyard/internal/store"
 	"railyard/internal/store/embedded"
+	"railyard/internal/yard"
 	"railyard/internal/yard/statedir"
 )
 
@@ -18,6 +19,7 @@ type YardStatus struct {
 	Paused     bool                `json:"paused"`
 	Repo       string              `json:"repo"`
 	Base       string              `json:"base"`
+	Trial      *yard.Trial         `json:"trial,omitempty"` // set while `--base` stands in for the real base
 	State      string              `json:"state_dir"`
 	DrainAt    *time.Time          `json:"drain_at"`
 	Engines    []*store.Engine     `json:"engines"`
@@ -64,6 +66,7 @@ func (d *Service) status(ctx context.Context, _ None) (s YardStatus, err error) 
 	}
 	s.Running = slices.ContainsFunc(s.Engines, func(e *store.Engine) bool { return !d.Yard.Fleet().Lost(e) }) || s.Yardmaster.PID != 0 || d.Yard.State.Kept()
 	s.Paused, s.DrainAt, s.Base = row.Paused, row.DrainAt, d.Yard.Settings.Base(row)
+	s.Trial = d.Yard.Trial(ctx, row)
 	s.Repo, s.State, s.Database = d.Yard.Repo.String(), d.Yard.State.Dir, d.Yard.Database()
 	s.Tmux = Tmux{d.Yard.State.TmuxSocket(), statedir.TmuxSession}
 	s.Beads = map[bead.Status]int{}
