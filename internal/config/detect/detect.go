@@ -28,6 +28,8 @@ type Findings struct {
 	BaseBranch string
 	Agents     []string // the agent programs on PATH
 	Tracks     []config.Track
+	HasHooks   bool
+	Regenerate []config.Regenerate
 	Notes      []string // what the user should check or do next
 }
 
@@ -51,6 +53,7 @@ func Repo(ctx context.Context, dir string) (Findings, error) {
 	}
 	f.findOrigin(ctx, git)
 	f.findTracks(ctx, git, t)
+	f.HasHooks, f.Regenerate = git.hasHooks(ctx, t), config.RegenerateFor(t.files)
 	f.findAgents()
 	return f, ctx.Err()
 }

@@ -57,11 +57,21 @@ func (c checkout) baseBranch(ctx context.Context) (string, error) {
 	return "", fmt.Errorf("%s is on no branch, so there is none to land work on; run `git switch BRANCH`, or `git switch -c main`", c.dir)
 }
 
+// hasHooks reports whether a commit here meets a pre-commit or commit-msg hook, or would once husky is installed.
+func (c checkout) hasHooks(ctx context.Context, root tree) bool {
+	folder := c.ask(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	return slices.ContainsFunc([]string{"pre-commit", "commit-msg"}, func(name string) bool {
+		_, err := exec.LookPath(path.Join(folder, name))
+		return err == nil || root.has(".husky/"+name)
+	})
+}
+
 // tree is the committed content of a folder.
 type tree struct {
 	dir   string   // from the repository's root, which is "."
 	files []string // at any depth, relative to dir, sorted
 	show  func(file string) string
+	ci    []job // of the whole repository
 }
 
 func readTree(ctx context.Context, git checkout, branch string) (tree, error) {
@@ -73,7 +83,9 @@ func readTree(ctx context.Context, git checkout, branch string) (tree, error) {
 	files := strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
 	slices.Sort(files)
 	show := func(file string) string { return git.ask(ctx, "cat-file", "blob", ref+":"+file) }
-	return tree{dir: ".", files: files, show: show}, nil
+	root := tree{dir: ".", files: files, show: show}
+	root.ci = readCI(root)
+	return root, nil
 }
 
 // sub returns a folder of the root tree.
@@ -81,7 +93,7 @@ func (t tree) sub(dir string) tree {
 	if dir == "." {
 		return t
 	}
-	sub := tree{dir: dir, show: t.show}
+	sub := tree{dir: dir, show: t.show, ci: t.ci}
 	for _, file := range t.files {
 		if rest, ok := strings.CutPrefix(file, dir+"/"); ok {
 			sub.files = append(sub.files, rest)

@@ -2,11 +2,12 @@ package detect
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
 type packageJSON struct {
-	Scripts         struct{ Test string }
+	Scripts         scripts
 	Dependencies    map[string]string
 	DevDependencies map[string]string
 	Workspaces      json.RawMessage
@@ -32,12 +33,20 @@ func nodeProject(t tree) project {
 		p.language = "typescript"
 	}
 	hasTestFiles := t.holds("*.test.*", "*.spec.*") || strings.Contains(strings.Join(t.files, "\n"), "__tests__/")
-	switch script := manifest.Scripts.Test; {
-	case isRealTest(script, hasTestFiles):
-		p.test = tool.test
+	steps := manifest.Scripts.pipelineOf(t, p.workspace)
+	var test []string
+	switch {
+	case isRealTest(manifest.Scripts["test"], hasTestFiles):
+		test = []string{tool.test}
+	case slices.ContainsFunc(steps.test, func(name string) bool { return name != "test" }):
+		test = tool.runAll(steps.test)
 	case p.workspace && hasTestFiles:
-		p.test = tool.testAll
+		test = []string{tool.testAll}
 	}
+	if test != nil {
+		p.test = chain(append(tool.runAll(manifest.Scripts.beforeTests(steps.build)), test...)...)
+	}
+	p.check = chain(tool.runAll(slices.Concat(steps.build, steps.lint))...)
 	if !p.workspace && len(manifest.Dependencies)+len(manifest.DevDependencies) == 0 {
 		p.setup, p.litter = "", ""
 	}
@@ -57,6 +66,15 @@ func isRealTest(script string, hasTestFiles bool) bool {
 // nodeTool holds a package manager's commands. None of them changes the lockfile.
 type nodeTool struct{ install, test, testAll string }
 
+// runAll returns the command for each script.
+func (n nodeTool) runAll(scripts []string) (commands []string) {
+	program, _, _ := strings.Cut(n.test, " ")
+	for _, script := range scripts {
+		commands = append(commands, program+" run "+script)
+	}
+	return commands
+}
+
 func nodeToolFor(t tree, declared string) nodeTool {
 	const npmAll = "npm test --workspaces --if-present"
 	switch {
@@ -70,6 +88,8 @@ func nodeToolFor(t tree, declared string) nodeTool {
 		return nodeTool{"bun install --frozen-lockfile", "bun run test", "bun run --filter '*' test"}
 	case t.has("package-lock.json", "npm-shrinkwrap.json"):
 		return nodeTool{"npm ci", "npm test", npmAll}
+	case t.has("pnpm-workspace.yaml") || strings.HasPrefix(declared, "pnpm@"):
+		return nodeTool{"pnpm install --no-lockfile", "pnpm test", "pnpm -r test"}
 	}
 	return nodeTool{"npm install --no-package-lock", "npm test", npmAll}
 }

@@ -15,9 +15,11 @@ func pythonProject(t tree) project {
 	case t.has("uv.lock"):
 		p.setup = "uv sync --frozen --all-extras"
 		python, withPytest = "uv run --frozen python", "uv run --frozen --with pytest python"
+		p.check = chain(pythonLinters(t, `uv run( --[a-z-]+)* `)...)
 	case t.has("poetry.lock"):
 		p.setup = "poetry install"
 		python, withPytest = "poetry run python", "poetry run python"
+		p.check = chain(pythonLinters(t, "poetry run ")...)
 	default:
 		p.setup = "python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install -q " + pipArguments(t, pyproject)
 	}
@@ -28,6 +30,11 @@ func pythonProject(t tree) project {
 		p.test = withPytest + " -m pytest"
 	}
 	return p
+}
+
+// pythonLinters returns those that CI runs from the project's own environment. Any other may not be installed here.
+func pythonLinters(t tree, run string) []string {
+	return t.ciLinters(run+"ruff check", run+`(ruff format|black)[\w ./-]* --check`, run+"flake8", run+"mypy")
 }
 
 func pipArguments(t tree, pyproject string) string {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -11,6 +12,7 @@ type project struct {
 	toolchain string
 	language  string
 	setup     string
+	check     string
 	test      string // "" when it has no tests
 	litter    string // a folder that setup or test fills, and that git should ignore
 	workspace bool   // its test covers the toolchain's projects below it
@@ -35,13 +37,19 @@ var toolchains = []toolchain{
 }
 
 // goProject needs no test files: `go test` passes without them, and still compiles.
-func goProject(tree) project { return project{language: "go", test: "go test ./..."} }
+func goProject(t tree) project {
+	check := cmp.Or(chain(t.ciLinters("go vet")...), "go build -o /dev/null ./...")
+	return project{language: "go", check: check, test: "go test ./..."}
+}
 
 func rustProject(t tree) project {
 	p := project{language: "rust", test: "cargo test", litter: "target"}
+	compile := "cargo check"
 	if strings.Contains(t.read("Cargo.toml"), "[workspace") {
-		p.test, p.workspace = "cargo test --workspace", true
+		compile, p.test, p.workspace = "cargo check --workspace", "cargo test --workspace", true
 	}
+	// Clippy is left to CI, since each version of it objects to other things.
+	p.check = chain(append(t.ciLinters(`cargo fmt[\w -]* --check`), compile)...)
 	return p
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const (
 )
 
 // asides are folders whose manifests are not the repository's own projects.
-var asides = []string{"vendor", "node_modules", "third_party", "testdata", "test", "tests", "fixtures", "example", "examples", "doc", "docs"}
+var asides = []string{"vendor", "node_modules", "third_party", "testdata", "test", "tests", "fixtures", "example", "examples", "doc", "docs", "fuzz"}
 
 func (f *Findings) findTracks(ctx context.Context, git checkout, root tree) {
 	projects := findProjects(root)
@@ -34,16 +35,31 @@ func (f *Findings) findTracks(ctx context.Context, git checkout, root tree) {
 			EngineSlots:  2,
 			Dir:          p.dir,
 			Setup:        p.setup,
+			Check:        p.check,
 			Test:         cmp.Or(p.test, config.NoTest),
 		}
 		f.Tracks = append(f.Tracks, track)
 		if p.test == "" {
 			f.note("Track %s has no committed tests, so with `test: none` its work lands untested; set `test:` once it has some.", track.Name)
 		}
+		if program := missingProgram(p.setup, p.check, p.test); program != "" {
+			f.note("Track %s needs %s, which is not installed; install it before you start the yard.", track.Name, program)
+		}
 		if p.litter != "" && git.ask(ctx, "check-ignore", "--", path.Join(p.dir, p.litter, "x.pyc")) == "" {
 			f.note("Add %s/ to .gitignore and commit that, or it will land with the work of track %s.", p.litter, track.Name)
 		}
 	}
+}
+
+// missingProgram returns the first program that starts one of the commands and is not on PATH, or "".
+func missingProgram(commands ...string) string {
+	for _, command := range commands {
+		program, _, _ := strings.Cut(command, " ")
+		if _, err := exec.LookPath(program); err != nil && !strings.Contains(program, "/") && program != "" {
+			return program
+		}
+	}
+	return ""
 }
 
 // findProjects returns at least one project, outer ones first.

@@ -54,8 +54,8 @@ func (a *app) initCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a railyard.yaml for this repository",
-		Long: `Look at the repository's languages, folders, test commands and default branch,
-and write a short railyard.yaml at its top.
+		Long: `Look at the repository's languages, folders, CI files, package scripts, hooks and
+default branch, and write a short railyard.yaml at its top.
 
 ` + shellWarning,
 		Example: "  ry init\n  ry init --land origin --force",
@@ -141,9 +141,9 @@ func (a *app) drawInitialized(r initialized, origin string) {
 	}
 	a.done("Wrote %s", r.Path)
 	a.line("Work lands on %s of %s.\n", bold.of(r.Base), origin)
-	t := newTable("TRACK", "LANGUAGE", "TEST")
+	t := newTable("TRACK", "LANGUAGE", "TEST", "CHECK")
 	for _, track := range r.Tracks {
-		t.row(track.Name, orDash(track.Language), track.Test)
+		t.row(track.Name, orDash(track.Language), track.Test, orDash(track.Check))
 	}
 	a.table(t)
 	a.line("")

@@ -46,6 +46,7 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	}
 	defer y.Close()
 	e.config(y.Config())
+	e.settings(ctx, y.Config())
 	e.agents(y)
 	e.safeguards(ctx, y)
 	if e.database(ctx, y) {
