@@ -76,7 +76,7 @@ func (f *Findings) findOrigin(ctx context.Context, git checkout) {
 func (f *Findings) findAgents() {
 	var known []string
 	for _, p := range agent.Profiles() {
-		if p.Shell {
+		if p.Shell || p.Program("") == "" {
 			continue
 		}
 		known = append(known, fmt.Sprintf("%s (%s)", p.Title, p.Runtime))
