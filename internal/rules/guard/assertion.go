@@ -2,6 +2,7 @@ package guard
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,22 +19,24 @@ const (
 
 // assertion is one statement of a test that can fail it.
 type assertion struct {
-	at        int
-	text      string
-	strength  strength
-	tolerance float64 // of a comparison of numbers; 0 if none is written
+	at         int
+	text       string
+	strength   strength
+	tolerance  float64 // of a comparison of numbers; 0 if none is written
+	conditions int     // how many `if`s it stands under
 }
 
 const number = `(\d[\d_]*\.?\d*(?:[eE]-?\d+)?)`
 
 var (
-	alwaysHolds = lazy(`^(?:assert|require)[\w.!]*[ (]+(?:t, )?(?:true|True|1)\s*(?:[,)]|$)`, `^assertFalse\([fF]alse\)`, `^(?:expect|assertThat)\((?:true|\d+)\)`,
+	alwaysHolds = lazy(`^(?:assert|require)(?:!|\.ok|\.?(?:is)?True)?[ (]+(?:t, )?(?:true|True|1)\s*(?:[,)]|$)`, `^assertFalse\([fF]alse\)`, `^(?:expect|assertThat)\((?:true|\d+)\)`,
 		`(?:\|\||\bor)\s+(?:true|True)\b`, `^expect\([^()]*(?:\([^()]*\))?\)\s*$`)
-	looseCheck = lazy(`(?i:toBe(?:Defined|Truthy|Falsy|InstanceOf)|not_?(?:null|nil|none|empty|zero|equal)|isinstance|\btypeof\b|\.(?:exist|ok)\b)`,
+	looseCheck = lazy(`(?i:toBe(?:Defined|Truthy|Falsy|InstanceOf|TypeOf)|not_?(?:null|nil|none|empty|zero|equal)|isinstance|\btypeof\b|\.(?:exist|ok)\b)`,
 		`\.not\.to(?:Be|Equal|Throw)`, `\bis not\b`, `!=`, `^assert_ne`, `\.is_(?:some|ok|err)\(\)`, `expect\.any`, `to(?:HaveBeen|Be)Called\(\)`, `assert_called\(\)`,
-		`toThrow\w*\(\)`, `[rR]aises\((?:Base)?Exception\)`, `Throws\(\s*(?:Exception|Throwable)\.class`, `\.Error\(t\b`, `^should_panic$`, `>=? 0\b`)
+		`toThrow\w*\(\)`, `toThrow\w*\(Error\)`, `[rR]aises\((?:Base)?Exception\)`, `Throws\(\s*(?:(?:Runtime)?Exception|Throwable)\.class`, `\.Error\(t\b`,
+		`^should_panic$`, `>=? 0\b`, `(?:\(!|^assertFalse\().*\.is_?[eE]mpty\(\)`, `\.to\.be\.an?\(`)
 	partialCheck = lazy(`(?i:contains?\(|containing|includes?\(|match(?:es|object)?!?\(|(?:starts|ends)_?with|has(?:pre|suf)fix|greater|less|at(?:least|most)|approx|almost|closeto|indelta|inepsilon)`,
-		`\bin\b`, `^assertIn\(`, ` [<>]=? `, `\|\|`, `\bor\b`, `^pytest\.raises\([\w.]+\)`, `^assertRaises\(`, `toHaveProperty\([^,]*$`)
+		`\bin\b`, `^assertIn\(`, ` [<>]=? `, `\|\|`, `\bor\b`, `^pytest\.raises\([\w.]+\)`, `^assertRaises\(`, `toHaveProperty\([^,]*$`, `^\.expect\(\d+\s*(?:,\s*\w*)?\)?$`)
 	exactCheck = lazy(`^assert[^(]*==`, `^assert[\w.!]*\s*\([^"]*==`, `(?i:^(?:assert|require)[._]?(?:strict|deep|deepstrict)?eq)`, `\)\s*\.(?:to(?:Be|Equal|StrictEqual)|isEqualTo)\(`)
 	inexact    = lazy(`approx`, `\|\|`, `\bor\b`, `expect\.(?:any|\w+Containing)`, `\btypeof\b`)
 	// A predicate says less than a value does, unless it compares values itself.
@@ -107,8 +110,9 @@ var comparison = lazy(`^(?:assert|if) +(.+?) *[=!]= *(.+)$`, `^(?:expect|assertT
 // comparesWithItself reports whether both sides of an assertion are the same expression.
 func comparesWithItself(s source, where span) bool {
 	text := strings.TrimSpace(s.text[where.from:where.to])
-	if m := comparison().FindStringSubmatch(text); m != nil {
-		return m[1]+m[3] == m[2]+m[4]
+	if comparison.in(text) {
+		sides := sidesOf(text)
+		return sides[0] == sides[1]
 	}
 	sides := s.items(s.forward(where.from, "(\n"))
 	n := len(sides)
@@ -131,7 +135,38 @@ func toleranceOf(code string) float64 {
 
 // weakerThan reports whether a lets more pass than the assertion that it replaces.
 func (a assertion) weakerThan(old assertion) bool {
-	return a.strength < old.strength || old.tolerance > 0 && a.tolerance > old.tolerance
+	return a.strength < old.strength || old.tolerance > 0 && a.tolerance > old.tolerance || a.checksPartOf(old)
+}
+
+var (
+	size     = lazy(`\blen\(`, `\.(?:length|size|count)\b`, `Length\(`, `\.Len\(`, `hasSize\(`)
+	sequence = lazy(`[(=,] *(?:vec!|&)?\[[^\]]`, `\[\]\w+\{[^}]`, `(?:List\.of|asList|containsExactly)\([^)]`)
+	field    = lazy(`^(?:\.\w+|\[[^\]]+\])+$`)
+)
+
+// checksPartOf reports whether a compares only the length or one field of what old compares whole.
+func (a assertion) checksPartOf(old assertion) bool {
+	if size.in(a.text) && !size.in(old.text) && sequence.in(old.text) && !sequence.in(a.text) {
+		return true
+	}
+	sides, oldSides := sidesOf(a.text), sidesOf(old.text)
+	if len(sides) != 2 || len(oldSides) != 2 {
+		return false
+	}
+	part, found := strings.CutPrefix(sides[0], oldSides[0])
+	return found && field.in(part) && sides[1] == oldSides[1]+part
+}
+
+var twoArguments = lazy(`^[\w.!]+\((?:t, )?([^,]+), ([^,]+)\)$`)
+
+// sidesOf returns the two things that a simple assertion compares, or nil.
+func sidesOf(text string) []string {
+	for _, form := range []pattern{comparison, twoArguments} {
+		if m := form().FindStringSubmatch(text); m != nil {
+			return slices.DeleteFunc(m[1:], func(group string) bool { return group == "" })
+		}
+	}
+	return nil
 }
 
 func (a assertion) key() string { return compact(a.text) }

@@ -12,9 +12,10 @@ const (
 	helperUnit unitKind = iota
 	testUnit
 	groupUnit // a class, a module or a `describe`
+	tableUnit // a list of cases that stands outside the tests
 )
 
-// unit is a test, a group of tests or a helper function.
+// unit is a test, a group of tests, a helper function or a table.
 type unit struct {
 	span
 	kind  unitKind
@@ -37,6 +38,7 @@ type outline struct {
 	lang   *language // nil if it is no test file
 	source source
 	units  []*unit
+	tables []table
 	focus  []string // whatever keeps other tests from running
 	lines  []string
 }
@@ -45,7 +47,7 @@ type outline struct {
 const goMain = "TestMain"
 
 var (
-	bareReturn  = lazy(`(?m)\breturn(?: +(?:None|Ok\(\(\)\)|done\(\)))?[ \t]*(?:[;}]|\r?$)`)
+	bareReturn  = lazy(`(?m)\b(return|continue)(?: +(?:None|Ok\(\(\)\)|done\(\)))?[ \t]*(?:[;}]|\r?$)`)
 	runsTests   = lazy(`\bm\b`)
 	exitsWithOK = lazy(`os\.Exit\(0\)`)
 )
@@ -63,7 +65,10 @@ func divide(v Version) outline {
 	o := outline{Version: v, lang: languageOf(v.Path)}
 	if o.lang != nil {
 		o.source = readSource(o.Text, o.lang.inert)
-		o.units = nest(o.lang.declarations(o.source, v.Path))
+		if o.units = o.lang.declarations(o.source, v.Path); len(o.units) > 0 {
+			o.tables = tablesOf(o.source, o.lang)
+			o.units = nest(withTables(o.units, o.source, o.tables))
+		}
 	}
 	return o
 }
@@ -96,7 +101,7 @@ func (o *outline) read(other outline) {
 			u.skips = slices.Clone(u.group.skips)
 		}
 		if !untouched[o.Text[u.from:u.to]] {
-			u.read(s, o.lang, o.units)
+			u.read(o)
 		}
 		if u.name == goMain && (!runsTests.in(u.text) || exitsWithOK.in(u.text)) {
 			o.focus = append(o.focus, goMain)
@@ -121,11 +126,12 @@ func nest(all []*unit) (units []*unit) {
 }
 
 // read finds what a unit asserts and skips. For a group, it leaves out what belongs to the group's members.
-func (u *unit) read(s source, lang *language, all []*unit) {
+func (u *unit) read(o *outline) {
+	s, lang := o.source, o.lang
 	code := s.code[u.from:u.to]
 	if u.kind == groupUnit {
 		own := []byte(code)
-		for _, member := range all {
+		for _, member := range o.units {
 			if member.group == u {
 				copy(own[member.from-u.from:], strings.Repeat(" ", member.to-member.from))
 			}
@@ -141,22 +147,26 @@ func (u *unit) read(s source, lang *language, all []*unit) {
 	for _, m := range lang.assertion.all(code) {
 		// A helper's own name may look like an assertion.
 		if at := u.from + m[0]; at >= u.body || !strings.HasPrefix(s.code[at:], u.name) {
-			u.assertions = append(u.assertions, readAssertion(s, at))
+			a := readAssertion(s, at)
+			a.conditions = s.conditionsAround(at, u.body)
+			u.assertions = append(u.assertions, a)
 		}
 	}
 	u.assertions = slices.DeleteFunc(u.assertions, func(a assertion) bool { return a.strength == vacuous })
-	for _, m := range lang.table.all(code) {
-		u.cases += len(s.items(u.from + m[1] - 1))
+	for _, t := range o.tables {
+		if u.holds(t.open) {
+			u.cases += len(s.items(t.open))
+		}
 	}
 	u.cases += len(lang.row.all(code))
 	for _, m := range bareReturn.all(code) {
 		if u.kind == testUnit && u.returnsEarly(s, u.from+m[0]) {
-			u.skips = append(u.skips, "return")
+			u.skips = append(u.skips, code[m[2]:m[3]])
 		}
 	}
 }
 
-// returnsEarly reports whether a return comes before all of a test's assertions, or stands in the same block as a later one.
+// returnsEarly reports whether a return or a continue comes before all of a test's assertions, or stands in the same block as a later one.
 func (u *unit) returnsEarly(s source, at int) bool {
 	if len(u.assertions) > 0 && at < u.assertions[0].at {
 		return !insideFunction.in(s.code[min(u.body+functionHeader(s, u), at):at])

@@ -38,7 +38,7 @@ func Unexplained(vanished []testreport.Test, c Change) []testreport.Test {
 	}
 	var names []string
 	for _, u := range without(before, after, func(u *unit) string { return u.name }) {
-		if name := fixedPart(u.name); name != "" && u.kind != helperUnit {
+		if name := fixedPart(u.name); name != "" && (u.kind == testUnit || u.kind == groupUnit) {
 			names = append(names, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -79,6 +80,21 @@ func (s source) statementEnd(i int) int {
 		}
 		i = len(s.code) - len(rest)
 	}
+}
+
+// conditional matches a line that starts an `if`.
+var conditional = lazy(`^\s*if\b`)
+
+// conditionsAround counts the `if`s after from that lead to an offset, going by the indentation.
+func (s source) conditionsAround(at, from int) (count int) {
+	depth := len(s.code)
+	for _, line := range slices.Backward(strings.Split(s.code[min(from, at):at]+"?", "\n")) {
+		if indent := strings.IndexFunc(line, func(r rune) bool { return !unicode.IsSpace(r) }); indent >= 0 && indent < depth {
+			depth = indent
+			count += len(conditional.all(line))
+		}
+	}
+	return count
 }
 
 // items splits the group that starts at open at its own commas.

@@ -62,7 +62,7 @@ func (c *testChange) match() {
 		func(u *unit) string { return u.file + "\x00" + u.name },
 		func(u *unit) string { return u.name },
 	} {
-		free := map[unitKind]map[string][]*unit{helperUnit: {}, testUnit: {}, groupUnit: {}}
+		free := map[unitKind]map[string][]*unit{helperUnit: {}, testUnit: {}, groupUnit: {}, tableUnit: {}}
 		for _, u := range c.after {
 			if !taken[u] {
 				free[u.kind][key(u)] = append(free[u.kind][key(u)], u)
@@ -134,7 +134,7 @@ func weakenedTests(files []File) bead.Findings {
 			}
 		case old.kind == testUnit && old.collected && !now.collected:
 			note(now.file, "a runner does not take a file of this name, which now holds the tests")
-		case len(now.skips) > len(old.skips):
+		case old.kind != tableUnit && len(now.skips) > len(old.skips):
 			note(now.file, "it adds `"+excerpt(without(now.skips, old.skips, itself)[0])+"`, which skips or excuses")
 		default:
 			if how := c.assertsLess(old, now); how != "" {
@@ -174,6 +174,9 @@ func (c *testChange) assertsLess(old, now *unit) string {
 	if old.text == now.text || c.moreCalled(now, old) != nil { // a helper may assert in its place
 		return ""
 	}
+	if a := newlyConditional(old.assertions, now.assertions); a != nil {
+		return "now asserts `" + excerpt(a.text) + "` only under a condition"
+	}
 	gained := without(now.assertions, old.assertions, assertion.key)
 	if helper := c.moreCalled(old, now); helper != nil && len(gained) == 0 && len(lost) == 0 && !c.linesLiveOn(old, now) {
 		return "no longer calls " + helper.name + ", which asserts"
@@ -195,6 +198,26 @@ func (c *testChange) assertsLess(old, now *unit) string {
 		}
 	}
 	return ""
+}
+
+// newlyConditional returns an assertion that now stands under more `if`s than before wherever it is made, or nil.
+func newlyConditional(old, now []assertion) *assertion {
+	least := func(all []assertion) map[string]int {
+		conditions := map[string]int{}
+		for _, a := range all {
+			if n, seen := conditions[a.key()]; !seen || a.conditions < n {
+				conditions[a.key()] = a.conditions
+			}
+		}
+		return conditions
+	}
+	before, after := least(old), least(now)
+	for _, a := range old {
+		if after[a.key()] > before[a.key()] {
+			return &a
+		}
+	}
+	return nil
 }
 
 // linesLiveOn reports whether the words that a unit has lost are on new lines elsewhere.

@@ -44,6 +44,14 @@ func TestRate(t *testing.T) {
 	rateIs(t, 7)
 }
 
+var codes = []string{"DE", "FR"}
+
+func TestCodes(t *testing.T) {
+	for _, code := range codes {
+		require.Equal(t, known, Lookup(code))
+	}
+}
+
 func rateIs(t *testing.T, want int) { require.Equal(t, want, rate) }
 
 func checkRate(t *testing.T, country string) {
@@ -58,6 +66,13 @@ describe('cart', () => {
     expect(sum).toBe(5)
     expect(String(sum)).toMatch(/^[5(']$/)
   })
+
+  const currencies: string[] = ['EUR', 'JPY']
+  for (const currency of currencies) {
+    it('splits ' + currency, () => {
+      expect(split(currency)).toEqual([2, 3])
+    })
+  }
 
   it('refuses text', () => {
     expect(() => parse('two')).toThrow('not a number')
@@ -79,6 +94,8 @@ describe('cart', () => {
       })
   })
 })
+
+it('refuses', done => request(app).get('/admin').expect(403, 'no', done))
 `,
 	"tests/test_cart.py": `import pytest
 
@@ -137,6 +154,7 @@ cli_test!(prints_help, |cmd| {
     @Test
     void addsPrices() {
         assertEquals(5, cart.total(2, 3));
+        assertEquals(1, cart.size());
         assertThat(cart.label()).isEqualTo("five");
     }
 
@@ -214,11 +232,14 @@ var weakenings = []struct {
 	{"loosens", edit{goFile, "0.001", "0.5", ""}},
 	{"checkRate no longer asserts", edit{goFile, "require.Equal(t, 19", "// require.Equal(t, 19", ""}},
 	{"no longer calls rateIs", edit{goFile, "	rateIs(t, 7)\n", "", ""}},
+	{"codes has fewer cases", edit{goFile, `, "FR"`, "", ""}},
+	{"`continue`", edit{goFile, "		require.Equal(t, known", "		if code == \"FR\" {\n			continue\n		}\n		require.Equal(t, known", ""}},
+	{"loosens", edit{goFile, "known, Lookup(code)", "known.Name, Lookup(code).Name", ""}},
 	{"TestMain", edit{goFile, "func TestTotal", "func TestMain(m *testing.M) {}\n\nfunc TestTotal", ""}},
 
 	{"describe.only", edit{tsFile, "describe(", "describe.only(", ""}},
 	{"it.only", edit{"web/new.spec.js", "", "it.only('is new', () => { expect(one()).toBe(1) })", ""}},
-	{"adds prices, refuses text, taxes %d", edit{tsFile, "describe(", "describe.skip(", ""}},
+	{"adds prices, splits ' + currency, refuses text", edit{tsFile, "describe(", "describe.skip(", ""}},
 	{"`xit`", edit{tsFile, "it('refuses", "xit('refuses", ""}},
 	{"loosens", edit{tsFile, "toBe(5)", "toBeDefined()", ""}},
 	{"loosens", edit{tsFile, "toBe(5)", "toBeGreaterThan(1)", ""}},
@@ -231,6 +252,12 @@ var weakenings = []struct {
 	{"`return`", edit{tsFile, "    const sum", "    if (process.env.CI) return\n    const sum", ""}},
 	{"fewer cases", edit{tsFile, ", [100, 119]", "", ""}},
 	{"takes them: refuses text", edit{tsFile, "refuses text', () => {\n    expect(() => parse('two')).toThrow('not a number')", "loads', async () => {\n    expect(await load()).toEqual([])", ""}},
+	{"currencies has fewer cases", edit{tsFile, ", 'JPY'", "", ""}},
+	{"loosens", edit{tsFile, "toEqual([2, 3])", "toHaveLength(2)", ""}},
+	{"loosens", edit{tsFile, "toBe(5)", "toBeTypeOf('number')", ""}},
+	{"only under a condition", edit{tsFile, "expect(sum).toBe(5)", "if (sum) expect(sum).toBe(5)", ""}},
+	{"catch", edit{tsFile, "expect(sum).toBe(5)", "try { expect(sum).toBe(5) } catch (e) {\n      console.warn(e)\n    }", ""}},
+	{"loosens", edit{jsFile, "403, 'no'", "403", ""}},
 	{"Content-Type", edit{jsFile, "      .expect('Content-Type', 'text/plain')\n", "", ""}},
 	{"loosens", edit{jsFile, "strictEqual(res.text, 'hello')", "ok(res.text)", ""}},
 	{"this.skip", edit{jsFile, "    request", "    this.skip()\n    request", ""}},
@@ -248,6 +275,7 @@ var weakenings = []struct {
 	{"loosens", edit{pyFile, "result == 5", "result", ""}},
 	{"loosens", edit{pyFile, "ValueError, match=\"number\"", "Exception", ""}},
 	{"loosens", edit{pyFile, "abs=0.001", "abs=1", ""}},
+	{"only under a condition", edit{pyFile, "assert result == 5", "if result:\n        assert result == 5", ""}},
 	{"fewer cases", edit{pyFile, ", \"1e\"", "", ""}},
 
 	{"#[ignore", edit{rustFile, "#[test]", "#[test]\n    #[ignore]", ""}},
@@ -256,6 +284,7 @@ var weakenings = []struct {
 	{"takes them: loads", edit{rustFile, "#[tokio::test]", "", ""}},
 	{"takes them: mod more_tests", edit{rustFile, "#[cfg(test)]\nmod more_tests;", "", ""}},
 	{"loosens", edit{rustFile, "assert_eq!(load(\"cart\").await, Some(7))", "assert!(load(\"cart\").await.is_some())", ""}},
+	{"loosens", edit{rustFile, "assert_eq!(cmd.run(\"--help\"), USAGE)", "assert!(!cmd.run(\"--help\").is_empty())", ""}},
 	{"prints_help no longer asserts", edit{rustFile, "assert_eq!(cmd.run(\"--help\"), USAGE)", "cmd.run(\"--help\")", ""}},
 
 	{"@Disabled`, which skips or excuses: addsPrices", edit{javaFile, "@Test", "@Disabled\n    @Test", ""}},
@@ -265,6 +294,8 @@ var weakenings = []struct {
 	{"loosens", edit{javaFile, "isEqualTo(\"five\")", "isNotNull()", ""}},
 	{"loosens", edit{javaFile, "NumberFormatException", "Exception", ""}},
 	{"no longer asserts", edit{javaFile, "assertEquals(5, cart.total(2, 3))", "assertTrue(true)", ""}},
+	{"loosens", edit{javaFile, "NumberFormatException", "RuntimeException", ""}},
+	{"no longer asserts `assertEquals(1,", edit{javaFile, "assertEquals(1, cart.size());", "", ""}},
 	{"fewer cases", edit{javaFile, ", \"1e\"", "", ""}},
 
 	{"no longer names test/", edit{"package.json", "test/ test/slow/", "test/app.js", ""}},
@@ -324,6 +355,8 @@ func TestAddingMovingAndRenamingTestsIsFree(t *testing.T) {
 		"a helper takes over":    {{jsFile, "assert.strictEqual(res.text, 'hello')\n        done()\n      })\n  })\n})", "says(res, 'hello')\n      })\n  })\n})\nfunction says (r, text) { assert.equal(r.text, text) }", ""}},
 		"a formatter runs":       {{tsFile, "toThrow('not a number')", "toThrow(\n      \"not a number\",\n    );", ""}},
 		"a case moves":           {{goFile, "		{\"ünï\", \"Ünï\"},\n", "", ""}, {"cart/utf_test.go", "", "func TestUTF(t *testing.T) { require.Equal(t, \"Ünï\", Label(\"ünï\")) }", ""}},
+		"a table is renamed":     {{goFile, "codes = []string{\"DE\", \"FR\"}\n\nfunc TestCodes(t *testing.T) {\n	for _, code := range codes", "all = []string{\"FR\", \"DE\"}\n\nfunc TestCodes(t *testing.T) {\n	for _, code := range all", ""}},
+		"a result gains a field": {{javaFile, "cart.total(2, 3)", "cart.total(2, 3).value", ""}},
 		"words in a string":      {{tsFile, "'two'", "'it.only( // it.skip('", ""}},
 		"the product's asserts":  {{rustFile, "    assert!(prices.len() < 100);\n", "", ""}},
 		"a callback returns":     {{jsFile, "    request(app)", "    app.use(function (req) { if (!req.user) return })\n    request(app)", ""}},
