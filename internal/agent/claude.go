@@ -97,7 +97,7 @@ func claudeInvocation(spec Spec) invocation {
 	}
 	if len(spec.MCP) > 0 {
 		path := filepath.Join(spec.Link, "mcp.json")
-		how.argv, how.files = append(how.argv, "--mcp-config="+path), map[string]string{path: mcpFile{}.with(spec.MCP)}
+		how.argv, how.files = append(how.argv, "--mcp-config="+path), map[string]string{path: MCPFile(spec.MCP)}
 	}
 	if spec.Model != "" {
 		how.argv = append(how.argv, "--model="+spec.Model)

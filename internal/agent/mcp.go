@@ -66,6 +66,9 @@ type mcpFile struct {
 	Servers map[string]MCPServer `json:"mcpServers"`
 }
 
+// MCPFile is the text of a file that lists servers, as agent.mcp_config takes it.
+func MCPFile(servers []MCPServer) string { return mcpFile{}.with(servers) }
+
 func (f mcpFile) with(servers []MCPServer) string {
 	f.Servers = map[string]MCPServer{}
 	for _, server := range servers {

@@ -60,12 +60,13 @@ func (t *tx) conditions(track string, request claim.RunRequest) (claim.Condition
 
 // admit reserves money and time for a run that is eligible, and stores the run. A *NotAdmitted leaves the transaction valid.
 func (t *tx) admit(r *Run, c claim.Conditions, beadLeft float64) (*NotAdmitted, error) {
-	agent := c.AgentFor(r.Phase)
+	agent := c.Choose(c.AgentFor(r.Phase))
 	if refusal, err := t.reserve(r, agent, c, beadLeft); refusal != nil || err != nil {
 		return refusal, err
 	}
 	r.ID, r.Status, r.StartedAt, r.Day = NewID("run"), bead.RunRunning, t.now, c.Day
 	r.Role, r.Runtime, r.Model, r.Budget = agent.Role, agent.Runtime, agent.Model, c.Budget
+	r.Account, r.Fallback = agent.Account, agent.Place
 	r.Seq = t.log(RunStarted, r.Bead, "%s (%s)", r.ID, r.Phase)
 	for _, hold := range c.Holds(agent) {
 		r.Probing = true

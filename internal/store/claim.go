@@ -109,6 +109,9 @@ func (t *tx) claim(e *Engine, b *Bead, c claim.Conditions, beadLeft float64) (Of
 	if err := t.apply(b, lifecycle.Claim{Run: r.ID, Engine: e.ID, Workflow: flow, Phase: phase, Stack: stack}); err != nil {
 		return Offer{}, err
 	}
+	if err := t.dropForeignSession(b, r); err != nil {
+		return Offer{}, err
+	}
 	if err := t.takePlace(c.Quota, b); err != nil {
 		return Offer{}, err
 	}

@@ -17,7 +17,7 @@ func (t *tx) judgeRefusal(b *Bead, r *Run, end *Settlement) error {
 		return nil
 	}
 	var recent []Run
-	err := t.db.Where("track = ? AND role = ? AND runtime = ? AND launched AND id <> ?", r.Track, r.Role, r.Runtime, r.ID).
+	err := t.db.Where("track = ? AND role = ? AND runtime = ? AND fallback = ? AND launched AND id <> ?", r.Track, r.Role, r.Runtime, r.Fallback, r.ID).
 		Order("seq DESC").Limit(recentRuns).Find(&recent).Error
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (t *tx) judgeRefusal(b *Bead, r *Run, end *Settlement) error {
 		return nil
 	}
 	end.Status, end.Trouble = bead.RunInterrupted, &alert.Trouble{
-		Scope: alert.AgentScope(r.Track, r.Role), Kind: alert.AgentRefuses,
+		Scope: alert.AgentScope(r.Track, r.Role).OfFallback(r.Fallback), Kind: alert.AgentRefuses,
 		Message: fmt.Sprintf("the %s agent of track %s fails before it has answered once, so its runs are paused: %s", r.Runtime, r.Track, end.Cause),
 	}
 	return nil

@@ -23,6 +23,8 @@ type Run struct {
 	Role      string     `json:"role"`
 	Phase     bead.Phase `json:"phase"`
 	Runtime   string     `json:"runtime"`
+	Account   string     `json:"-"`        // as in claim.AgentSpec
+	Fallback  int        `json:"fallback"` // its agent's place in agent.fallback, from 1; 0 for the first choice
 	Iteration int        `json:"iteration"`
 	Prompt    string     `json:"prompt" gorm:"-"`
 	Result    `gorm:"embedded"`
@@ -66,6 +68,8 @@ type Result struct {
 	Unanswered bool `json:"-" gorm:"-"`
 	// Modelless is set for an agent that is a shell command, and need not call a model.
 	Modelless bool `json:"-" gorm:"-"`
+	// HasFallback is set where another agent may take the bead while this run's is held.
+	HasFallback bool `json:"-" gorm:"-"`
 	// Stopped is set where a person or the run's engine stopped it.
 	Stopped bool `json:"-" gorm:"-"`
 }

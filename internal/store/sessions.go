@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -22,4 +23,23 @@ func (s *Store) SessionTokens(ctx context.Context, session string) (Result, erro
 		}
 		return err
 	})
+}
+
+// SharesSessions reports whether one run could resume a session of the other's.
+func (r *Run) SharesSessions(other *Run) bool {
+	return r.Runtime == other.Runtime && r.Account == other.Account
+}
+
+// dropForeignSession makes a run start afresh if the session that its bead would resume was made by another runtime or account.
+func (t *tx) dropForeignSession(b *Bead, r *Run) error {
+	if b.Session == "" {
+		return nil
+	}
+	var makers []Run
+	err := t.db.Select("runtime", "account").Where("bead IN (?, ?) AND session_id = ?", b.ID, cmp.Or(b.Flow.Follows, b.ID), b.Session).
+		Order("seq").Limit(1).Find(&makers).Error
+	if len(makers) > 0 && !r.SharesSessions(&makers[0]) {
+		b.Session = ""
+	}
+	return err
 }

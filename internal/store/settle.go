@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/lifecycle"
 )
@@ -53,8 +54,10 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 		if err != nil {
 			return err
 		}
-		if err := t.deferTroubled(b, hold); err != nil {
-			return err
+		if end.defers() {
+			if err := t.deferTroubled(b, hold); err != nil {
+				return err
+			}
 		}
 	}
 	return t.applyToRun(b, lifecycle.RunEnded{
@@ -62,6 +65,12 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 		Work: end.Work, Files: end.Files, Policy: end.Policy, Agent: r.Runtime + after(" ", cmp.Or(end.Model, r.Model)), Worked: end.Worked, Stopped: end.Stopped, Refused: end.Refused,
 		Trouble: end.Trouble != nil, Unsaved: end.Unsaved, Unfit: end.Unfit, Unusable: end.Unusable,
 	}, &end.Result)
+}
+
+// defers reports whether the bead should wait out the hold that its run has met. A rate limit is never one bead's fault,
+// and may last for days. A bead whose agent was held need not wait if another can take it.
+func (end *Settlement) defers() bool {
+	return end.Trouble.Kind != alert.RateLimit && (end.Unsaved || !end.HasFallback)
 }
 
 // orphan reopens a bead whose engine is gone.

@@ -146,9 +146,9 @@ func TestASubscriptionKeepsTheKeyFromTheAgent(t *testing.T) {
 	}
 	model := modelserver.StartFunc(t, beginThenComplete)
 	y := rig.New(t, rig.Options{Env: model.Env()})
-	// The wrapper stands for a login, by giving Claude Code the scripted provider's key itself.
+	// The wrapper stands for a login, by giving Claude Code a made-up token of a subscription.
 	wrapper := filepath.Join(y.Shared, "claude")
-	y.Write(wrapper, fmt.Sprintf("#!/bin/sh\necho \"key: $ANTHROPIC_API_KEY\" >> \"$SHARED/keys\"\nANTHROPIC_API_KEY=%s exec %q \"$@\"\n", modelserver.Key, modelserver.Claude(t)))
+	y.Write(wrapper, fmt.Sprintf("#!/bin/sh\necho \"key: $ANTHROPIC_API_KEY\" >> \"$SHARED/keys\"\nCLAUDE_CODE_OAUTH_TOKEN=%s exec %q \"$@\"\n", modelserver.Key, modelserver.Claude(t)))
 	y.Configure(rig.Options{Config: fmt.Sprintf("agent: {runtime: claude, command: %q, billing: subscription}", wrapper)})
 	id := y.Create("job")
 	require.Contains(t, y.Ry("work", "--engines", "1"), "ANTHROPIC_API_KEY is withheld")

@@ -32,6 +32,7 @@ type planner struct {
 	yard    *yard.Yard
 	scratch *repo.Scratch
 	prompt  prompt.Planner
+	last    *store.Run // the run before, if any
 }
 
 // withPlanner gives fn a planner with a current checkout that nobody else is using.
@@ -134,7 +135,12 @@ func (p *planner) draft(ctx context.Context, resume string, progress io.Writer) 
 		return ops.Plan{}, "", err
 	}
 	var refusal string
-	job.Resume, job.Refused = resume, func(message string) { refusal = message }
+	job.Refused = func(message string) { refusal = message }
+	run := job.Service.Rights.Run
+	if p.last != nil && run.SharesSessions(p.last) {
+		job.Resume = resume
+	}
+	p.last = run
 	job.Show = func(line string) {
 		if line != "" {
 			fmt.Fprintln(progress, "  "+safetext.Short(p.yard.Secrets.Mask(line), 160))

@@ -14,6 +14,7 @@ import (
 	"railyard/internal/sys/proc"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/regenerate"
+	"railyard/internal/yard/settings"
 	"railyard/internal/yard/suite"
 )
 
@@ -131,7 +132,7 @@ func (j *job) deliver(ctx context.Context, saved repo.Saved, end *store.Settleme
 func (j *job) interrupt(end *store.Settlement, err, stoppedFor error) {
 	end.Status, end.Cause, end.SessionID = bead.RunInterrupted, j.yard.Secrets.Mask(err.Error()), j.Bead.Session
 	end.Unsaved, end.Unanswered = true, false
-	if stoppedFor != nil || errors.Is(err, store.ErrClaimLost) {
+	if stoppedFor != nil || errors.Is(err, store.ErrClaimLost) || errors.Is(err, settings.ErrAgentGone) {
 		return
 	}
 	j.log.Warnf("%s: %v", j.Bead.ID, err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -16,6 +17,7 @@ import (
 	"railyard/internal/sys/clock"
 	"railyard/internal/yard"
 	"railyard/internal/yard/ops"
+	"railyard/internal/yard/settings"
 )
 
 // locate makes a yard without a database, whose developer has a persona.
@@ -37,7 +39,7 @@ func locate(t *testing.T) *yard.Yard {
 func TestNoAgentStartsWithoutItsLinkOrItsPersona(t *testing.T) {
 	y := locate(t)
 	t.Setenv("PATH", t.TempDir())
-	job := Job{Service: &ops.Service{Yard: y, Rights: &ops.Rights{Run: &store.Run{ID: "run-1", Role: string(config.RoleDeveloper)}}}}
+	job := Job{Service: &ops.Service{Yard: y, Rights: &ops.Rights{Run: &store.Run{ID: "run-1", Role: string(config.RoleDeveloper), Runtime: string(agent.Claude)}}}}
 	require.NoError(t, os.WriteFile(y.State.Path("links"), nil, 0o600))
 	_, err := Start(t.Context(), job)
 	require.ErrorContains(t, err, "links")
@@ -74,4 +76,26 @@ func TestOnlyTheTasksOwnEndingsSpendAnAttempt(t *testing.T) {
 	e := s.judge(agent.Outcome{Ending: agent.Failed, Cause: "cannot write"}, nil)
 	require.Equal(t, bead.RunInterrupted, e.Status)
 	require.Contains(t, e.Cause, "free some space")
+}
+
+func TestARunThatTimesOutWaitingForOneAnswerSpendsNoAttempt(t *testing.T) {
+	s := &Session{yard: locate(t), run: &store.Run{Runtime: string(agent.Codex)}, stopwatch: clock.Start()}
+	hung := s.judge(agent.Outcome{Ending: agent.Stopped, Session: "s", Answered: true, Waited: time.Hour}, errTimedOut)
+	require.Equal(t, []any{bead.RunInterrupted, alert.ProviderDown, "s"}, []any{hung.Status, hung.Trouble.Kind, hung.SessionID})
+	require.Equal(t, bead.RunStalled, s.judge(agent.Outcome{Ending: agent.Stopped, Session: "s"}, errTimedOut).Status)
+}
+
+func TestARunIsNeverGivenAnotherAgentThanItWasAdmittedFor(t *testing.T) {
+	run := &store.Run{ID: "run-1", Role: string(config.RoleDeveloper), Runtime: string(agent.Codex)}
+	_, err := Start(t.Context(), Job{Service: &ops.Service{Yard: locate(t), Rights: &ops.Rights{Run: run}}})
+	require.ErrorIs(t, err, settings.ErrAgentGone)
+}
+
+func TestOnlyACommandHasTheShortLimitOnSilence(t *testing.T) {
+	y := locate(t)
+	for runtime, want := range map[agent.Runtime]time.Duration{agent.Command: 2 * time.Minute, agent.Codex: 20 * time.Minute} {
+		spec, err := specOf(y, config.Agent{Runtime: runtime}, "work", "link")
+		require.NoError(t, err)
+		require.Equal(t, want, spec.Limits.Silence)
+	}
 }

@@ -2,12 +2,15 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"railyard/internal/agent"
+	"railyard/internal/config"
+	"railyard/internal/rules/alert"
 	"railyard/internal/store"
 )
 
@@ -67,6 +70,7 @@ func (s *Session) meter() {
 	var stored agent.Outcome
 	for s.rest(meterEvery) {
 		o := s.agent.SoFar()
+		s.noteExtraUsage(s.ctx, o)
 		if (!sameUsage(o.Usage, stored.Usage) || o.Answered != stored.Answered) && s.yard.Store.Meter(s.ctx, s.run.ID, s.used(o)) == nil {
 			stored = o
 		}
@@ -84,7 +88,7 @@ func sameUsage(a, b agent.Usage) bool {
 func (s *Session) used(o agent.Outcome) store.Result {
 	r := store.Result{
 		Model: o.Model, InputTokens: o.Usage.Input, OutputTokens: o.Usage.Output, CachedTokens: o.Usage.Cached,
-		CostUSD: s.cost(o), APIEquivalent: s.subscribed, Minutes: s.stopwatch.Elapsed().Minutes(),
+		CostUSD: s.cost(o), APIEquivalent: s.subscribed && !o.Metered, Minutes: s.stopwatch.Elapsed().Minutes(),
 	}
 	// A session in which the model never answered has nothing to resume.
 	if o.Ending != agent.SessionGone && (o.Answered || s.job.Resume != "") {
@@ -95,15 +99,24 @@ func (s *Session) used(o agent.Outcome) store.Result {
 
 // cost is what the runtime reported, else its tokens at the configured price, else unknown.
 func (s *Session) cost(o agent.Outcome) *float64 {
-	u := o.Usage
-	price, priced := s.yard.Config().Prices[s.run.Model]
-	switch {
-	case u.CostUSD != nil:
-		return u.CostUSD
-	case priced && u.Input+u.Output+u.Cached > 0:
-		return new(price.Of(u.Input, u.Output, u.Cached))
-	case !o.Answered && s.profile().Cost == agent.Capped:
+	usd := priced(s.yard.Config(), s.run.Model, o.Usage)
+	if usd == nil && !o.Answered && s.profile().Cost == agent.Capped {
 		return new(0.0)
 	}
-	return nil
+	return usd
+}
+
+func priced(c *config.Config, model string, u agent.Usage) *float64 {
+	if price, known := c.Prices[model]; u.CostUSD == nil && known && u.Input+u.Output+u.Cached > 0 {
+		return new(price.Of(u.Input, u.Output, u.Cached))
+	}
+	return u.CostUSD
+}
+
+// noteExtraUsage tells the person, once, that a subscription has begun to charge for runs.
+func (s *Session) noteExtraUsage(ctx context.Context, o agent.Outcome) {
+	if o.ExtraUsage && !s.toldOfExtraUsage {
+		message := s.run.Runtime + " has reached its subscription's limit and goes on with extra usage, so its runs cost real money"
+		s.toldOfExtraUsage = s.yard.Store.As(s.run.Engine).Raise(ctx, alert.BillingScope(s.chosen.Spec.Provider()), alert.ExtraUsage, message) == nil
+	}
 }

@@ -13,12 +13,11 @@ import (
 	"railyard/internal/agent/agentrpc"
 	"railyard/internal/config"
 	"railyard/internal/rules/bead"
-	"railyard/internal/rules/claim"
 	"railyard/internal/store"
 	"railyard/internal/sys/clock"
+	"railyard/internal/sys/loop"
 	"railyard/internal/sys/ports"
 	"railyard/internal/yard"
-	"railyard/internal/yard/confine"
 	"railyard/internal/yard/ops"
 	"railyard/internal/yard/settings"
 	"railyard/internal/yard/transcript"
@@ -48,7 +47,7 @@ type Job struct {
 type Session struct {
 	job       Job
 	run       *store.Run
-	agentSpec claim.AgentSpec
+	chosen    settings.Chosen
 	yard      *yard.Yard
 	agent     *agent.Run
 	stopwatch *clock.Stopwatch
@@ -63,6 +62,8 @@ type Session struct {
 	pauses    int // the number of reasons why the agent is paused
 	// subscribed is set where a subscription pays for the run.
 	subscribed bool
+	// toldOfExtraUsage belongs to meter, and after that to Wait.
+	toldOfExtraUsage bool
 	// answering is set while a call of the agent's waits for the yard.
 	answering atomic.Bool
 	usedTool  atomic.Bool
@@ -114,7 +115,12 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 	if err != nil {
 		return nil, agent.Spec{}, err
 	}
-	s := &Session{job: job, run: run, yard: y, stopwatch: clock.Start(), spent: make(chan struct{}, 1)}
+	chosen, err := y.Settings.AgentOf(run)
+	if err != nil {
+		return nil, agent.Spec{}, err
+	}
+	chosen.Model, chosen.Spec.Model = run.Model, run.Model // the run is priced by this model, whatever the config says by now
+	s := &Session{job: job, run: run, chosen: chosen, yard: y, stopwatch: clock.Start(), spent: make(chan struct{}, 1)}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	dir := y.State.Path("links", run.ID)
 	s.hangUp, err = agentrpc.Serve(dir, s.answer)
@@ -123,20 +129,15 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		return nil, agent.Spec{}, err
 	}
 
-	c := y.Config()
-	a := c.AgentFor(config.Role(run.Role), run.Track)
-	s.agentSpec, s.subscribed = settings.AgentSpecOf(config.Role(run.Role), a), ops.BillingOf(a, func(key string) bool { return os.Getenv(key) != "" }).Subscription
-	var withheld []string
-	if a.Billing == config.BillingSubscription {
-		withheld = a.Runtime.Profile().KeyVariables()
-	}
-	secrets, err := y.Secrets.Variables(a.Secrets, withheld...)
+	s.subscribed = ops.BillingOf(chosen.Agent, func(key string) bool { return os.Getenv(key) != "" }).Subscription
+	spec, err := specOf(y, chosen.Agent, job.Dir, dir)
 	if err != nil {
 		s.close()
-		return nil, agent.Spec{}, err
+		return nil, spec, err
 	}
-	env := append(append(confine.Environ(a.Env, withheld...), secrets...), agentrpc.EnvDir+"="+dir, "PWD="+job.Dir,
-		"RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
+	spec.Env = append(spec.Env, "RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
+	spec.Prompt, spec.Record, spec.Resume, spec.MaxUSD = persona+job.Prompt, job.Record, job.Resume, run.ChargedUSD
+	spec.ReadOnly, spec.Explores = job.ReadOnly, explores(config.Role(run.Role))
 	if job.Ports == nil {
 		job.Ports, err = ports.Take()
 		if err != nil {
@@ -145,12 +146,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		}
 		s.ownPorts = job.Ports
 	}
-	env = append(env, job.Ports.Env()...)
-	spec := agent.Spec{
-		Runtime: a.Runtime, Command: a.Command, Model: a.Model,
-		Prompt: persona + job.Prompt, Dir: job.Dir, Env: env, Link: dir, Record: job.Record, Resume: job.Resume, ReadOnly: job.ReadOnly,
-		MaxUSD: run.ChargedUSD, Limits: agent.Limits{Silence: c.Limits.Silence.Duration, Tool: c.Limits.Tool.Duration},
-	}
+	spec.Env = append(spec.Env, job.Ports.Env()...)
 	if err := putInSandbox(ctx, y, &spec); err != nil {
 		s.close()
 		return nil, spec, err
@@ -233,6 +229,9 @@ func (s *Session) Wait() Ending {
 	outcome := s.agent.Wait()
 	ending := s.judge(outcome, context.Cause(s.ctx))
 	s.close()
+	ctx, cancel := loop.CleanupContext(s.ctx)
+	defer cancel()
+	s.noteExtraUsage(ctx, outcome)
 	s.takeFinal(&ending)
 	return ending
 }

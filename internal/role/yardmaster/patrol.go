@@ -8,6 +8,7 @@ import (
 
 	"railyard/internal/config"
 	"railyard/internal/rules/alert"
+	"railyard/internal/rules/claim"
 	"railyard/internal/store"
 	"railyard/internal/sys/clock"
 	"railyard/internal/yard/fleet"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	// alertMemory is how long an alert about a flaky suite, or about another host's disk use, stays active.
+	// alertMemory is how long an alert about a flaky suite, extra usage, or another host's disk use, stays active.
 	alertMemory = 24 * time.Hour
 	// healthEvery bounds how often a hundred heartbeats are read.
 	healthEvery = 5 * time.Second
@@ -123,7 +124,7 @@ func (p *patrol) conditions(ctx context.Context) error {
 		switch {
 		// A host that is still over its limit raises the alert again within the hour. A host that has left cannot.
 		case a.Kind == alert.DiskUse && a.Scope != p.yard.State.WorkspacesScope() && clock.Since(a.Since) > alertMemory,
-			a.Scope == alert.FlakeScope && clock.Since(a.Since) > alertMemory, p.lapsed(a), p.outdated(a):
+			(a.Scope == alert.FlakeScope || a.Kind == alert.ExtraUsage) && clock.Since(a.Since) > alertMemory, p.lapsed(a), p.outdated(a):
 			err = errors.Join(err, p.store.Clear(ctx, a.Scope))
 		case a.Scope == alert.DayScope:
 			spend, readErr := p.store.Spend(ctx, p.yard.Settings.Today())
@@ -144,7 +145,7 @@ func (p *patrol) lapsed(a alert.Alert) bool {
 
 // outdated reports whether an alert is about a program or a model that the config no longer names.
 func (p *patrol) outdated(a alert.Alert) bool {
-	return (a.Kind == alert.NoProgram || a.Kind == alert.NoModel) && !slices.ContainsFunc(ops.Agents(p.yard.Config()), func(agent config.Agent) bool {
-		return slices.Contains(settings.AgentSpecOf("", agent).Scopes(), a.Scope)
+	return (a.Kind == alert.NoProgram || a.Kind == alert.NoModel) && !slices.ContainsFunc(ops.FirstChoices(p.yard.Config()), func(agent config.Agent) bool {
+		return slices.ContainsFunc(settings.AgentSpecOf("", agent).InOrder(), func(spec claim.AgentSpec) bool { return slices.Contains(spec.Scopes(), a.Scope) })
 	})
 }

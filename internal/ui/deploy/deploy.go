@@ -2,6 +2,7 @@
 package deploy
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"text/template"
 
+	"railyard/internal/agent"
 	"railyard/internal/config"
 	"railyard/internal/config/yamlfile"
 	"railyard/internal/git/repo"
@@ -113,6 +115,20 @@ func configFiles(c config.Config) (map[string]string, error) {
 		}
 		return err
 	}
+	servers := map[string]string{}
+	for i, path := range c.MCPFiles() {
+		listed, err := c.MCPServers(path)
+		if err != nil {
+			return nil, err
+		}
+		// JSON has no comments, so the stamp makes the file YAML.
+		servers[path] = fmt.Sprintf("mcp-%d.yaml", i+1)
+		files["config/"+servers[path]] = stamp + agent.MCPFile(listed) + "\n"
+	}
+	c.Agent, c.Tracks = withServers(c.Agent, servers), slices.Clone(c.Tracks)
+	for i, t := range c.Tracks {
+		c.Tracks[i].Agent = withServers(t.Agent, servers)
+	}
 	c.Roles = maps.Clone(c.Roles)
 	for role, settings := range c.Roles {
 		for kind, path := range map[string]*string{"persona": &settings.PersonaFile, "prompt": &settings.PromptFile} {
@@ -120,6 +136,7 @@ func configFiles(c config.Config) (map[string]string, error) {
 				return nil, err
 			}
 		}
+		settings.Agent = withServers(settings.Agent, servers)
 		c.Roles[role] = settings
 	}
 	c.Dolt = &config.Dolt{Host: doltHost, Port: 3306, Database: c.Database(), User: "root", TLS: true, CAFile: "/secrets/dolt.crt"}
@@ -130,4 +147,13 @@ func configFiles(c config.Config) (map[string]string, error) {
 	text, err := c.YAML()
 	files["config/"+config.FileName] = stamp + string(text)
 	return files, err
+}
+
+// withServers gives an agent and its fallbacks the new names of their files of MCP servers.
+func withServers(a config.Agent, renamed map[string]string) config.Agent {
+	a.MCPConfig, a.Fallback = cmp.Or(renamed[a.MCPConfig], a.MCPConfig), slices.Clone(a.Fallback)
+	for i, fallback := range a.Fallback {
+		a.Fallback[i] = withServers(fallback, renamed)
+	}
+	return a
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"railyard/internal/agent"
 	"railyard/internal/config"
 )
 
@@ -16,6 +17,7 @@ func load(t *testing.T, text string) *config.Config {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "strict.txt"), []byte("Be strict.\r\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "mcp.json"), []byte(`{"mcpServers": {"docs": {"command": "serve", "args": ["<${KEY}>"]}}}`), 0o600))
 	c, err := config.Parse(filepath.Join(dir, config.FileName), []byte(text))
 	require.NoError(t, err)
 	return c
@@ -39,7 +41,7 @@ func TestTheExampleIsCurrent(t *testing.T) {
 }
 
 func TestContainersGetTheSameYardWithItsFiles(t *testing.T) {
-	c := load(t, remote+"roles: {reviewer: {persona_file: strict.txt}}\n"+
+	c := load(t, remote+"roles: {reviewer: {persona_file: strict.txt, fallback: [{runtime: codex, mcp_config: mcp.json}]}}\n"+
 		"tracks: [{name: a_b, language: python, test: 'echo \"$X\" {{.}}'}, {name: a-b, test: none, agent: {runtime: command, command: x}}]")
 	o := Options{Dir: t.TempDir(), Image: "r:1"}
 	_, err := Write(c, o)
@@ -50,8 +52,11 @@ func TestContainersGetTheSameYardWithItsFiles(t *testing.T) {
 	require.Equal(t, c.Tracks, inside.Tracks)
 	require.Equal(t, []any{c.Database(), c.Namespace(), true}, []any{inside.Database(), inside.Namespace(), inside.Dolt.TLS})
 	require.Equal(t, "Be strict.\n", read(t, inside.File(inside.Roles[config.RoleReviewer].PersonaFile)))
+	servers, err := inside.MCPServers(inside.Roles[config.RoleReviewer].Agent.Fallback[0].MCPConfig)
+	require.NoError(t, err)
+	require.Equal(t, []agent.MCPServer{{Name: "docs", Type: agent.Stdio, Command: "serve", Args: []string{"<${KEY}>"}}}, servers)
 	require.NotEqual(t, c.Tracks[0].Deployment(), c.Tracks[1].Deployment())
-	require.Regexp(t, `(?s)python3-venv.*claude-code\n.*USER 10001`, read(t, o.Dir, "Dockerfile"))
+	require.Regexp(t, `(?s)python3-venv.*claude-code.*@openai/codex\n.*USER 10001`, read(t, o.Dir, "Dockerfile"))
 
 	require.Contains(t, read(t, o.Dir, "secrets/github.env"), "GH_TOKEN=")
 	require.Contains(t, read(t, o.Dir, "kubernetes/yardmaster.yaml"), "secretRef: {name: github}")

@@ -210,6 +210,9 @@ func Remedy(a alert.Alert) string {
 	if a.Kind == alert.OverBudget {
 		return "`ry cost` shows where it went; raise the limit under `budget:` in the config"
 	}
+	if a.Kind == alert.ExtraUsage {
+		return "set `budget.day_usd`, or switch extra usage off in the account; the alert clears itself after a day"
+	}
 	if a.RetryAt == nil {
 		return "the alert clears itself once its cause is gone"
 	}

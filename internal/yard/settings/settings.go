@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"railyard/internal/agent"
 	"railyard/internal/config"
 	"railyard/internal/rules/bead"
 	"railyard/internal/rules/budget"
@@ -82,14 +81,6 @@ func (l *Live) Budget() budget.Limits { return budget.Limits(l.Config().Budget) 
 // RunRequest describes a run that would start now in a role, on a track or on none.
 func (l *Live) RunRequest(role config.Role, track string) claim.RunRequest {
 	return claim.RunRequest{AgentSpec: AgentSpecOf(role, l.Config().AgentFor(role, track)), Budget: l.Budget(), Day: l.Today(), NoRoom: l.state.DiskTrouble()}
-}
-
-// AgentSpecOf describes an agent in the form that the claim rules take.
-func AgentSpecOf(role config.Role, a config.Agent) claim.AgentSpec {
-	return claim.AgentSpec{
-		Role: string(role), Runtime: string(a.Runtime), Model: a.Model,
-		Program: a.Runtime.Profile().Program(a.Command), Uncapped: a.Runtime.Profile().Cost == agent.Optional,
-	}
 }
 
 // ClaimRequest describes the run that a claim on a track would start, in whichever phase.

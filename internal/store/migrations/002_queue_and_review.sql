@@ -1,0 +1,41 @@
+ALTER TABLE beads ADD COLUMN chain_rank INT NOT NULL DEFAULT 0;
+
+CREATE INDEX chain_order ON beads (ready, track, priority, chain_rank, seq);
+
+ALTER TABLE test_runs ADD COLUMN slot INT NOT NULL DEFAULT 0;
+
+ALTER TABLE test_runs ADD COLUMN narrowed_to LONGTEXT;
+
+ALTER TABLE test_runs ADD COLUMN failed LONGTEXT;
+
+CREATE TABLE IF NOT EXISTS flaky_tests (
+  id VARCHAR(64) PRIMARY KEY,
+  track VARCHAR(128) NOT NULL,
+  class VARCHAR(1000) NOT NULL,
+  name VARCHAR(1000) NOT NULL,
+  flakes INT NOT NULL,
+  last_at DATETIME(6) NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS comments (
+  id VARCHAR(32) PRIMARY KEY,
+  seq BIGINT NOT NULL,
+  bead VARCHAR(32) NOT NULL,
+  path VARCHAR(4096) NOT NULL,
+  side VARCHAR(8) NOT NULL,
+  line INT NOT NULL,
+  end_line INT NOT NULL,
+  `commit` VARCHAR(64) NOT NULL,
+  origin VARCHAR(64) NOT NULL,
+  code LONGTEXT NOT NULL,
+  text LONGTEXT NOT NULL,
+  sent_to VARCHAR(32) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  KEY by_bead (bead)
+);
+
+ALTER TABLE beads ADD COLUMN last_read VARCHAR(64) NOT NULL DEFAULT '';
+
+ALTER TABLE runs ADD COLUMN account VARCHAR(255) NOT NULL DEFAULT '';
+
+ALTER TABLE runs ADD COLUMN fallback INT NOT NULL DEFAULT 0;
