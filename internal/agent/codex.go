@@ -14,7 +14,7 @@ var codexProfile = Profile{
 	Runtime: Codex, Title: "Codex", Package: "@openai/codex", Tested: "0.177.3", Cost: Tokens, HandsIn: true,
 	Home: Home{
 		Folder: ".codex", Variable: "CODEX_HOME",
-		Sessions: []string{"sessions"}, Logins: []string{"auth.json"},
+		Sessions: []string{"sessions"}, Logins: []string{"auth.json"}, ReplacesLogin: true,
 		Settings: []string{"config.toml", "AGENTS.md", "rules", "skills", "packages"},
 	},
 	keyVariables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},

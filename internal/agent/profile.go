@@ -84,6 +84,8 @@ type Home struct {
 	Sessions, Logins, Settings []string
 	// LoginVariable names another folder for the logins, and for the locks with which the program guards their renewal.
 	LoginVariable string
+	// ReplacesLogin is set for a program that can store a renewed login only by renaming a new file over the old.
+	ReplacesLogin bool
 }
 
 // Path is where the folder is for a user with this home folder.

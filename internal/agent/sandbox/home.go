@@ -64,26 +64,17 @@ func (b *Box) Host(a agent.Home, home, store string) {
 		b.Replace(filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), a.State), store+"-state")
 	}
 	b.Read(under(folder, a.Settings)...)
-	b.Write(under(folder, a.Logins)...)
+	if login, copied := CopyOf(a, home); copied {
+		b.showCopy(login)
+	} else {
+		b.Write(under(folder, a.Logins)...)
+	}
 	if a.LoginVariable != "" {
 		b.shareLogin(a, home)
 	}
 	if a.Beside != "" {
 		b.Read(filepath.Join(home, a.Beside))
 	}
-}
-
-// shareLogin lets all sandboxed runs of a user take turns to renew a login. The program's locks are folders that it makes
-// beside the login. The user's own folder cannot be writable, since a new file of settings there would run outside the
-// sandbox. So the program is sent to a folder that holds only the locks, and in which the real login is mounted.
-func (b *Box) shareLogin(a agent.Home, home string) {
-	login := filepath.Join(a.LoginPath(home), a.Logins[0])
-	shared := Real(filepath.Join(a.LoginPath(home), "railyard-locks"))
-	if _, err := os.Stat(login); err != nil {
-		return
-	}
-	b.Replace(shared, shared)
-	b.extra = append(b.extra, "--bind", login, filepath.Join(shared, a.Logins[0]), "--setenv", a.LoginVariable, shared)
 }
 
 func under(dir string, names []string) []string {

@@ -25,8 +25,11 @@ type mount struct {
 	rule   rule
 }
 
+// link is a symbolic link to make in an emptied folder. It yields to any other rule for its path.
+type link struct{ path, target string }
+
 // layOut turns rules into bubblewrap's arguments.
-func layOut(asked []mount) (args []string) {
+func layOut(asked []mount, links []link) (args []string) {
 	mounts := resolve(asked)
 	var sealed []string
 	for _, m := range mounts {
@@ -46,6 +49,11 @@ func layOut(asked []mount) (args []string) {
 				// It stays writable until the mounts below it have their places.
 				args, sealed = append(args, "--tmpfs", m.path), append(sealed, "--remount-ro", m.path)
 			}
+		}
+	}
+	for _, l := range links {
+		if ruleAt(mounts, l.path) == emptied {
+			args = append(args, "--symlink", l.target, l.path)
 		}
 	}
 	return slices.Concat(args, relink(asked, mounts), sealed)

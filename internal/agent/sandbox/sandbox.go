@@ -33,6 +33,7 @@ const generations = 2
 // wins. A path that does not exist is passed over.
 type Box struct {
 	mounts []mount
+	links  []link
 	// extra holds the arguments for bubblewrap that follow the mounts.
 	extra []string
 }
@@ -79,7 +80,7 @@ func (b *Box) add(r rule, paths []string) {
 // Wrapper is what starts a program in the box.
 func (b *Box) Wrapper() (proc.Wrapper, error) {
 	program, err := find()
-	argv := slices.Concat([]string{program}, isolation, layOut(b.mounts), b.extra)
+	argv := slices.Concat([]string{program}, isolation, layOut(b.mounts, b.links), b.extra)
 	if os.Getuid() == 0 {
 		// Without it root can make no user namespace, and Codex needs one for its own sandbox.
 		argv = append(argv, "--cap-add", "CAP_SETFCAP")

@@ -54,6 +54,7 @@ type Session struct {
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 	hangUp    func()
+	leave     func() // the sandbox
 	ownPorts  *ports.Lease
 	chores    sync.WaitGroup
 	probed    sync.Once
@@ -135,7 +136,7 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		s.close()
 		return nil, spec, err
 	}
-	spec.Env = append(spec.Env, "RY_BEAD="+run.Bead, "RY_BEAD_TITLE="+withoutNUL(job.BeadTitle), "RY_PHASE="+string(run.Phase), "RY_RUN="+run.ID, "RY_ENGINE="+run.Engine)
+	spec.Env = append(spec.Env, variablesOf(run, job.BeadTitle)...)
 	spec.Prompt, spec.Record, spec.Resume, spec.MaxUSD = persona+job.Prompt, job.Record, job.Resume, run.ChargedUSD
 	spec.ReadOnly, spec.Explores = job.ReadOnly, explores(config.Role(run.Role))
 	if job.Ports == nil {
@@ -147,7 +148,8 @@ func prepare(ctx context.Context, job Job) (*Session, agent.Spec, error) {
 		s.ownPorts = job.Ports
 	}
 	spec.Env = append(spec.Env, job.Ports.Env()...)
-	if err := putInSandbox(ctx, y, &spec); err != nil {
+	s.leave, err = putInSandbox(ctx, y, &spec)
+	if err != nil {
 		s.close()
 		return nil, spec, err
 	}
@@ -240,6 +242,9 @@ func (s *Session) close() {
 	s.cancel(nil)
 	s.hangUp()
 	s.chores.Wait()
+	if s.leave != nil {
+		s.leave()
+	}
 	if s.ownPorts != nil {
 		s.ownPorts.Release()
 	}

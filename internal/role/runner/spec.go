@@ -6,6 +6,7 @@ import (
 	"railyard/internal/agent"
 	"railyard/internal/agent/agentrpc"
 	"railyard/internal/config"
+	"railyard/internal/store"
 	"railyard/internal/yard"
 	"railyard/internal/yard/confine"
 )
@@ -35,6 +36,11 @@ func specOf(y *yard.Yard, a config.Agent, dir, link string) (agent.Spec, error) 
 		spec.MCP = append(spec.MCP, server.Expanded(spec.Env))
 	}
 	return spec, err
+}
+
+// variablesOf tells an agent which run it is in.
+func variablesOf(run *store.Run, beadTitle string) []string {
+	return []string{"RY_BEAD=" + run.Bead, "RY_BEAD_TITLE=" + withoutNUL(beadTitle), "RY_PHASE=" + string(run.Phase), "RY_RUN=" + run.ID, "RY_ENGINE=" + run.Engine}
 }
 
 // explores reports whether a role's work is to find things out.
