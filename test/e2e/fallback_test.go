@@ -93,3 +93,15 @@ func TestAFallbackWorksWhileTheFirstChoiceIsDownAndBothHoldsAreExplained(t *test
 	y.Exits(3, "work", "--engines", "1")
 	require.Regexp(t, `(?s)no-such-agent.*nor-this-one`, y.Ry("why", id))
 }
+
+func TestAPlannersFallbackTakesOverItsDrafts(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{
+		Agent:  `grep -q "Half a plan" "$PROMPT" && ry bead create --title "The rest" --acceptance works`,
+		Config: `agent: {runtime: command, command: 'ry bead create --title "Half a plan" --acceptance works; exit 75', fallback: [{command: 'sh "$SHARED/agent.sh"'}]}`,
+	})
+	y.Ry("dispatch", "a request", "--yes")
+	beads := rig.JSON[[]bead.Bead](y, "bead", "list")
+	require.Len(t, beads, 2)
+	require.Equal(t, []string{"Half a plan", "The rest"}, []string{beads[0].Title, beads[1].Title})
+}

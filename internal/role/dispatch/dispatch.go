@@ -117,7 +117,7 @@ func Plan(ctx context.Context, y *yard.Yard, request string, progress io.Writer)
 		p.prompt.Request = request
 		var session string
 		for round := 0; ; round++ {
-			plan, session, err = p.draft(ctx, session, progress)
+			plan, session, err = p.draftWithFallbacks(ctx, session, progress)
 			if err != nil || len(plan.Faults) == 0 || round == handBacks {
 				return err
 			}
@@ -126,6 +126,23 @@ func Plan(ctx context.Context, y *yard.Yard, request string, progress io.Writer)
 		}
 	})
 	return plan, err
+}
+
+// errHeld means that a run has ended with its agent held, and that another agent may be free.
+var errHeld = errors.New("the planner did not finish")
+
+// draftWithFallbacks is draft, made again by the next agent for as long as one after another is held.
+func (p *planner) draftWithFallbacks(ctx context.Context, session string, progress io.Writer) (plan ops.Plan, _ string, err error) {
+	for spare := len(p.yard.Config().AgentFor(config.RoleDispatch, "").Fallback); ; spare-- {
+		plan, session, err = p.draft(ctx, session, progress)
+		if !errors.Is(err, errHeld) || spare == 0 {
+			return plan, session, err
+		}
+		fmt.Fprintln(progress, safetext.Short(err.Error(), 300))
+		if len(plan.Beads) > 0 {
+			p.prompt.Drafts, p.prompt.Faults = plan.Tree(), append(plan.Faults, "the last run was cut short, so beads may be missing")
+		}
+	}
 }
 
 // draft is one run of the planner, followed by the check.
@@ -150,6 +167,8 @@ func (p *planner) draft(ctx context.Context, resume string, progress io.Writer) 
 	plan, readErr := ops.Person(p.yard).PlanOf(context.WithoutCancel(ctx), p.id)
 	switch {
 	case err != nil || readErr != nil:
+	case end.Trouble != nil && end.HasFallback:
+		err = fmt.Errorf("%w: %s", errHeld, end.Trouble.Message)
 	case end.Refused:
 		plan.Faults = append(plan.Faults, end.Cause)
 	// A scripted planner exits with the status of the `ry` call that refused its plan.

@@ -30,7 +30,8 @@ func Consult(ctx context.Context, job Job) (Ending, error) {
 		end.Status = bead.RunCompleted
 	}
 	// The person who waits for a plan is told of the trouble at once, and must be able to try again as soon as it is fixed.
-	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && (t.Kind == alert.NoProgram || t.Kind == alert.NoModel || t.Kind == alert.LoggedOut) {
+	// With a fallback, the hold is what gets them their plan.
+	if t := end.Trouble; t != nil && run.Phase == bead.Dispatch && !end.HasFallback && (t.Kind == alert.NoProgram || t.Kind == alert.NoModel || t.Kind == alert.LoggedOut) {
 		end.Trouble = nil
 	}
 	ctx, cancel := loop.CleanupContext(ctx)
