@@ -114,7 +114,9 @@ func TestAKeyInAProgramsOwnSettingsIsFound(t *testing.T) {
 func TestTheTestedVersionsAreThoseThatTheTestsInstall(t *testing.T) {
 	script, err := os.ReadFile(filepath.Join("..", "..", "scripts", "install-agents.sh"))
 	require.NoError(t, err)
-	for _, p := range slices.DeleteFunc(Profiles(), func(p Profile) bool { return p.Tested == "" }) {
+	profiles := append(Profiles(), ACP.ProfileFor("opencode acp"), ACP.ProfileFor("/opt/bin/copilot"))
+	require.Empty(t, ACP.ProfileFor("npx opencode-ai acp").Tested, "npx would give its own version")
+	for _, p := range slices.DeleteFunc(profiles, func(p Profile) bool { return p.Tested == "" }) {
 		require.Contains(t, string(script), p.Package+" "+string(p.Tested)+" ")
 	}
 }

@@ -29,6 +29,7 @@ func (Report) Choices() []string {
 type acpProgram struct {
 	name, arguments string
 	title, npm      string
+	tested          Version
 	home            Home
 	reports         Report
 	// env is added to every run, and readOnlyEnv to a read-only one. The variables in unsafe are taken out.
@@ -46,7 +47,7 @@ type acpProgram struct {
 // acpPrograms are in the order in which `ry init` prefers them.
 var acpPrograms = []acpProgram{
 	{
-		name: "opencode", arguments: "acp", title: "OpenCode", npm: "opencode-ai", reports: ReportsCost, lastTokensOnly: true,
+		name: "opencode", arguments: "acp", title: "OpenCode", npm: "opencode-ai", tested: "1.19.5", reports: ReportsCost, lastTokensOnly: true,
 		home: Home{Folder: ".local/share/opencode", ParentVariable: "XDG_DATA_HOME", State: "opencode", Sessions: []string{"."}, Logins: []string{"auth.json"}},
 		// It retries in silence, and only its log tells.
 		env:           []string{"OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR"},
@@ -55,7 +56,7 @@ var acpPrograms = []acpProgram{
 		readOnlyEnv: []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"deny","task":"deny","webfetch":"ask","external_directory":"ask"}`},
 	},
 	{
-		name: "copilot", arguments: "--acp", title: "Copilot CLI", npm: "@github/copilot", reports: ReportsTokens,
+		name: "copilot", arguments: "--acp", title: "Copilot CLI", npm: "@github/copilot", tested: "1.0.102", reports: ReportsTokens,
 		home: Home{
 			Folder: ".copilot", Variable: "COPILOT_HOME", Sessions: []string{"session-state"},
 			Settings: []string{"config.json", "settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"},
@@ -97,6 +98,9 @@ func (r Runtime) ProfileFor(command string) Profile {
 	}
 	p := acpProgramOf(command)
 	profile.Title, profile.Package, profile.Home = cmp.Or(p.title, profile.Title), p.npm, p.home
+	if filepath.Base(profile.Program(command)) == p.name { // a launcher has a version of its own
+		profile.Tested = p.tested
+	}
 	profile.Reports = cmp.Or(p.reports, ReportsNothing)
 	// The first word of an unknown line may only be a launcher, such as npx.
 	profile.Account = cmp.Or(p.name, fmt.Sprintf("%.40s-%08x", filepath.Base(profile.Program(command)), crc32.ChecksumIEEE([]byte(command))))

@@ -76,12 +76,8 @@ func readBacklog(path, tag string) (backlog.Backlog, error) {
 
 // warnOfLeftOut keeps stdout free for JSON.
 func (a *app) warnOfLeftOut(notes []string) {
-	to := a.printer
-	if a.json {
-		to = newPrinter(os.Stderr)
-	}
 	for _, note := range notes {
-		to.warn(note, "")
+		a.aside().warn(note, "")
 	}
 }
 

@@ -15,13 +15,13 @@ func (a *app) doctorCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that a yard can run here",
-		Long: `Check git, tmux, Railyard's programs, the config, the agents' programs, billing,
-the database and push access. No agent is started. Exits 1 if a check fails.`,
-		Example: "  ry doctor --tests",
+		Long: `Check git, tmux, Railyard's programs, the config, the agents' programs and their versions,
+billing, the database and push access. No model is called without --agent. Exits 1 if a check fails.`,
+		Example: "  ry doctor --tests\n  ry doctor --agent",
 		Args:    takes(0, 0),
 		RunE: a.outsideRun(func(cmd *cobra.Command, _ []string) error {
 			var checks []doctor.Check
-			o.Config = a.config
+			o.Config, o.Announce = a.config, func(text string) { a.aside().line("%s", text) }
 			verdict := doctor.Run(cmd.Context(), o, func(c doctor.Check) {
 				checks = append(checks, c)
 				if !a.json {
@@ -35,5 +35,6 @@ the database and push access. No agent is started. Exits 1 if a check fails.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&o.Tests, "tests", false, "also run each track's setup and tests on a fresh checkout of the base branch")
+	cmd.Flags().BoolVar(&o.Agent, "agent", false, "also give each configured agent one tiny real run, which costs a few cents")
 	return cmd
 }

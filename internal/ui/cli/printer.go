@@ -131,6 +131,14 @@ func (p *printer) advise(mark markup, message, remedy string) {
 	}
 }
 
+// aside is where to print what is no part of a result: on stderr, if stdout is for JSON.
+func (p *printer) aside() *printer {
+	if p.json {
+		return newPrinter(os.Stderr)
+	}
+	return p
+}
+
 func (p *printer) warn(message, remedy string) { p.advise(yellow.of("!"), message, remedy) }
 
 // capture returns the lines that draw prints, cut to fit the terminal with a row to spare.

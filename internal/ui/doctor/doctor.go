@@ -1,9 +1,10 @@
-// Package doctor checks whether a yard can run on this machine. It starts no agent.
+// Package doctor checks whether a yard can run on this machine.
 package doctor
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"railyard/internal/yard"
@@ -30,6 +31,9 @@ type Check struct {
 type Options struct {
 	Config string // as config.Find takes it
 	Tests  bool   // also run each track's setup and tests on the base branch
+	Agent  bool   // also give each agent one tiny real run
+	// Announce, which Agent needs, is told what the runs will cost before they begin.
+	Announce func(text string)
 }
 
 // Run reports each check as it ends. It returns the config's fault if it has
@@ -47,11 +51,15 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	defer y.Close()
 	e.config(y.Config())
 	e.settings(ctx, y.Config())
-	e.agents(y)
+	e.agents(ctx, y)
 	e.safeguards(ctx, y)
 	if e.database(ctx, y) {
-		if base, ok := e.repository(ctx, y); ok && o.Tests {
+		base, ok := e.repository(ctx, y)
+		if ok && o.Tests {
 			e.tests(ctx, y, base)
+		}
+		if ok && o.Agent {
+			e.trials(ctx, y, o.Announce)
 		}
 	}
 	if len(e.failed) > 0 {
@@ -67,7 +75,7 @@ type checkup struct {
 }
 
 func (e *checkup) note(name string, v Verdict, format string, args ...any) {
-	if v == Failed {
+	if v == Failed && !slices.Contains(e.failed, name) {
 		e.failed = append(e.failed, name)
 	}
 	e.report(Check{name, v, fmt.Sprintf(format, args...)})
