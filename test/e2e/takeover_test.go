@@ -49,6 +49,10 @@ func TestAPersonCompletesABeadThatTheyTookOver(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{Tracks: `[{name: main, test: "true", setup: "echo installing; false"}]`, Env: []string{"SHELL=/bin/sh"}})
 	require.Contains(t, y.Exits(1, "takeover", y.Create("plan", "--type", "epic")), "one of its children")
+	draft := y.Create("draft", "--draft")
+	require.Contains(t, y.Exits(1, "takeover", draft), "ry bead publish")
+	y.Ry("bead", "cancel", draft)
+	require.Contains(t, y.Exits(1, "takeover", draft), "ry bead reopen")
 	id := y.HandIn("clash", "echo mine > file")
 	y.PushChange("main", "echo theirs > file")
 

@@ -54,6 +54,7 @@ func TestTryRunsTheChangeAsItWouldLandAndCleansUp(t *testing.T) {
 	require.Contains(t, y.Exits(1, "try", id, "--no-setup", "--", "no-such-program"), "no-such-program")
 	require.Contains(t, y.Exits(2, "try", id, "ls"), "put -- before")
 	require.Contains(t, y.Exits(1, "try", y.Create("unstarted", "--track", "main")), "no finished work")
+	require.Contains(t, y.Exits(1, "try", y.Create("epic", "--track", "main", "--type", "epic")), "only holds other beads")
 	require.Empty(t, checkouts())
 	y.RequireBead(id, bead.Merging, 0)
 	require.NoError(t, os.Remove(filepath.Join(y.Shared, "broken")))

@@ -88,7 +88,7 @@ func backlog() string {
 - {key: lay, title: Lay the track, parent: line, blocked_by: [survey]}
 - {key: signal, title: Put up signals, parent: line, blocked_by: [survey]}
 - {key: open, title: Open the line, parent: line, blocked_by: [survey, lay, signal]}
-- {key: party, title: Hold a party, blocked_by: [line, survey]}
+- {key: party, title: Hold a party when the whole line is open at last, blocked_by: [line, survey]}
 - {key: old, title: An old wish}
 `)
 	for i := range 325 {
@@ -118,6 +118,7 @@ func (t *tab) theGraphShowsEpicsAndNoFalseArrow() {
 	t.see(".card > header", "without dependencies left out")
 	require.Equal(t.T, "6 1 11", t.eval("['.node', '.node.container', '.edge[marker-end]'].map(s => document.querySelectorAll(s).length).join(' ')"))
 	require.Equal(t.T, "0", t.eval(behindABead))
+	require.Equal(t.T, "true", t.eval("[...document.querySelectorAll('.node')].every(n => n.getBBox().width == n.querySelector('rect').getBBox().width)"), "no title leaves its box")
 	t.fits("graph")
 }
 

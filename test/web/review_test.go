@@ -122,7 +122,7 @@ func TestFiveCommentsOnThreeFilesReachOneResumedRunOfClaudeCode(t *testing.T) {
 	require.NotContains(t, resumed.Text, "Never mind")
 
 	tab.reviewAgain()
-	tab.choose("#why", "Approve")
+	tab.choose("#verdict", "Approve")
 	tab.see("h1 .pill", "merging")
 	s.Ry("switch", id)
 

@@ -172,7 +172,10 @@ func (issue bdIssue) classify(item *source.Item) {
 	case status != bead.Open:
 		item.Reason = fmt.Sprintf("it is %.60s in bd", issue.Status)
 	}
-	if until, err := time.Parse(time.RFC3339, issue.DeferUntil); err == nil && until.After(time.Now()) {
+	switch until, err := time.Parse(time.RFC3339, issue.DeferUntil); {
+	case err != nil && issue.DeferUntil != "":
+		holdBack(item, fmt.Sprintf("bd defers it until %.60q, which is no date that Railyard can read", issue.DeferUntil))
+	case until.After(time.Now()):
 		holdBack(item, "bd defers it until "+until.Format(time.DateOnly))
 	}
 	for _, dep := range issue.Dependencies {

@@ -40,6 +40,7 @@ func readMarkdown(in Input, text string) (b Backlog, err error) {
 	if o.root.tasks == 0 {
 		return b, in.errorf(0, "there is no checklist; write each piece of work as `- [ ] title`, or give a file that is one task a `# title`")
 	}
+	b.noteLines(in, o.dropContents(), "checkboxes that only repeat the heading of a section are left out")
 	work := o.root.work()
 	if err := b.order(in, o, work, specKit); err != nil {
 		return b, err
@@ -51,6 +52,7 @@ func readMarkdown(in Input, text string) (b Backlog, err error) {
 	draftBelowDrafts(b.Items)
 	if !specKit {
 		b.noteLines(in, o.plain, "list items without a checkbox are text, and not work")
+		b.noteLines(in, unorderedPhases(work), "phases do not wait for earlier ones unless a line such as `Depends on: Phase 1` says so")
 	}
 	b.noteLines(in, o.legend, "checkboxes that explain the file's marks are left out")
 	b.noteLines(in, o.fileCriteria(), "the acceptance criteria of the file as a whole are left out")
@@ -110,6 +112,8 @@ func (n *node) item(in Input) source.Item {
 		item.Status, item.Reason, item.Skip = n.box, "ticked off in "+in.Name, true
 	case n.box == bead.Draft:
 		holdBack(&item, fmt.Sprintf("its box is marked [%s], and only you know what is left of it; publish or cancel it", n.odd))
+	case len(n.children) == 0 && placeholder().MatchString(n.title):
+		holdBack(&item, "its title only keeps a place for work that is not planned yet; write it and publish it, or cancel it")
 	}
 	return item
 }

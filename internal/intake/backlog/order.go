@@ -9,7 +9,7 @@ import (
 // maxLinks bounds the dependencies of a Markdown file, in which one short line can stand for very many.
 const maxLinks = 1_000_000
 
-const dependsOn = `(?:depends? on|blocked by|(?:dependencies|depends|deps|prerequisites?|requires|after)[*_]*:)[*_:\s]*`
+const dependsOn = `(?:depends?\pZ+on|blocked\pZ+by|(?:dependencies|depends|deps|prerequisites?|requires|after)[*_]*:)[*_:\s]*`
 
 var (
 	// In a title the words may stand anywhere. In the text under it they open a line or a bracket, since elsewhere they are prose.
@@ -22,7 +22,7 @@ var (
 	boldLabel   = pattern("^(?:\\*\\*|`)(.+?)(?:\\*\\*|`)")
 	separator   = pattern(`\s*(?:,|&|\+|\band\b)\s*`)
 	rangeMark   = pattern(`\d\s*(-|–|—|\.\.|\bto\b|\bthrough\b)\s*`)
-	nothing     = pattern(`^\W*(none|nothing|n/a|no\b.*)?\W*$|^none\b`)
+	nothing     = pattern(`^\W*(none|nothing|n/a|no\b.*)?\W*$|^(none|nothing)\b`)
 )
 
 // ordering works out what the items of a Markdown file wait for.

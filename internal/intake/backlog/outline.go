@@ -18,6 +18,7 @@ type node struct {
 	tasks    int     // the pieces of work at or below it
 	open     int     // those of them that are unfinished
 	after    []*node // what it waits for
+	dropped  bool    // it only repeats a heading
 }
 
 // outline reads Markdown by lines and indentation. CommonMark's rules would

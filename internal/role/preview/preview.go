@@ -45,6 +45,9 @@ func Run(ctx context.Context, y *yard.Yard, o Options) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if b.Container && b.Status != bead.Done {
+		return 0, fmt.Errorf("%s only holds other beads; try one of those that `ry bead children %[1]s` lists", b.ID)
+	}
 	track, err := y.Config().Track(b.Track)
 	if err != nil {
 		return 0, err

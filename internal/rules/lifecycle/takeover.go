@@ -18,6 +18,10 @@ func (TakeOver) happen(c *change) error {
 		return fmt.Errorf("%s only holds other beads; take over one of its children", b.ID)
 	case b.Status == bead.Done:
 		return fmt.Errorf("%s is done; `ry try %[1]s` runs it, and `ry continue %[1]s \"…\"` follows it up", b.ID)
+	case b.Status == bead.Draft:
+		return fmt.Errorf("%s is a draft; `ry bead publish %[1]s` opens it", b.ID)
+	case b.Status == bead.Cancelled:
+		return fmt.Errorf("%s is cancelled; `ry bead reopen %[1]s` takes it up again", b.ID)
 	case c.state == StartedByHand:
 		return nil
 	}

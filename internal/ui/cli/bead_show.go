@@ -70,6 +70,7 @@ func (a *app) drawDetail(d ops.Detail) {
 	a.section("Design notes", d.DesignNotes)
 	a.section("Acceptance", d.Acceptance)
 	a.section("Summary", d.Summary)
+	a.drawFindings(d.Bead)
 	a.drawFailedTests(d)
 	a.drawJourney(d)
 	if len(d.Progress) > 0 {
@@ -98,7 +99,7 @@ func (a *app) drawFailure(f *ops.Failure) {
 		lines = slices.Replace(lines, half, half+cut, fmt.Sprintf("[%d more lines]", cut))
 	}
 	a.heading("The last failure")
-	a.block(dim.of("  │")+" ", strings.Join(lines, "\n"))
+	a.quote("  ", strings.Join(lines, "\n"))
 	a.line("  %s", dim.of("`"+f.Log+"` shows the whole log."))
 }
 

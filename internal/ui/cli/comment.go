@@ -52,7 +52,7 @@ resumed run. A bead with unsent comments waits for approval instead of landing.`
 
 func (a *app) drawNewComment(ctx context.Context, d *ops.Service, c review.Comment) {
 	a.done("Added %s on %s", bold.of(c.ID), c.Place.String())
-	a.block(dim.of("  │ "), c.Code)
+	a.quote("  ", c.Code)
 	sender := "continue"
 	if b, err := ops.Show.Call(ctx, ops.Client{Service: d}, ops.ShowArgs{ID: c.Bead}); err == nil && b.Status == bead.Review {
 		sender = "reject"
@@ -104,7 +104,7 @@ func (a *app) drawComment(c review.Comment, movement markup) {
 		where += " (old side)"
 	}
 	a.line("  %s", joined(where, inert(c.ID), state, movement))
-	a.block(dim.of("    │ "), c.Code)
+	a.quote("    ", c.Code)
 	a.block("    ", c.Text)
 }
 

@@ -23,3 +23,6 @@ func (p *printer) patch(text string) {
 		p.write(cmp.Or(patchStyles[line[0]], normal).spelledOut(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 }
+
+// quote prints code, or a command's output, behind a bar.
+func (p *printer) quote(indent markup, text string) { p.block(indent+dim.of("│")+" ", text) }

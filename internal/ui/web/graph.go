@@ -15,7 +15,7 @@ type graph struct {
 	Width, Height int
 	Nodes         []node
 	Edges         []edge
-	Unlinked      int // beads left out, as nothing links them to the others
+	Unlinked      bool // some beads are left out, as nothing links them to the others
 }
 
 type node struct {
@@ -41,7 +41,7 @@ func layOut(beads []*bead.Bead) graph {
 	beads = oldestFirst(beads)
 	linked := linkedBeads(beads)
 	drawing := layered.Draw(len(linked), arrowsAmong(linked), graphMeasures)
-	g := graph{Width: drawing.Width, Height: drawing.Height, Unlinked: len(beads) - len(linked)}
+	g := graph{Width: drawing.Width, Height: drawing.Height, Unlinked: len(linked) < len(beads)}
 	for i, at := range drawing.Boxes {
 		g.Nodes = append(g.Nodes, node{linked[i], at})
 	}

@@ -91,10 +91,13 @@ function values(form) {
   return body;
 }
 
-/** @param {string} text */
+/**
+ * Only the latest stays, since several would cover the page's buttons.
+ * @param {string} text
+ */
 function toast(text) {
   const note = Object.assign(document.createElement("p"), { textContent: text });
-  document.getElementById("toasts")?.append(note);
+  document.getElementById("toasts")?.replaceChildren(note);
   setTimeout(() => note.remove(), 3000 + 50 * text.length);
 }
 
