@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"gorm.io/gorm"
 )
@@ -18,7 +19,7 @@ import (
 var migrationFiles embed.FS
 
 // migrations lists the scripts in order; the first makes version 1.
-func migrations() []string {
+var migrations = sync.OnceValue(func() []string {
 	entries, _ := migrationFiles.ReadDir("migrations")
 	scripts := make([]string, len(entries))
 	for i, entry := range entries {
@@ -26,7 +27,7 @@ func migrations() []string {
 		scripts[i] = string(script)
 	}
 	return scripts
-}
+})
 
 // fillIn holds, by version, the part of a migration that SQL cannot express.
 var fillIn = map[int]func(*gorm.DB) error{2: rankAllChains}
@@ -48,11 +49,15 @@ func (s *Store) ensureSchema(ctx context.Context, scripts []string) (Yard, error
 			return y, explain(err)
 		}
 	}
-	if y.SchemaVersion > len(scripts) {
-		return y, fmt.Errorf("database %s has schema version %d, newer than the %d that this program knows; upgrade Railyard",
-			s.opts.Database, y.SchemaVersion, len(scripts))
+	return y, s.checkKnown(y, len(scripts))
+}
+
+// checkKnown refuses a database that a later release has migrated.
+func (s *Store) checkKnown(y Yard, known int) error {
+	if y.SchemaVersion <= known {
+		return nil
 	}
-	return y, nil
+	return fmt.Errorf("database %s has schema version %d, newer than the %d that this program knows; upgrade Railyard", s.opts.Database, y.SchemaVersion, known)
 }
 
 func (s *Store) migrate(ctx context.Context, scripts []string) (y Yard, err error) {
@@ -73,7 +78,10 @@ func (s *Store) migrate(ctx context.Context, scripts []string) (y Yard, err erro
 		}
 		if from := y.SchemaVersion; from > 0 && from < len(scripts) && s.opts.BeforeMigration != nil {
 			if err := s.opts.BeforeMigration(ctx, s, from); err != nil {
-				return fmt.Errorf("back up before migrating, so nothing was migrated: %w", err)
+				return fmt.Errorf("nothing was migrated: %w", err)
+			}
+			if err := commitHistory(db, fmt.Sprintf("Keep the last state of schema version %d", from)); err != nil {
+				return err
 			}
 		}
 		for version := y.SchemaVersion + 1; version <= len(scripts); version++ {

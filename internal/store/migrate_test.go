@@ -81,6 +81,7 @@ func TestMigrationBacksUpFirstAndKeepsData(t *testing.T) {
 	require.Equal(t, len(next), must(y.ensureSchema(ctx, next)).SchemaVersion)
 	y.is(bead.Ready, id)
 
+	require.ErrorContains(t, y.Pause(ctx, true), "upgrade Railyard", "a program that was running already writes no more")
 	_, _, err := Open(ctx, y.opts)
 	require.ErrorContains(t, err, "upgrade Railyard")
 	y.ok(Restore(ctx, y.opts, dir))

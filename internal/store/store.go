@@ -38,8 +38,10 @@ type Options struct {
 	Shared bool
 	// OnChange is called after each commit, and is told who has something new to look at.
 	OnChange func(Change)
-	// BeforeMigration runs before stored data is migrated, to back it up.
+	// BeforeMigration runs before stored data is migrated. It makes a backup, or forbids the migration.
 	BeforeMigration func(ctx context.Context, s *Store, from int) error
+	// KeepSchema opens an earlier release's database as it is. Only its processes can then be read and stopped.
+	KeepSchema bool
 }
 
 // Store is a connection to a yard's database, acting as someone.
@@ -62,7 +64,12 @@ func Open(ctx context.Context, o Options) (*Store, Yard, error) {
 	if err != nil {
 		return nil, Yard{}, err
 	}
-	y, err := s.ensureSchema(ctx, migrations())
+	var y Yard
+	if o.KeepSchema {
+		y, err = s.Yard(ctx)
+	} else {
+		y, err = s.ensureSchema(ctx, migrations())
+	}
 	if err != nil {
 		return nil, Yard{}, errors.Join(err, s.Close())
 	}

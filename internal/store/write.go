@@ -111,6 +111,9 @@ func attempt[T any](ctx context.Context, s *Store, fn func(*tx) (T, error), doub
 	}
 	defer db.Rollback()
 	y, err := readYard(db)
+	if err == nil {
+		err = s.checkKnown(y, SchemaVersion())
+	}
 	if err != nil {
 		return result, change, err
 	}

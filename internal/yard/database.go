@@ -54,6 +54,9 @@ func (y *Yard) Connect(ctx context.Context) error {
 		return y.withLatestBackup(err)
 	}
 	s, row, err := store.Open(ctx, options)
+	if earlier, ok := errors.AsType[*EarlierRelease](err); ok {
+		return earlier
+	}
 	if err != nil {
 		return fmt.Errorf("open database %s at %s: %w", options.Database, address(y.Database()), err)
 	}
@@ -116,13 +119,7 @@ func (y *Yard) StoreOptions(ctx context.Context) (store.Options, error) {
 	return store.Options{
 		Dial: y.dial, TLS: secure, User: info.User, Password: info.Password, Database: y.Settings.Started.Database(), Patience: patience,
 		HostLock: y.State.Path("write.lock"), Shared: y.Settings.Started.Dolt != nil, OnChange: y.notify,
-		BeforeMigration: func(ctx context.Context, s *store.Store, from int) error {
-			dir := y.State.Path("backups", fmt.Sprintf("before-schema-%d", from+1))
-			if err := os.MkdirAll(filepath.Join(dir, BackupDatabase), 0o700); err != nil {
-				return err
-			}
-			return s.Backup(ctx, filepath.Join(dir, BackupDatabase))
-		},
+		BeforeMigration: y.beforeMigration,
 	}, nil
 }
 

@@ -57,6 +57,7 @@ type Yard struct {
 	Enter  []string // a command that runs every program somewhere else, such as in a namespace
 
 	database string // on the external server, if that is used
+	bin      string // the folder of the programs, unless they are the ones under test
 }
 
 // New makes a yard, which is stopped when the test ends.
@@ -136,7 +137,7 @@ type Result struct {
 // Command prepares a program to run in the checkout, with the yard's environment alone.
 func (y *Yard) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	if strings.HasPrefix(program, "ry") {
-		program = filepath.Join(dolttest.Bin(), program)
+		program = filepath.Join(cmp.Or(y.bin, dolttest.Bin()), program)
 	}
 	argv := slices.Concat(y.Enter, []string{program}, args)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)

@@ -49,8 +49,18 @@ func Dismantle(ctx context.Context, y *yard.Yard) error {
 	return y.Server().Stop(ctx)
 }
 
-// stop drains until the timeout or the end of ctx, and then stops whatever is left.
+// stop ends the yard's processes, and saves what they have left.
 func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress func(string)) (Stopped, error) {
+	stopped, err := stopProcesses(ctx, y, timeout, progress)
+	ctx = context.WithoutCancel(ctx)
+	if store.IsUnavailable(err) {
+		return stopped, err
+	}
+	return stopped, errors.Join(err, salvage(ctx, y), y.Store.CommitHistory(ctx, "Stop the yard"))
+}
+
+// stopProcesses drains until the timeout or the end of ctx, and then stops whatever is left. It must work on the schema of every release.
+func stopProcesses(ctx context.Context, y *yard.Yard, timeout time.Duration, progress func(string)) (Stopped, error) {
 	draining, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	ctx = context.WithoutCancel(ctx)
@@ -84,7 +94,7 @@ func stop(ctx context.Context, y *yard.Yard, timeout time.Duration, progress fun
 	err = y.Store.Stop(ctx, store.WantStop)
 	end(append(processes, localProcesses(y, engines, master)...))
 	awaitOtherHosts(ctx, y, progress)
-	return result, errors.Join(err, salvage(ctx, y), y.Store.CommitHistory(ctx, "Stop the yard"))
+	return result, err
 }
 
 // awaitOtherHosts waits for the processes that no signal reaches, which stop when they read the order.

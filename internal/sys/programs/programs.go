@@ -21,7 +21,7 @@ func Find(name string) (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", fmt.Errorf("%s is neither in %s nor on PATH; run `make build`, or `make install` to copy all the programs together", name, home)
+		return "", fmt.Errorf("%s is neither in %s nor on PATH; install Railyard again, or in its source run `make build`, or `make install` to copy all the programs together", name, home)
 	}
 	return filepath.Abs(path)
 }

@@ -18,12 +18,17 @@ func (a *app) startCmd() *cobra.Command {
 		Use:   "start",
 		Short: "Start the yard in the background",
 		Long: `Start the planner, the yardmaster, the engines and the dashboard in a tmux session on
-the yard's own socket. It returns once every engine has registered.`,
+the yard's own socket. It returns once every engine has registered. A yard that an earlier
+release is running is stopped, backed up, upgraded and started again.`,
 		Example: "  ry start\n  ry start --engines 4 --base try-railyard --until 07:00",
 		Args:    takes(0, 0),
-		RunE: a.withFleet(func(ctx context.Context, y *yard.Yard) error {
+		RunE: a.withYard(strictly, func(ctx context.Context, y *yard.Yard, _ []string) error {
 			if inCluster(y) {
 				return a.startCluster(ctx, y, o)
+			}
+			o, err := keeper.ConnectToStart(ctx, y, o, a.step)
+			if err != nil {
+				return err
 			}
 			started, err := keeper.Start(ctx, y, o)
 			if err != nil {

@@ -43,14 +43,20 @@ func (a *app) stop(ctx context.Context, y *yard.Yard, timeout time.Duration) (ke
 		return nothing, nil
 	}
 	y.Server().Thaw()
-	if err := y.Connect(ctx); err != nil {
+	switch err := y.Connect(ctx); {
+	case errors.As(err, new(*yard.EarlierRelease)):
+		return keeper.StopEarlier(ctx, y, timeout, a.step)
+	case err != nil:
 		return nothing, errors.Join(fmt.Errorf("the yard was ended without a drain: %w", err), keeper.Dismantle(ctx, y))
 	}
-	return keeper.Stop(ctx, y, timeout, func(step string) {
-		if !a.json {
-			a.line("%s", dim.of(step))
-		}
-	})
+	return keeper.Stop(ctx, y, timeout, a.step)
+}
+
+// step says what a slow command is doing.
+func (a *app) step(text string) {
+	if !a.json {
+		a.line("%s", dim.of(text))
+	}
 }
 
 func (a *app) drawStopped(s keeper.Stopped) {
