@@ -10,5 +10,5 @@ mkdir -p .tools/releases
 work=$(mktemp -d "$programs.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 git archive "$1" | tar -x -C "$work"
-go build -C "$work" -buildvcs=false -tags gms_pure_go -ldflags='-s -w' -o bin/ ./cmd/...
+go build -C "$work" -buildvcs=false -tags gms_pure_go,netgo,osusergo -ldflags='-s -w' -o bin/ ./cmd/...
 mv "$work/bin" "$programs"

@@ -17,7 +17,7 @@ shift 2
 		END { for (block in runs) print block, (runs[block] > 0) }' | sort
 } >"$merged"
 
-go list -tags gms_pure_go "$@" | awk -v minimum=$minimum '
+go list "$@" | awk -v minimum=$minimum '
 	NR == FNR {
 		package = $1
 		sub(/\/[^\/]*$/, "", package)

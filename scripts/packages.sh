@@ -5,5 +5,5 @@ set -euo pipefail
 
 kind=$1
 shift
-go list -tags gms_pure_go -f '{{.ImportPath}} {{join .Deps " "}}' "$@" |
+go list -f '{{.ImportPath}} {{join .Deps " "}}' "$@" |
 	awk -v kind="$kind" '(/ github.com\/dolthub\// ? "dolt" : "pure") == kind { print $1 }'

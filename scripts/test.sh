@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests against programs built for coverage, then checks the coverage.
+# `make test` calls it, and gives the build flags in GOFLAGS.
 # Usage: [RACE=1] [TESTFLAGS=...] test.sh PATTERN...
 # Leaves the merged profile in .cover/coverage.out and the output in .cover/test.log.
 set -euo pipefail
@@ -10,21 +11,16 @@ out=$PWD/.cover
 export RY_TEST_BIN=$out/bin RY_TEST_COVERDIR=$out/counters
 # Counters of different modes cannot be merged, and the race detector needs atomic ones.
 cover="-cover -covermode=atomic -coverpkg=railyard/..."
-dolt="-tags gms_pure_go"
 race=
-cgo=0
-if [ "${RACE:-}" = 1 ]; then
-	race=-race
-	cgo=1
-fi
+[ "${RACE:-}" != 1 ] || race=-race
 
 build_programs() {
 	local programs
 	programs=$(scripts/packages.sh pure ./cmd/...)
 	if [ -n "$programs" ]; then
-		CGO_ENABLED=$cgo go build -buildvcs=false $race $cover -ldflags=-w -o "$RY_TEST_BIN/" $programs
+		go build $race $cover -ldflags=-w -o "$RY_TEST_BIN/" $programs
 	fi
-	go build -buildvcs=false $dolt $cover -ldflags=-w -o "$RY_TEST_BIN/" ./cmd/ry-dolt
+	go build $cover -ldflags=-w -o "$RY_TEST_BIN/" ./cmd/ry-dolt
 }
 
 # Every exit of a covered program leaves a counter file, and there are tens of
@@ -86,7 +82,7 @@ fold_while_testing &
 folder=$!
 status=0
 run_tests pure "$race" "$@" || status=1
-run_tests dolt "$dolt" "$@" || status=1
+run_tests dolt "" "$@" || status=1
 touch "$out/finished"
 wait $folder || status=1
 

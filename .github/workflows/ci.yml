@@ -14,28 +14,15 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the tests of upgrades build the earlier release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the sandbox and network tests need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - name: make lint, test and check-dist
-        run: .ci/run
-      - uses: actions/upload-artifact@v4
-        with:
-          name: railyard-linux
-          path: dist
-
-  container:
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
-        with:
-          go-version-file: go.mod
-      - run: make test-container
+      - run: .ci/run
 
   macos:
     runs-on: macos-latest
@@ -46,7 +33,3 @@ jobs:
         with:
           go-version-file: go.mod
       - run: make check-dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: railyard-macos
-          path: dist

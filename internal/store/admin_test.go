@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/rules/bead"
+	"railyard/test/dolttest"
 )
 
 func TestLogsAreNumberedByTheirWriterAndExpire(t *testing.T) {
@@ -67,9 +68,16 @@ func TestABackupRestoresUncommittedRowsAndLogs(t *testing.T) {
 	y := newOwnRig(t)
 	id := y.task()
 	y.ok(y.AppendLogs(ctx, []AgentLog{{Run: "run-1", Line: 1, At: time.Now()}}))
-	dir := filepath.Join(t.TempDir(), "my backup #1 100%?")
+	dir := filepath.Join(t.TempDir(), "my backup")
+	// Such a name is reached through a symlink, which a server with a disk of its own does not see.
+	_, ownDisk := dolttest.External()
+	if !ownDisk {
+		dir += " #1 100%?"
+	}
 	y.ok(y.Backup(ctx, dir))
-	require.FileExists(t, filepath.Join(dir, "manifest"))
+	if !ownDisk {
+		require.FileExists(t, filepath.Join(dir, "manifest"))
+	}
 	y.finish(id, "")
 	y.ok(y.GC(ctx))
 

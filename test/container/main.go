@@ -2,7 +2,7 @@
 // RY_TEST_DOLT. It is a module of its own, so that Docker's client does not
 // choose the versions of the libraries that Dolt is built with.
 //
-// RY_TEST_DOLT_IMAGE names the image. "scratch" builds one around a static ry-dolt, and pulls nothing.
+// RY_TEST_DOLT_IMAGE names the image. "scratch" builds one around the static ry-dolt in RY_TEST_BIN, and pulls nothing.
 package main
 
 import (
@@ -25,7 +25,8 @@ import (
 )
 
 const (
-	officialImage = "dolthub/dolt-sql-server:latest"
+	// officialImage has the version of Dolt that ry-dolt is built from.
+	officialImage = "dolthub/dolt-sql-server:1.88.1"
 	port          = "3306/tcp"
 	// repository is the top of the checkout, seen from this folder.
 	repository = "../.."
@@ -61,7 +62,7 @@ func run(ctx context.Context, command []string) (err error) {
 			return err
 		}
 		defer os.RemoveAll(dir)
-		if err := fillBuildContext(ctx, dir); err != nil {
+		if err := fillBuildContext(dir); err != nil {
 			return err
 		}
 		image, options = "", append(options, testcontainers.WithDockerfile(testcontainers.FromDockerfile{Context: dir}))
@@ -75,18 +76,19 @@ func run(ctx context.Context, command []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return inRepository(ctx, []string{"RY_TEST_DOLT=root:" + password + "@" + address}, command...)
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = repository, os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), "RY_TEST_DOLT=root:"+password+"@"+address)
+	return cmd.Run()
 }
 
-func fillBuildContext(ctx context.Context, dir string) error {
+func fillBuildContext(dir string) error {
+	program, err := os.ReadFile(filepath.Join(os.Getenv("RY_TEST_BIN"), "ry-dolt"))
+	if err != nil {
+		return fmt.Errorf("%w; `make test-container` builds it, and names its folder in RY_TEST_BIN", err)
+	}
 	// The container that cleans up after a crash would have to be pulled.
 	return errors.Join(os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"),
 		os.WriteFile(filepath.Join(dir, "Dockerfile"), []byte(scratchDockerfile), 0o600),
-		inRepository(ctx, []string{"CGO_ENABLED=1"}, "go", "build", "-tags=gms_pure_go", "-ldflags=-s -w -extldflags=-static", "-o", dir, "./cmd/ry-dolt"))
-}
-
-func inRepository(ctx context.Context, env []string, command ...string) error {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = repository, append(os.Environ(), env...), os.Stdout, os.Stderr
-	return cmd.Run()
+		os.WriteFile(filepath.Join(dir, "ry-dolt"), program, 0o700))
 }

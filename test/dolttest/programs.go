@@ -44,7 +44,7 @@ var built = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	build := exec.Command(goProgram, "build", "-buildvcs=false", "-tags=gms_pure_go", "-ldflags=-s -w", "-o", dir, "./cmd/...")
+	build := exec.Command(goProgram, "build", "-buildvcs=false", "-tags=gms_pure_go,netgo,osusergo", "-ldflags=-s -w", "-o", dir, "./cmd/...")
 	build.Dir, build.Env = Root(), environment
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)

@@ -44,7 +44,7 @@ func (y *Yard) StartKubernetes(cert, key string) func(args ...string) string {
 	y.T.Helper()
 	bin := filepath.Join(dolttest.Root(), ".tools", "kubernetes", "bin")
 	if _, err := os.Stat(filepath.Join(bin, "kube-apiserver")); err != nil {
-		y.T.Skip("needs a Kubernetes API server: install micromamba, and run scripts/install-kubernetes.sh")
+		y.T.Skip("needs a Kubernetes API server: install micromamba, and run `make test`")
 	}
 	shared := func(name string) string { return filepath.Join(y.Shared, name) }
 	etcd, port := fmt.Sprint("http://127.0.0.1:", y.FreePort()), y.FreePort()
