@@ -25,7 +25,11 @@ tracks:
     system_prompt: ""
     dir: .
     setup: ""
+    check: ""
     test: go test ./...
+    results: ""
+    retest: ""
+    preview: ""
   - name: frontend
     language: react
     file_patterns:
@@ -34,24 +38,37 @@ tracks:
     system_prompt: ""
     dir: web
     setup: npm ci
+    check: ""
     test: npm test
+    results: ""
+    retest: ""
+    preview: ""
+claim_order: age
 heartbeat:
   interval: 10s
   stale: 1m
 limits:
   attempts: 3
+  conflicts: 10
   cycles: 5
   iterations: 500
   step_failures: 3
   silence: 2m
+  model_silence: 20m
   tool: 30m
   test: 30m
 merge:
   mode: push
+  method: merge
+  slots: 1
+  stack: false
   batch: 32
   protected: []
   clean: false
   fence: true
+  hooks: false
+  guard: []
+  max_file_mb: 5
 github:
   repo: ""
   api_url: ""

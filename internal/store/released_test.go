@@ -6,16 +6,22 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"railyard/internal/rules/alert"
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/review"
+	"railyard/internal/rules/testreport"
 	"railyard/internal/rules/workflow"
 )
 
 // released holds the digests of the migrations that users have run.
-var released = []string{"701c29c088888c2c3c9656d96f1ca1fc829ac7a27ee526299b8590c62433ef60"}
+var released = []string{
+	"701c29c088888c2c3c9656d96f1ca1fc829ac7a27ee526299b8590c62433ef60",
+	"5ae6667d4ab3aa55cebb83f2b9bdc97c76ef6fbec0e2dd9265e047e0c0d9f7ea",
+}
 
 func TestReleasedMigrationsNeverChange(t *testing.T) {
 	for i, digest := range released {
@@ -29,10 +35,12 @@ func openReleased(t *testing.T, version int) rig {
 	o := options(t, newName())
 	old := rig{must(connect(o, o.Database, o.Patience)), t}
 	defer old.Close()
-	must(old.ensureSchema(ctx, migrations()[:version]))
-	rows := must(os.ReadFile(fmt.Sprintf("testdata/schema-%d.sql", version)))
-	for statement := range strings.SplitSeq(strings.TrimSpace(string(rows)), ";\n") {
-		must(old.pool.ExecContext(ctx, statement))
+	for step := 1; step <= version; step++ {
+		must(old.ensureSchema(ctx, migrations()[:step]))
+		rows := must(os.ReadFile(fmt.Sprintf("testdata/schema-%d.sql", step)))
+		for statement := range strings.SplitSeq(strings.TrimSpace(string(rows)), ";\n") {
+			must(old.pool.ExecContext(ctx, statement))
+		}
 	}
 	return open(t, o)
 }
@@ -60,4 +68,20 @@ func TestAYardOfSchemaOneOpensWholeAndCarriesOn(t *testing.T) {
 	y.land(revert)
 	y.is(bead.Draft, model)
 	y.checkDerivedState(t)
+}
+
+func TestAYardOfSchemaTwoOpensWhole(t *testing.T) {
+	y := openReleased(t, 2)
+	y.checkDerivedState(t)
+	page, login := y.get("be-77ce2"), testreport.Test{Class: "shop/api", Name: "TestLogin"}
+	require.Equal(t, "abc", page.LastRead)
+	comment := must(y.Comments(ctx, page))[0]
+	require.Equal(t, review.Place{Path: "web/login.js", Side: review.Old, Line: 3, EndLine: 4}, comment.Place)
+	require.Equal(t, []string{"let a\nlet b", "Keep these"}, []string{comment.Code, comment.Text})
+	flaky := must(y.FlakyTests(ctx, time.Unix(0, 0)))[0]
+	require.Equal(t, []any{login, 3}, []any{flaky.Test, flaky.Flakes})
+	hunt := must(y.TestRun(ctx, "tst-0b1f6a9c3d"))
+	require.Equal(t, []any{2, []testreport.Test{login}, "timed out"}, []any{hunt.Slot, hunt.NarrowedTo, hunt.Failed[0].Output})
+	run := must(y.Run(ctx, "run-7b2e999f4b"))
+	require.Equal(t, []any{"claude", 1}, []any{run.Account, run.Fallback})
 }
