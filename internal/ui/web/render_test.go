@@ -59,7 +59,8 @@ func TestTheGraphPutsABeadRightOfAllItsBlockers(t *testing.T) {
 	d, c, b, a := g.Nodes[0], g.Nodes[1], g.Nodes[2], g.Nodes[3]
 	require.True(t, a.X < c.X && c.X == b.X && c.X < d.X && d.X+graphMeasures.BoxWidth == g.Width)
 	require.GreaterOrEqual(t, max(b.Y-c.Y, c.Y-b.Y), graphMeasures.BoxHeight)
-	require.Equal(t, []int{5, 1}, []int{len(g.Edges), g.Unlinked}, "the arrow that skips a column has two stretches")
+	require.Len(t, g.Edges, 5, "the arrow that skips a column has two stretches")
+	require.True(t, g.Unlinked)
 }
 
 func TestFiguresAreBrief(t *testing.T) {
