@@ -84,7 +84,7 @@ func TestUpgradingARunningReleaseIsOneStart(t *testing.T) {
 
 	// The backup is of the release's schema, so restoring it migrates once more.
 	y.Ry("stop")
-	y.Ry("db", "restore", filepath.Join(before.StateDir, "backups", "before-schema-2"))
+	y.Ry("db", "restore", filepath.Join(before.State, "backups", "before-schema-2"))
 	require.Len(t, rig.JSON[[]store.Bead](y, "bead", "list", "--status", "done"), len(ids))
 }
 

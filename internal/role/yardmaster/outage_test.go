@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -104,7 +105,22 @@ func TestADatabaseThatFailsAtAnyStepChangesNoVerdict(t *testing.T) {
 	}
 	require.Positive(t, outlast(func() error { _, err := mergequeue.Rehearse(ctx, y, first); return err }))
 	require.NoError(t, lead(ctx, y, io.Discard, func(m *master) error {
-		drain := func() error { _, err := m.queue("").Drain(ctx); return err }
+		// drain works a new queue until it is empty, or has found the base red.
+		drain := func() error {
+			news := make(chan struct{}, 1)
+			queue := m.queue("", news)
+			defer queue.Close()
+			for {
+				wait, err := queue.Advance(ctx)
+				if err != nil || wait == 0 || len(r.AlertsSent(alert.RedBase)) > 0 {
+					return err
+				}
+				select {
+				case <-news:
+				case <-time.After(wait):
+				}
+			}
+		}
 		require.Greater(t, outlast(drain), 10)
 		require.Equal(t, []string{first, last}, r.Landings())
 		r.RequireBead(first, bead.Done, 0)
