@@ -38,8 +38,8 @@ func (a *imitation) answer(result string) *imitation {
 	return a.say(`"id":%d,"result":%s`, a.client.peer.requests, result)
 }
 
-func (a *imitation) fail(code int, message string) *imitation {
-	return a.say(`"id":%d,"error":{"code":%d,"message":%q,"data":{"details":"more"}}`, a.client.peer.requests, code, message)
+func (a *imitation) fail(code int, message string) {
+	a.say(`"id":%d,"error":{"code":%d,"message":%q,"data":{"details":"more"}}`, a.client.peer.requests, code, message)
 }
 
 func (a *imitation) begin() *imitation {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -144,16 +145,28 @@ var (
 	addsIndex  = regexp.MustCompile(`(?m)^CREATE INDEX (\w+) ON (\w+)`)
 )
 
-// alreadyApplied stands in for IF NOT EXISTS in the statements for which Dolt lacks it.
+// alreadyApplied stands in for IF NOT EXISTS in the statements for which Dolt lacks it. It does not ask information_schema,
+// which reads every database on the server and fails if one is being created.
 func alreadyApplied(db *gorm.DB, statement string) (bool, error) {
-	const here = "table_schema = DATABASE() AND table_name = ?"
 	if names := addsColumn.FindStringSubmatch(statement); names != nil {
-		return exists(db.Table("information_schema.columns").Where(here+" AND column_name = ?", names[1], names[2]))
+		var columns []tableColumn
+		err := db.Raw("SHOW COLUMNS FROM " + quoted(names[1])).Scan(&columns).Error
+		return slices.Contains(columns, tableColumn{names[2]}), err
 	}
 	if names := addsIndex.FindStringSubmatch(statement); names != nil {
-		return exists(db.Table("information_schema.statistics").Where(here+" AND index_name = ?", names[2], names[1]))
+		var indexes []tableIndex
+		err := db.Raw("SHOW INDEX FROM " + quoted(names[2])).Scan(&indexes).Error
+		return slices.Contains(indexes, tableIndex{names[1]}), err
 	}
 	return false, nil
+}
+
+type tableColumn struct {
+	Name string `gorm:"column:Field"`
+}
+
+type tableIndex struct {
+	Name string `gorm:"column:Key_name"`
 }
 
 func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

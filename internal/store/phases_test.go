@@ -123,8 +123,8 @@ func TestAFollowUpReachesTheDeveloperWhoeverItMentions(t *testing.T) {
 	y := newRig(t)
 	id, e := y.task(), y.engine()
 	e.deliverWork(e.start())
-	must(y.Say(ctx, id, "@reviewer be strict", false))
+	_, err := y.Say(ctx, id, "@reviewer be strict", false)
+	require.ErrorContains(t, err, "lacks the role")
 	must(y.Continue(ctx, naming, id, "Do what @reviewer asked for"))
-	said := must(y.Conversation(ctx, id))
-	require.Equal(t, []bool{false, true}, []bool{said[0].Reaches(bead.Implement), said[1].Reaches(bead.Implement)})
+	require.True(t, must(y.Conversation(ctx, id))[0].Reaches(bead.Implement))
 }

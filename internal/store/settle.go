@@ -60,10 +60,14 @@ func (t *tx) moveOn(b *Bead, r *Run, end *Settlement) error {
 			}
 		}
 	}
+	unread, err := t.unreadAfter(b, r)
+	if err != nil {
+		return err
+	}
 	return t.applyToRun(b, lifecycle.RunEnded{
 		Run: r.ID, Iteration: r.Iteration, Status: end.Status, Cause: end.Cause, Evidence: end.Evidence, Session: clip(end.SessionID, 255),
 		Work: end.Work, Files: end.Files, Policy: end.Policy, Agent: r.Runtime + after(" ", cmp.Or(end.Model, r.Model)), Worked: end.Worked, Stopped: end.Stopped, Refused: end.Refused,
-		Trouble: end.Trouble != nil, Unsaved: end.Unsaved, Unfit: end.Unfit, Unusable: end.Unusable,
+		Trouble: end.Trouble != nil, Unsaved: end.Unsaved, Unfit: end.Unfit, Unusable: end.Unusable, Unread: unread,
 	}, &end.Result)
 }
 

@@ -14,8 +14,8 @@ import (
 )
 
 // refused is a line of an agent's script that completes its bead, and keeps what `ry complete` says in a file in $SHARED.
-func refused(name string, flags ...string) string {
-	return fmt.Sprintf(`finish %s > "$SHARED/%s" 2>&1 && exit 9`, strings.Join(flags, " "), name) + "\n"
+func refused(name string) string {
+	return fmt.Sprintf(`finish > "$SHARED/%s" 2>&1 && exit 9`, name) + "\n"
 }
 
 func answer(y *rig.Yard, name string) string { return y.Read(filepath.Join(y.Shared, name)) }

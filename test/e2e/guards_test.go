@@ -36,7 +36,7 @@ func TestAWeakenedTestIsRefusedOrWaitsForAPerson(t *testing.T) {
 			message = m.Body
 		}
 	}
-	for _, shown := range []string{y.Ry("report") + message} {
+	for _, shown := range []string{y.Ry("report") + message, y.Ry("why", explained), y.Ry("bead", "show", explained)} {
 		for _, want := range []string{"describe.skip", "it.only", "the cart is going away"} {
 			require.Contains(t, shown, want)
 		}

@@ -48,6 +48,7 @@ func TestTheRepositorysHooksJudgeTheChangeAndItsMessage(t *testing.T) {
 			t.Parallel()
 			y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: "merge: {hooks: true}", Files: c.files})
 			c.install(y)
+			require.Regexp(t, "each change must pass .*pre-commit and .*commit-msg", y.Try("doctor").Stdout)
 			id := y.Task("work", "echo TODO > one.txt; git add one.txt; git commit -qm wip; echo two > two.txt\n"+c.tamper+"\n"+
 				refused("files")+"echo one > one.txt\n"+refused("wording")+`finish --subject "feat: count"; git log --format=%s > "$SHARED/log"`)
 			y.Ry("work", "--engines", "1")

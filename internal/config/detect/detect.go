@@ -8,13 +8,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
-	"railyard/internal/agent"
 	"railyard/internal/config"
 )
 
@@ -26,7 +24,7 @@ type Findings struct {
 	Origin     string // the URL of the remote "origin" without credentials, or ""
 	Owner      string
 	BaseBranch string
-	Agents     []string // the agent programs on PATH
+	Agent      Agent // the first agent on PATH, or else Claude Code
 	Tracks     []config.Track
 	HasHooks   bool
 	Regenerate []config.Regenerate
@@ -54,7 +52,7 @@ func Repo(ctx context.Context, dir string) (Findings, error) {
 	f.findOrigin(ctx, git)
 	f.findTracks(ctx, git, t)
 	f.HasHooks, f.Regenerate = git.hasHooks(ctx, t), config.RegenerateFor(t.files)
-	f.findAgents()
+	f.findAgent()
 	return f, ctx.Err()
 }
 
@@ -71,36 +69,6 @@ func (f *Findings) findOrigin(ctx context.Context, git checkout) {
 		f.Origin = scheme + "://" + rest[at+1:]
 		f.note("The credentials in origin's URL are left out of the config; to land there, give them to a git credential helper.")
 	}
-}
-
-func (f *Findings) findAgents() {
-	var known []string
-	for _, p := range agent.Profiles() {
-		if p.Shell || p.Program("") == "" {
-			continue
-		}
-		known = append(known, fmt.Sprintf("%s (%s)", p.Title, p.Runtime))
-		if _, err := exec.LookPath(p.Program("")); err == nil {
-			f.Agents = append(f.Agents, string(p.Runtime))
-		}
-	}
-	if f.Agents == nil {
-		last := len(known) - 1
-		f.note("None of %s and %s is on PATH; install one, or set `agent: {runtime: command, command: …}` to use another program.", strings.Join(known[:last], ", "), known[last])
-	}
-}
-
-// ReportsDollars reports whether the chosen agent states its own cost, so that a budget in dollars needs no prices.
-func (f Findings) ReportsDollars() bool {
-	return agent.Runtime(f.Runtime()).Profile().Cost == agent.Capped
-}
-
-// Runtime is the first agent on PATH, or else Claude Code.
-func (f Findings) Runtime() string {
-	if len(f.Agents) == 0 {
-		return string(agent.Profiles()[0].Runtime)
-	}
-	return f.Agents[0]
 }
 
 // owner takes the first usable of git's user name, its email and the login name.

@@ -140,15 +140,19 @@ func TestAgentsAreLookedUpButNeverRun(t *testing.T) {
 	f, _ := draft(t, dir, false)
 	require.Contains(t, fmt.Sprint(f.Notes), "(gemini) is on PATH; install one")
 
+	require.NoError(t, os.WriteFile(filepath.Join(bin, "copilot"), nil, 0o700))
+	_, c := draft(t, dir, false)
+	require.Equal(t, "acp: copilot --acp", fmt.Sprintf("%s: %s", c.Agent.Runtime, c.Agent.Command))
+
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "gemini"), nil, 0o700))
-	f, c := draft(t, dir, false)
+	f, c = draft(t, dir, false)
 	require.NotContains(t, fmt.Sprint(f.Notes), "on PATH")
 	require.EqualValues(t, "gemini", c.Agent.Runtime)
 	require.EqualValues(t, 240, c.Budget.DayMinutes)
 
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "claude"), []byte("#!/bin/sh\n: > \"$0.ran\"\n"), 0o700))
 	f, _ = draft(t, dir, false)
-	require.Equal(t, []string{"claude", "gemini"}, f.Agents)
+	require.Equal(t, Agent{Runtime: "claude"}, f.Agent)
 	require.NoFileExists(t, filepath.Join(bin, "claude.ran"))
 }
 

@@ -34,20 +34,6 @@ func (c *Conflict) Error() string {
 	return "merge conflict in " + strings.Join(c.Paths, ", ")
 }
 
-// Merge writes a commit with the parents onto and branch, or returns a *Conflict.
-func (m *Merger) Merge(ctx context.Context, onto, branch repo.Commit, message string) (Candidate, error) {
-	tree, err := m.mergeTree(ctx, onto, branch)
-	if err != nil {
-		return Candidate{}, err
-	}
-	paths, err := m.changedPaths(ctx, onto, tree)
-	if err != nil {
-		return Candidate{}, fmt.Errorf("compare the merge of %s with %s: %w", branch.Short(), onto.Short(), err)
-	}
-	c, err := m.commit(ctx, tree, message, onto, branch)
-	return Candidate{Commit: c, Tree: tree, Paths: paths}, err
-}
-
 func (m *Merger) mergeTree(ctx context.Context, onto, branch repo.Commit) (string, error) {
 	if m.isChild(branch, onto) {
 		return m.Tree(branch)

@@ -65,9 +65,13 @@ func (r *rig) branch(script string) repo.Commit {
 	return c
 }
 
+func (r *rig) merge(onto, branch repo.Commit, message string) (Candidate, error) {
+	return r.Add(r.t.Context(), onto, Work{Tip: branch}, Landing{Message: message})
+}
+
 func (r *rig) land(c repo.Commit) Candidate {
 	r.t.Helper()
-	candidate, err := r.Merge(r.t.Context(), r.base, c, "Title\n\nBead: be-1")
+	candidate, err := r.merge(r.base, c, "Title\n\nBead: be-1")
 	require.NoError(r.t, err)
 	r.base = candidate.Commit
 	return candidate
@@ -91,16 +95,16 @@ func TestMergeWritesATwoParentCommit(t *testing.T) {
 func TestConflicts(t *testing.T) {
 	r := newRig(t, "")
 	r.land(r.branch("echo 1 >b"))
-	_, err := r.Merge(t.Context(), r.base, r.branch("echo 2 >b"), "")
+	_, err := r.merge(r.base, r.branch("echo 2 >b"), "")
 	require.Equal(t, &Conflict{[]string{"b"}}, err)
 	require.EqualError(t, err, "merge conflict in b")
 
 	var conflict *Conflict
-	_, err = r.Merge(t.Context(), r.base, r.branch("git checkout -q --orphan unrelated"), "")
+	_, err = r.merge(r.base, r.branch("git checkout -q --orphan unrelated"), "")
 	require.ErrorAs(t, err, &conflict)
 	require.ErrorContains(t, err, "cannot be merged")
 
-	_, err = r.Merge(t.Context(), r.base, missing, "")
+	_, err = r.merge(r.base, missing, "")
 	require.ErrorContains(t, err, "merge 01234567")
 	require.NotErrorAs(t, err, &conflict)
 }
@@ -116,7 +120,7 @@ func TestMergeIsSignedWhenTheUserSigns(t *testing.T) {
 
 func TestLockedKeyIsAnErrorNotAnUnsignedCommit(t *testing.T) {
 	r := newRig(t, "git config gpg.program false; git config commit.gpgSign true")
-	_, err := r.Merge(t.Context(), r.base, r.branch("echo 1 >b"), "Title")
+	_, err := r.merge(r.base, r.branch("echo 1 >b"), "Title")
 	require.ErrorContains(t, err, "signing key")
 }
 

@@ -13,7 +13,7 @@ func TestUnsignedWorkIsMergedAsASignedCopy(t *testing.T) {
 	work := repo.Commit(r.sh(r.user, "git checkout -qb side; touch new; git add new; git commit -q --no-gpg-sign -m Work; git rev-parse HEAD"))
 	_, err := r.repo.Fetch(t.Context(), "main", "side")
 	require.NoError(t, err)
-	merged, err := r.Merge(t.Context(), r.base, work, "Explain [skip ci]")
+	merged, err := r.merge(r.base, work, "Explain [skip ci]")
 	require.NoError(t, err)
 	require.NotContains(t, r.git("cat-file commit "+string(work)), "gpgsig")
 	require.Contains(t, r.git("cat-file commit "+string(merged.Commit)+"^2"), "gpgsig")

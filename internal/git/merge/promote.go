@@ -72,7 +72,7 @@ func (m *Merger) copyAhead(ctx context.Context, d repo.Divergence) (repo.Commit,
 		steps := []repo.Step{step}
 		tree, err := m.combined(ctx, d, step.Commit)
 		if err == nil {
-			steps, waiting = append(waiting, step), nil
+			steps, waiting = slices.Concat(waiting, steps), nil
 		} else if errors.As(err, new(*Conflict)) && len(step.Parents) > 0 && !step.CatchUp {
 			tree, err = m.treeWith(ctx, tip, Work{From: step.Parents[0], Tip: step.Commit, Detached: true})
 		}

@@ -12,7 +12,7 @@ import (
 func TestMergeAndCarryOverSettleGeneratedFilesAlike(t *testing.T) {
 	r, runs := newRig(t, ""), 0
 	first, second := r.branch("touch one.dep; echo one >b"), r.branch("touch two.dep; echo two >b")
-	_, err := r.Merge(t.Context(), first, second, "Second")
+	_, err := r.merge(first, second, "Second")
 	require.Equal(t, &Conflict{[]string{"b"}}, err)
 
 	r.Settle = &repo.Settler{
@@ -23,7 +23,7 @@ func TestMergeAndCarryOverSettleGeneratedFilesAlike(t *testing.T) {
 			return true, nil
 		},
 	}
-	merged, err := r.Merge(t.Context(), first, second, "Second")
+	merged, err := r.merge(first, second, "Second")
 	require.NoError(t, err)
 	require.Equal(t, []string{"b", "two.dep"}, merged.Paths)
 	require.Contains(t, r.git("show "+merged.Tree+":b"), "one.dep two.dep")

@@ -90,8 +90,14 @@ type objectReader struct {
 }
 
 func (g git) readObjects(ctx context.Context, use func(*objectReader)) error {
-	stdin, requests, errIn := os.Pipe()
-	answers, stdout, errOut := os.Pipe()
+	stdin, requests, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	answers, stdout, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, stdin.Close(), requests.Close())
+	}
 	defer answers.Close()
 	g.stdin, g.stdout = stdin, stdout
 	ended := make(chan error, 1)
@@ -100,7 +106,7 @@ func (g git) readObjects(ctx context.Context, use func(*objectReader)) error {
 		defer stdout.Close()
 		ended <- g.do(ctx, "cat-file", "--batch-command")
 	}()
-	objects := &objectReader{requests: requests, answers: bufio.NewReader(answers), err: errors.Join(errIn, errOut)}
+	objects := &objectReader{requests: requests, answers: bufio.NewReader(answers)}
 	use(objects)
 	requests.Close()
 	return cmp.Or(<-ended, objects.err)

@@ -140,7 +140,8 @@ func (p *planner) draftWithFallbacks(ctx context.Context, session string, progre
 		}
 		fmt.Fprintln(progress, safetext.Short(err.Error(), 300))
 		if len(plan.Beads) > 0 {
-			p.prompt.Drafts, p.prompt.Faults = plan.Tree(), append(plan.Faults, "the last run was cut short, so beads may be missing")
+			plan.Faults = append(plan.Faults, "the last run was cut short, so beads may be missing")
+			p.prompt.Drafts, p.prompt.Faults = plan.Tree(), plan.Faults
 		}
 	}
 }

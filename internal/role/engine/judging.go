@@ -228,8 +228,7 @@ func (j *job) judgeAmendments(ctx context.Context, c ops.Completion) {
 			g.unfit = "the work was changed after `ry complete`, and " + failure.Error()
 			return
 		}
-		var p repo.Proposal
-		p, err = j.workspace.Amended(ctx, safetext.Line(j.Bead.Title))
+		p, _ := j.workspace.Amended(ctx, safetext.Line(j.Bead.Title))
 		if p.Tree == "" { // the save that follows says what is wrong with the workspace, if anything is
 			return
 		}

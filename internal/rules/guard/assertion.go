@@ -29,7 +29,7 @@ type assertion struct {
 const number = `(\d[\d_]*\.?\d*(?:[eE]-?\d+)?)`
 
 var (
-	alwaysHolds = lazy(`^(?:assert|require)(?:!|\.ok|\.?(?:is)?True)?[ (]+(?:t, )?(?:true|True|1)\s*(?:[,)]|$)`, `^assertFalse\([fF]alse\)`, `^(?:expect|assertThat)\((?:true|\d+)\)`,
+	alwaysHolds = lazy(`^(?:assert|require)(?:!|\.ok|\.?(?:is)?True)?[ (]+(?:t, )?(?:true|True|1)\s*(?:[,)]|$)`, `^assertFalse\((?i:false)\)`, `^(?:expect|assertThat)\((?:true|\d+)\)`,
 		`(?:\|\||\bor)\s+(?:true|True)\b`, `^expect\([^()]*(?:\([^()]*\))?\)\s*$`)
 	looseCheck = lazy(`(?i:toBe(?:Defined|Truthy|Falsy|InstanceOf|TypeOf)|not_?(?:null|nil|none|empty|zero|equal)|isinstance|\btypeof\b|\.(?:exist|ok)\b)`,
 		`\.not\.to(?:Be|Equal|Throw)`, `\bis not\b`, `!=`, `^assert_ne`, `\.is_(?:some|ok|err)\(\)`, `expect\.any`, `to(?:HaveBeen|Be)Called\(\)`, `assert_called\(\)`,

@@ -79,8 +79,8 @@ func narrowGo(l Line, tests []testreport.Test) ([]word, bool) {
 	}
 	args := l.arguments()
 	if len(folders) > 0 {
-		options := l.options(func(option string) bool { return !slices.Contains(goSwitches, strings.TrimLeft(option, "-")) })
-		args = append(options, literal(folders...)...)
+		args = l.options(func(option string) bool { return !slices.Contains(goSwitches, strings.TrimLeft(option, "-")) })
+		args = append(args, literal(folders...)...)
 	}
 	outermost := each(tests, func(t testreport.Test) string { return regexp.QuoteMeta(strings.Split(t.Name, "/")[0]) })
 	return append(args, literal("-run", "^("+strings.Join(outermost, "|")+")$")...), true

@@ -80,13 +80,15 @@ func (e *expansion) add(line, dir string, depth int) bool {
 			ok = ok && depth == 0 && len(values) == 2
 			dir = path.Join(dir, values[len(values)-1])
 		}
-		ok = ok && e.addCommand(c, depth)
+		if ok {
+			e.addCommand(c, depth)
+		}
 	}
 	return ok
 }
 
 // addCommand adds a command, or the text of the script that it calls if that may start a runner.
-func (e *expansion) addCommand(c command, depth int) bool {
+func (e *expansion) addCommand(c command, depth int) {
 	call, isScript := scriptCallOf(c)
 	if isScript {
 		scripts := e.scripts(c.dir)
@@ -97,11 +99,10 @@ func (e *expansion) addCommand(c command, depth int) bool {
 				e.commands = append(e.commands, command{words: literal(call.manager, "run", "pre"+call.name)})
 			}
 			e.commands = append(e.commands, inner.commands...)
-			return true
+			return
 		}
 	}
 	e.commands = append(e.commands, c)
-	return true
 }
 
 func (e *expansion) startsRunner() bool {

@@ -51,7 +51,7 @@ resumed run. A bead with unsent comments waits for approval instead of landing.`
 }
 
 func (a *app) drawNewComment(ctx context.Context, d *ops.Service, c review.Comment) {
-	a.done("Added %s on %s", bold.of(c.ID), c.Place.String())
+	a.done("Added %s on %s", bold.of(c.ID), c.String())
 	a.quote("  ", c.Code)
 	sender := "continue"
 	if b, err := ops.Show.Call(ctx, ops.Client{Service: d}, ops.ShowArgs{ID: c.Bead}); err == nil && b.Status == bead.Review {
@@ -99,7 +99,7 @@ func (a *app) drawComment(c review.Comment, movement markup) {
 	if c.SentTo != "" {
 		state = markupf("sent to %s", c.SentTo)
 	}
-	where := bold.of(c.Place.String())
+	where := bold.of(c.String())
 	if c.Side == review.Old {
 		where += " (old side)"
 	}
@@ -123,7 +123,7 @@ func (a *app) commentEditCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(c, func() { a.done("Edited %s on %s", bold.of(c.ID), c.Place.String()) })
+			return a.show(c, func() { a.done("Edited %s on %s", bold.of(c.ID), c.String()) })
 		}),
 	}
 }
@@ -139,7 +139,7 @@ func (a *app) commentRemoveCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(c, func() { a.done("Removed %s from %s", bold.of(c.ID), c.Place.String()) })
+			return a.show(c, func() { a.done("Removed %s from %s", bold.of(c.ID), c.String()) })
 		}),
 	}
 }

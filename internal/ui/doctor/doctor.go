@@ -55,6 +55,9 @@ func Run(ctx context.Context, o Options, report func(Check)) error {
 	e.safeguards(ctx, y)
 	if e.database(ctx, y) {
 		base, ok := e.repository(ctx, y)
+		if ok {
+			e.hooks(ctx, y, base)
+		}
 		if ok && o.Tests {
 			e.tests(ctx, y, base)
 		}

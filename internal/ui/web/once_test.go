@@ -16,9 +16,9 @@ import (
 
 func TestAChangeIsMadeOnceForEachKey(t *testing.T) {
 	dir, made := t.TempDir(), make(chan struct{}, 100)
-	change := func(context.Context) (json.RawMessage, error) {
+	change := func(ctx context.Context) (json.RawMessage, error) {
 		made <- struct{}{}
-		return fmt.Append(nil, len(made)), nil
+		return fmt.Append(nil, len(made)), ctx.Err()
 	}
 	// Each try meets another server.
 	try := func(key, request string, change func(context.Context) (json.RawMessage, error)) (string, error) {

@@ -42,7 +42,7 @@ func (d *Service) why(ctx context.Context, id string) (Explanation, error) {
 	if err != nil {
 		return Explanation{}, err
 	}
-	reasons := ownReasons(b, yard)
+	reasons := append(ownReasons(b, yard), findingReasons(b)...)
 	if !b.Status.Finished() {
 		for _, w := range waits {
 			reasons = append(reasons, waitReason(b, w))
