@@ -45,6 +45,13 @@ func TestUntidyWork(t *testing.T) {
 	for landed := 0; !work.Ended(); landed = len(y.Landings()) {
 		y.Until("another bead lands", func() bool { return work.Ended() || len(y.Landings()) > landed })
 	}
+	// A refusal that names no file is pinned on its bead only once other work lands, and that bead may have come last.
+	for range each {
+		if len(rig.JSON[[]bead.Bead](y, "bead", "list", "--status", "merging")) > 0 {
+			y.Task(fmt.Sprint("api-late-", len(y.Landings())), habits[0].script, "--track", "api")
+			y.Exits(3, "work", "--engines", "4")
+		}
+	}
 	broken := slices.Concat(checkIntents(y, beads), checkTipsAfresh(y), checkForcedOff(y, forced))
 	require.Empty(t, broken, work.Output())
 	t.Logf("%d beads, %d tips, %d suite runs, %d commits forced off", len(beads), len(tips(y)), strings.Count(y.Read(filepath.Join(y.Shared, "suites")), "\n"), len(forced))

@@ -144,14 +144,14 @@ func TestCleanDemoPrintsJSONAloneAndLeavesNothing(t *testing.T) {
 	require.Empty(t, result.Next)
 	require.Len(t, result.Commits, 1+12)
 	require.Len(t, result.Beads, 12)
-	wentBack := map[string]int{}
+	wentBack := map[string][2]int{}
 	for _, b := range result.Beads {
 		require.Equal(t, bead.Done, b.Status)
-		if b.Attempts > 0 {
-			wentBack[b.Title] = b.Attempts
+		if counts := [2]int{b.Attempts, b.Conflicts}; counts != [2]int{} {
+			wentBack[b.Title] = counts
 		}
 	}
-	require.Equal(t, map[string]int{"Time a journey": 1, "Add the board command": 1}, wentBack)
+	require.Equal(t, map[string][2]int{"Time a journey": {1, 0}, "Add the board command": {0, 1}}, wentBack, "a conflict spends no attempt")
 }
 
 func TestInterruptedDemoLeavesNoProcess(t *testing.T) {

@@ -51,7 +51,7 @@ func (r *Result) keptIn(dir string) {
 	r.Dir = dir
 	r.Next = append(r.Next, Suggestion{"./ry report", "what landed, with summaries and diffstats"})
 	for _, b := range r.Beads {
-		if b.Attempts > 0 {
+		if b.Attempts+b.Conflicts > 0 {
 			r.Next = append(r.Next, Suggestion{"./ry history " + b.ID, "why \"" + b.Title + "\" went back"})
 		}
 		if b.Workflow != bead.Direct {
