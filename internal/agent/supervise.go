@@ -109,7 +109,7 @@ func (r *Run) emit(l line) {
 		if i == bearer {
 			e.Raw = cut(l.text, maxEventText)
 		}
-		if text := e.Line(); text != "" {
+		if text := e.Line(); text != "" || e.Kind == Output {
 			r.transcript.addLine(text)
 		}
 		if r.onEvent != nil {

@@ -183,7 +183,7 @@ func (s *Store) Launch(ctx context.Context, r *Run, delivered []Message, base st
 		if err != nil {
 			return err
 		}
-		if err := t.deliver(delivered); err != nil {
+		if err := t.handOver(b, delivered); err != nil {
 			return err
 		}
 		if r.Probing {

@@ -68,10 +68,11 @@ func TestABroadcastReachesEachEngineAliveThenOnce(t *testing.T) {
 func TestAMessageToABeadReachesWhoeverWorksOnItNext(t *testing.T) {
 	y := newRig(t)
 	id, e := y.task(), y.engine()
-	must(y.Send(ctx, Message{To: id, Subject: "guidance"}))
+	must(y.Send(ctx, Message{To: id, Subject: "guidance", Body: "Use tabs"}))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
 	r := e.offer(request).Claim.Run
 	y.ok(e.Launch(ctx, r, must(e.Duty(ctx)).Unread, ""))
 	require.Empty(t, must(e.Duty(ctx)).Unread)
 	require.Equal(t, []string{e.actor}, must(y.Inbox(ctx, id, true))[0].ReadBy)
+	require.Equal(t, "Guidance from human: Use tabs", must(y.Progress(ctx, id, 0))[0].Note, "a restarted run is told again")
 }

@@ -49,6 +49,9 @@ func (s *Store) Revert(ctx context.Context, n Naming, id string, undoes []string
 		b := created[0]
 		b.Reverts, b.Flow.Undoes = id, undoes
 		b.Summary, b.Claims, b.Branch = "This reverts "+id+".", 1, n.RevertBranch(id, inverse.Commit)
+		if landedAs := target.Flow.Subject; landedAs != "" {
+			b.Flow.Subject = `Revert "` + landedAs + `"` // git's own form, which commit linters let through
+		}
 		dependents, err := t.landedAfter(undone)
 		if err != nil {
 			return Reversion{}, err

@@ -88,7 +88,7 @@ func TestAKillDuringTheFastForwardIsClearedUp(t *testing.T) {
 	y := rig.New(t, rig.Options{Checkout: true, Files: map[string]string{"a": "old\n", "mine": "old\n", ".gitattributes": "z filter=slow\n"}})
 	id := y.HandIn("change", "echo new > a; echo new > b; echo new > z")
 	y.Write("mine", "edited\n")
-	y.Git("config", "filter.slow.smudge", `sh -c 'mkdir "$SHARED/torn" 2>/dev/null && sleep 3600; cat'`)
+	y.Git("config", "filter.slow.smudge", `sh -c 'grep -qs edited mine && mkdir "$SHARED/torn" 2>/dev/null && sleep 3600; cat'`)
 	y.Spawn("yardmaster", "--config", filepath.Join(y.Dir, "railyard.yaml")) // the path makes it one of the yard's processes
 	y.AwaitFile("torn")
 	y.CrashAll()

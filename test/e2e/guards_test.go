@@ -152,3 +152,18 @@ func TestWithTheGuardOffAVanishedTestCostsNoRunAndIsListed(t *testing.T) {
 	require.Contains(t, hides.Findings.List(), "cases > second")
 	require.Len(t, y.SharedLines("suites"), 2)
 }
+
+func TestASecretInAMessageIsPushedNowhereAndARefusalKeepsTheSubject(t *testing.T) {
+	t.Parallel()
+	token := "ghp_" + strings.Repeat("a1B2", 9)
+	y := rig.New(t, rig.Options{Agent: rig.ByTitle, Config: "merge: {guard: [files]}"})
+	id := y.Task("work", `touch one; git add -A; git commit -qm "try `+token+`"; touch two; git add -A; git commit -qm two
+ry complete "$RY_BEAD" "used `+token+`" --subject "feat: count" 2> "$SHARED/refusal"; finish`)
+	y.Ry("work", "--engines", "1")
+
+	require.Contains(t, answer(y, "refusal"), "looks like a GitHub token")
+	require.NotContains(t, y.Git("-C", y.Repo, "cat-file", "--batch-all-objects", "--batch"), token)
+	require.Equal(t, "feat: count", y.Git("-C", y.Repo, "log", "-1", "--format=%s", "main"))
+	y.Ry("switch", rig.JSON[bead.Bead](y, "revert", id).ID)
+	require.Equal(t, `Revert "feat: count"`, y.Git("-C", y.Repo, "log", "-1", "--format=%s", "main"))
+}

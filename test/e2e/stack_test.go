@@ -193,3 +193,26 @@ func TestSlotsRunSideBySideAndARunThatNoLongerMattersIsStopped(t *testing.T) {
 	y.RequireBead(bad, bead.Blocked, 1)
 	require.NotZero(t, y.Exec("sh", "-c", "kill -0 "+y.SharedLines("pid")[0]).Code)
 }
+
+func TestWithdrawnLinesDoNotComeBackWithALineBesideThem(t *testing.T) {
+	inEachMethod(t, func(t *testing.T, method string) {
+		y := rig.New(t, rig.Options{
+			Agent: rig.ByTitle, Test: rig.Await("go") + "true", Config: "merge: {stack: true, method: " + method + "}",
+			Files: map[string]string{".gitattributes": "log merge=union\n", "log": "start\n", "list": "start\n"},
+		})
+		under := y.Task("under", `echo under | tee -a log >> list; finish`)
+		united := y.Task("united", `echo united >> log; finish`, "--blocked-by", under)
+		keepsBoth := y.Task("both", `if [ $N = 1 ]; then echo both >> list; else grep -v '^[<=>]' list > new; mv new list; fi; finish`, "--blocked-by", under)
+		work := y.Spawn("work", "--engines", "2")
+		y.AwaitStatus(united, bead.Merging)
+		y.AwaitStatus(keepsBoth, bead.Merging)
+		y.Ry("bead", "cancel", under)
+		y.Signal("go")
+		require.Zero(t, work.Exit(), work.Output())
+		require.Equal(t, []string{"start\nunited\n", "start\nboth\n"}, []string{y.Landed("log"), y.Landed("list")})
+
+		y.PushChange("main", "echo later >> log")
+		y.Ry("switch", rig.JSON[bead.Bead](y, "revert", united).ID)
+		require.Equal(t, "start\nlater\n", y.Landed("log"))
+	})
+}

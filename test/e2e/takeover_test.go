@@ -28,6 +28,7 @@ func TestATakeoverOutlivesItsTerminal(t *testing.T) {
 	require.NoError(t, syscall.Kill(term.PID(), syscall.SIGKILL)) // the terminal dies with its first process
 	y.Until("the takeover has ended", func() bool { return y.ProcessState(takeover) == "" })
 	held := y.RequireBead(id, bead.InProgress, 0)
+	require.Regexp(t, "Needs you(?s:.*)ry takeover "+id, y.Ry("report"))
 	require.Equal(t, "half", y.Git("-C", y.Repo, "show", held.Branch+":mine"))
 	require.Len(t, y.Starts(id), 1)
 

@@ -103,5 +103,5 @@ func TestUpgradingWaitsForOtherHostsAndStopLeavesTheSchema(t *testing.T) {
 	require.Equal(t, 1, rig.JSON[keeper.Stopped](y, "stop").Engines)
 	require.Zero(t, engine.Exit(), engine.Output())
 	id := old.Create("made by the release, after the stop")
-	require.Equal(t, bead.Ready, y.Bead(id).Status)
+	require.True(t, y.Bead(id).Ready)
 }

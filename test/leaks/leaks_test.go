@@ -25,7 +25,8 @@ import (
 
 func TestMain(m *testing.M) {
 	proc.Guard()
-	goleak.VerifyTestMain(m)
+	// lumberjack gives no way to end the one goroutine of a log, and a process opens its log once.
+	goleak.VerifyTestMain(m, goleak.IgnoreTopFunction("gopkg.in/natefinch/lumberjack%2ev2.(*Logger).millRun"))
 }
 
 // newYard makes a yard with one bead, which this process can open.

@@ -15,7 +15,10 @@ type Agent struct {
 }
 
 // ReportsDollars reports whether the agent states its own cost, so that a budget in dollars needs no prices.
-func (a Agent) ReportsDollars() bool { return a.Runtime.Profile().Cost == agent.Capped }
+func (a Agent) ReportsDollars() bool {
+	profile := a.Runtime.ProfileFor(a.Command)
+	return profile.Cost == agent.Capped || profile.Reports == agent.ReportsCost
+}
 
 // findAgent prefers the runtimes that Railyard drives directly to the programs that speak ACP.
 func (f *Findings) findAgent() {

@@ -64,12 +64,16 @@ func (r *Repo) Unpublished(ctx context.Context, base, c Commit) (files []FileCha
 	if err != nil {
 		return nil, err
 	}
-	listed, err := g.run(ctx, "rev-list", "--objects", "--filter=object:type=blob", string(c), "--not", "--branches", "--")
-	if err != nil || listed == "" {
+	listed, err := g.run(ctx, "rev-list", "--objects", "--filter=object:type=blob", "--filter-provided-objects", string(c), "--not", "--branches", "--")
+	if err != nil {
+		return nil, err
+	}
+	commits, err := g.run(ctx, "rev-list", string(c), "--not", "--branches", "--")
+	if err != nil || commits == "" {
 		return nil, err
 	}
 	err = g.readObjects(ctx, func(objects *objectReader) {
-		for line := range strings.SplitSeq(listed, "\n") {
+		for line := range strings.SplitSeq(strings.TrimPrefix(listed+"\n"+commits, "\n"), "\n") {
 			hash, name, _ := strings.Cut(line, " ")
 			f := FileChange{After: objects.file(cmp.Or(name, "commit "+Commit(hash).Short()), hash)}
 			if name != "" {

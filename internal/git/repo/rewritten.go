@@ -80,6 +80,9 @@ func (w *Workspace) mergeBase(ctx context.Context, st *state) error {
 	if err != nil {
 		return err
 	}
+	if err := w.dropWithdrawn(ctx, grafted, bridge); err != nil {
+		return err
+	}
 	if err := w.merge(ctx, st, bridge, baseLabel, message); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Every three-way merge of the yard is decided here, for the merge queue and for workspaces alike. The attributes are
@@ -84,10 +86,24 @@ func (r *Repo) threeWay(ctx context.Context, ours, theirs Commit, flags ...strin
 	if err := writeFiles(dir, files); err != nil {
 		return m, err
 	}
-	if v.hasDrivers() && g.needsDriver(ctx, m.blended) {
-		return r.mergeWithDrivers(ctx, ours, theirs, flags)
+	drivers, err := g.driversOf(ctx, m.blended)
+	if err != nil {
+		return m, err
 	}
-	return g.mergeTree(ctx, ours, theirs, flags)
+	collisions := m.conflicts
+	if v.hasDrivers() && needsProgram(drivers) {
+		m, err = r.mergeWithDrivers(ctx, ours, theirs, flags)
+	} else {
+		m, err = g.mergeTree(ctx, ours, theirs, flags)
+	}
+	if err != nil {
+		return m, err
+	}
+	maps.DeleteFunc(collisions, func(file string, _ stages) bool {
+		_, stands := m.conflicts[file]
+		return stands || drivers[file] != "union"
+	})
+	return r.mendUnions(ctx, mirror, m, collisions)
 }
 
 // mergeWithDrivers merges in a whole checkout and in the sandbox, because a driver is often one of the repository's own scripts.
@@ -220,19 +236,27 @@ func (g git) versions(ctx context.Context, tree string, files []string) (map[str
 // literal is git that takes no character of a path as a wildcard.
 func (g git) literal() git { return g.withEnv("GIT_LITERAL_PATHSPECS=1") }
 
-// needsDriver reports whether any of the files may be merged by a program other than git.
-func (g git) needsDriver(ctx context.Context, files []string) bool {
+// driversOf returns the value of each file's merge attribute, or else merge.default.
+func (g git) driversOf(ctx context.Context, files []string) (map[string]string, error) {
 	answers, err := g.withInput(strings.Join(files, "\x00")).list(ctx, "check-attr", "-z", "--stdin", "merge")
+	fallback := sync.OnceValue(func() string {
+		name, _ := g.run(ctx, "config", "--get", "merge.default") // it is seldom set
+		return cmp.Or(name, "text")
+	})
+	drivers := map[string]string{}
 	for answer := range slices.Chunk(answers, 3) { // the path, the attribute and its value
-		switch answer[len(answer)-1] {
-		case "set", "unset", "text", "binary", "union":
-		case "unspecified":
-			if g.do(ctx, "config", "--get", "merge.default") == nil {
-				return true
-			}
-		default:
-			return true
+		file, driver := answer[0], answer[len(answer)-1]
+		if driver == "unspecified" {
+			driver = fallback()
 		}
+		drivers[file] = driver
 	}
-	return err != nil
+	return drivers, err
+}
+
+// needsProgram reports whether any of the drivers is not git's own.
+func needsProgram(drivers map[string]string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(drivers)), func(driver string) bool {
+		return !slices.Contains([]string{"set", "unset", "text", "binary", "union"}, driver)
+	})
 }

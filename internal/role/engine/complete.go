@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"railyard/internal/git/repo"
 	"railyard/internal/rules/bead"
+	"railyard/internal/rules/guard"
 	"railyard/internal/store"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/ops"
@@ -15,6 +18,8 @@ import (
 // complete takes the agent's `ry complete`, if there is something fit to land. While a check or a hook is still running
 // it returns no bead and no error, and the caller asks again.
 func (j *job) complete(ctx context.Context, c ops.Completion) (b *bead.Bead, err error) {
+	c.Subject = cmp.Or(c.Subject, j.judging.subject)
+	j.judging.subject = c.Subject
 	details := store.Details{Verdict: c.Verdict, Subject: c.Subject, Explanation: c.Explain}
 	if !j.readOnly() {
 		details.Findings, err = j.judgeWork(ctx, c)
@@ -65,6 +70,9 @@ func (j *job) guard(ctx context.Context, p repo.Proposal, c ops.Completion) (bea
 	guards := j.yard.Config().Merge.Guard
 	if len(guards) == 0 {
 		return nil, nil
+	}
+	if what := guard.SecretInMessage(c.Subject + "\n" + c.Summary); what != "" && slices.Contains(guards, bead.GuardFiles) {
+		return nil, fmt.Errorf("the subject and the summary become a commit's message, and %s; complete again without that", what)
 	}
 	findings, err := j.yard.Inspector().Examine(ctx, p.Base, p.Commit)
 	held := findings.Of(guards)

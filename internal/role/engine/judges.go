@@ -70,9 +70,6 @@ func (j *job) hooks(ctx context.Context, base repo.Commit) (_ []repo.Hook, err e
 // landingMessage is the message with which the work would land after this completion.
 func (j *job) landingMessage(c ops.Completion) string {
 	b := *j.Bead
-	if earlier := j.judging.accepted; earlier != nil {
-		b.Flow.Subject = cmp.Or(earlier.Subject, b.Flow.Subject)
-	}
 	b.Summary, b.Flow.Subject = c.Summary, cmp.Or(c.Subject, b.Flow.Subject)
 	return strings.Join([]string{cmp.Or(b.Flow.Subject, b.Title), b.Summary, "Bead: " + b.ID + "\n"}, "\n\n")
 }

@@ -39,6 +39,7 @@ type judging struct {
 	ended     *trial // one whose result the agent has yet to hear
 
 	unanswered, accepted *ops.Completion
+	subject              string // the last one given, even to a completion that was refused
 	// unfit is why the work cannot land after what the agent did to it after `ry complete`.
 	unfit string
 	// files is held while a trial runs, so that no checkpoint takes what the trial leaves.

@@ -36,7 +36,7 @@ func (r *redBase) backOff() {
 
 func (l *line) turnRed(ctx context.Context, t *trial) error {
 	q := l.queue
-	why := fmt.Sprintf("%s fails its own tests, so only a bead that passes them can land: %s", l.base, t.failure.Evidence(2<<10))
+	why := fmt.Sprintf("the base branch %s fails its own tests, so only a bead that passes them can land: %s", l.base, t.failure.Evidence(2<<10))
 	q.Log.Warn(why)
 	q.red, q.cleared, q.failing = &redBase{tip: l.tip, suite: t.Suite, why: why, tried: map[int64]bool{}}, false, t.Suite
 	q.red.backOff()

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ var credentials = []struct {
 	{"an AWS access key", lazy(`AKIA[A-Z0-9]{16}\b`)},
 	{"a GitHub token", lazy(`gh[pousr]_[A-Za-z0-9]{36,}`)},
 	{"a GitHub token", lazy(`github_pat_\w{60,}`)},
+	{"an AWS secret key", lazy(`(?:AWS_SECRET_ACCESS_KEY|aws_secret_access_key)["']? ?[=:] ?["']?[A-Za-z0-9/+]{40}`)},
+	{"a registry's token", lazy(`:_authToken ?= ?["']?[\w+/=.-]{20,}`)},
 	{"a GitLab token", lazy(`glpat-[\w-]{20,}`)},
 	{"an npm token", lazy(`npm_[A-Za-z0-9]{36}\b`)},
 	{"a Slack token", lazy(`xox[bpas]-\d{6,}-[\w-]{16,}`)},
@@ -45,7 +48,7 @@ func Secrets(files []File, vault []string) (found bead.Findings) {
 	}
 	for _, f := range files {
 		if what := secretIn(f, vault, isNew); what != "" {
-			suspect := finding(bead.GuardFiles, f.After.Path, "%s", what)
+			suspect := finding(bead.GuardFiles, cmp.Or(f.After.Path, f.Before.Path), "%s", what)
 			suspect.Secret = true
 			found = append(found, suspect)
 		}
@@ -53,8 +56,12 @@ func Secrets(files []File, vault []string) (found bead.Findings) {
 	return found
 }
 
-func secretIn(f File, vault []string, isNew func(string) bool) string {
-	text := f.After.Text
+// SecretInMessage says what suspected secret a commit message holds, or returns "".
+func SecretInMessage(message string) string {
+	return secretInText(message, nil, func(string) bool { return true })
+}
+
+func secretInText(text string, vault []string, isNew func(string) bool) string {
 	for _, value := range vault {
 		value = strings.TrimSpace(value)
 		if len(value) >= shortestSecret && strings.Contains(text, value) && isNew(value) {
@@ -68,8 +75,14 @@ func secretIn(f File, vault []string, isNew func(string) bool) string {
 			}
 		}
 	}
-	// git-crypt stores a file encrypted, whatever its name.
-	if !f.hasNewName() || f.After.Size == 0 || strings.HasPrefix(text, "\x00GITCRYPT") {
+	return ""
+}
+
+func secretIn(f File, vault []string, isNew func(string) bool) string {
+	if what := cmp.Or(lostEncryption(f), secretInText(f.After.Text, vault, isNew)); what != "" {
+		return what
+	}
+	if !f.hasNewName() || f.After.Size == 0 || f.After.isEncrypted() {
 		return ""
 	}
 	switch name := strings.ToLower(path.Base(f.After.Path)); {

@@ -85,7 +85,7 @@ func (a *app) commentListCmd() *cobra.Command {
 func movement(c ops.PlacedComment) markup {
 	switch {
 	case c.Now == nil:
-		return "the file is gone"
+		return "the file was renamed or deleted"
 	case c.Outdated:
 		return markupf("changed since, at %s", c.Now.String())
 	case *c.Now != c.Place:

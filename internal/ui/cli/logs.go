@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"railyard/internal/agent"
 	"railyard/internal/store"
 	"railyard/internal/sys/safetext"
 	"railyard/internal/yard/ops"
@@ -79,6 +80,8 @@ func (a *app) testLog(ctx context.Context, c ops.Client, id string) error {
 
 func (a *app) drawLogLine(line store.AgentLog, raw bool) {
 	switch {
+	case agent.Kind(line.Kind) == agent.Output && line.Text == "" && line.Raw == "":
+		a.line("")
 	case raw:
 		a.block("", cmp.Or(line.Raw, line.Text))
 	case line.Kind != store.LogPrompt:

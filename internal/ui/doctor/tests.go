@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"railyard/internal/config"
 	"railyard/internal/git/repo"
+	"railyard/internal/rules/testreport"
 	"railyard/internal/yard"
 	"railyard/internal/yard/suite"
 )
@@ -34,7 +36,7 @@ func (e *checkup) tests(ctx context.Context, y *yard.Yard, base repo.Commit) {
 			continue
 		}
 		if e.suite(ctx, y, scratch, base, t) && t.Check != "" {
-			e.check(ctx, y, scratch, t)
+			e.check(ctx, y, scratch, base, t)
 		}
 	}
 }
@@ -60,6 +62,8 @@ func describe(s suite.Summary) (Verdict, string) {
 	var count string
 	if s.Counted {
 		count = fmt.Sprintf("Tests run: %d. ", s.Count)
+	} else if slices.Contains(s.Formats, testreport.GoTest) {
+		count = "With `go test -v`, the guard `tests` would also notice a test that no longer runs. "
 	}
 	switch {
 	case s.Counted && s.Count == 0:
@@ -75,10 +79,15 @@ func describe(s suite.Summary) (Verdict, string) {
 	return OK, count + "Failed tests can be told apart, and run alone"
 }
 
-// check runs a track's check where its suite has just passed. One that fails on the base would hold up every bead.
-func (e *checkup) check(ctx context.Context, y *yard.Yard, scratch *repo.Scratch, t config.Track) {
+// check runs a track's check as a new workspace would, after setup and without what the suite has left. One that fails on
+// the base would hold up every bead.
+func (e *checkup) check(ctx context.Context, y *yard.Yard, scratch *repo.Scratch, base repo.Commit, t config.Track) {
+	t.Test = config.NoTest
+	err := suite.RunnerOf(y).Run(ctx, scratch, base, t, suite.Options{Cold: true})
 	began := time.Now()
-	err := suite.RunnerOf(y).Check(ctx, suite.Place{Path: scratch.Path(), Record: scratch.Record()}, t)
+	if err == nil {
+		err = suite.RunnerOf(y).Check(ctx, suite.Place{Path: scratch.Path(), Record: scratch.Record()}, t)
+	}
 	e.judge("check "+t.Name, withEvidence(err, "`check:`"), "passed in %s", since(began))
 }
 

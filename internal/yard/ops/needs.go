@@ -51,14 +51,15 @@ func (d *Service) OtherNeeds(ctx context.Context, yard YardStatus) (needs []Need
 	return needs, err
 }
 
-// orphans explains the beads whose engine has ended, if no yardmaster runs that would reopen them.
+// orphans explains the begun beads that no engine is working on: those that a person has kept, and those whose engine has
+// ended, if no yardmaster runs that would reopen them.
 func (d *Service) orphans(ctx context.Context, yard YardStatus) (needs []Reason, err error) {
-	if yard.Running || yard.Beads[bead.Claimed]+yard.Beads[bead.InProgress] == 0 {
+	if yard.Beads[bead.Claimed]+yard.Beads[bead.InProgress] == 0 {
 		return nil, nil
 	}
 	taken, err := d.store.Beads(ctx, store.Filter{Statuses: []bead.Status{bead.Claimed, bead.InProgress}})
 	for _, b := range taken {
-		if yard.orphaned(b) {
+		if yard.orphaned(b) && !yard.Running || b.Status == bead.InProgress && b.Token == "" {
 			needs = append(needs, about(b, ownReasons(b, yard)[0]))
 		}
 	}

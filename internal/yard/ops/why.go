@@ -99,6 +99,8 @@ func ownReasons(b *bead.Bead, yard YardStatus) []Reason {
 		return one(startRemedy, "its engine %s has ended, and the yard is not running; its work is kept", b.Assignee)
 	case b.Token != "":
 		return one("", "engine %s is working on it; `ry logs %s -f` follows the run", b.Assignee, b.ID)
+	case b.Status == bead.InProgress:
+		return one("`ry takeover "+b.ID+"` goes on with it, `ry complete "+b.ID+" \"summary\"` finishes it, and `ry bead reassign "+b.ID+"` gives it to an engine", "%s has claimed it by hand", b.Assignee)
 	case b.Status.Taken():
 		return one("`ry complete "+b.ID+" \"summary\"` or `ry bead reassign "+b.ID+"`", "%s has claimed it by hand", b.Assignee)
 	case b.Container && b.OpenChildren == 0:

@@ -136,9 +136,17 @@ function close(event) {
 }
 
 function closeEmpty() {
-  for (const form of all(".composer")) {
-    const text = field(form, "text");
-    if (text.value === text.defaultValue) form.remove();
-  }
+  for (const form of all(".composer")) if (!isEdited(form)) form.remove();
   choose([]);
+}
+
+/** Finds a comment that has been typed, and that a verdict would leave behind. */
+export function unsavedComment() {
+  return all(".composer").find(isEdited);
+}
+
+/** @param {HTMLElement} composer */
+function isEdited(composer) {
+  const text = field(composer, "text");
+  return text.value !== text.defaultValue;
 }

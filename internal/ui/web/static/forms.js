@@ -1,5 +1,6 @@
 // Sends forms to the JSON API. data-api names the route. Afterwards the page says data-done, or what the function in
 // data-outcome makes of the answer, or else goes to the address data-then with the answer's id.
+import { unsavedComment } from "./composer.js";
 import { refusal } from "./dialogs.js";
 import { all, around } from "./dom.js";
 import { refresh } from "./live.js";
@@ -19,7 +20,11 @@ export function watchForms() {
     const form = event.target;
     if (!(form instanceof HTMLFormElement)) return;
     event.preventDefault();
-    if (form.dataset.api) send(form, form.dataset.api);
+    const unsaved = "verdict" in form.dataset ? unsavedComment() : null;
+    if (unsaved) {
+      fail(form, "A line comment is still open. Save it or discard it first.");
+      unsaved.scrollIntoView({ block: "center" });
+    } else if (form.dataset.api) send(form, form.dataset.api);
   });
   document.addEventListener("input", (event) => {
     const form = around(event, "form[data-filter]");
