@@ -26,7 +26,7 @@ const triagedAgent = `case "$RY_PHASE $RY_BEAD_TITLE" in
 *) if [ "$RY_BEAD_TITLE" = part ] || [ "$RY_BEAD_TITLE" = large -a -n "$(grep -lx part ./*.txt)" ] ||
 	{ [ "$RY_BEAD_TITLE" = hint ] && grep -q "side door" "$PROMPT"; }; then
 	` + rig.Finish + `
-else echo "the front door is shut"; exit 1; fi ;;
+else echo knock >> "$RY_BEAD.tried"; echo "the front door is shut"; exit 1; fi ;;
 esac`
 
 func TestSupervisorRetriesOnceSplitsOrEscalates(t *testing.T) {

@@ -38,6 +38,7 @@ func (s *server) beadView(r *http.Request) (v beadView, err error) {
 	}
 	v.Earlier = max(len(v.Conversation)-latestRows, 0)
 	v.Conversation, v.Progress = v.Conversation[v.Earlier:], v.Progress[:min(len(v.Progress), latestRows)]
+	v.Family, v.Since = []*bead.Bead{v.Bead}, v.Revised() && r.FormValue("changes") != "all"
 	id := v.ID
 	var reads errgroup.Group
 	reads.Go(func() (err error) { v.Why, err = ops.Why.Call(ctx, s.client, id); return err })
@@ -45,7 +46,6 @@ func (s *server) beadView(r *http.Request) (v beadView, err error) {
 	reads.Go(func() (err error) { v.Runs, err = s.service.RecentRuns(ctx, id, "", latestRows); return err })
 	reads.Go(func() (err error) { v.Events, err = s.service.History(ctx, id, latestRows); return err })
 	reads.Go(func() (err error) { v.Plan, err = s.steps(r); return err })
-	v.Family, v.Since = []*bead.Bead{v.Bead}, v.Revised() && r.FormValue("changes") != "all"
 	if len(v.Children) > 0 {
 		reads.Go(func() (err error) { v.Family, err = s.service.Family(ctx, id); return err })
 	}
