@@ -111,3 +111,22 @@ func TestABrokenConfigStopsNobodyFromSteering(t *testing.T) {
 	y.Exits(2, "db", "init")
 	y.Configure(rig.Options{})
 }
+
+func TestARestoreTellsALandingThatWasTakenOffFromOneThatIsLost(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Embedded: true})
+	id, backup := y.HandIn("change", "touch change"), t.TempDir()
+	y.Ry("switch", id)
+	y.Git("-C", y.Repo, "update-ref", "refs/heads/main", "main^")
+	y.Ry("doctor") // the mirror sees the base move back
+	y.Ry("db", "backup", backup)
+	require.Contains(t, y.Ry("db", "restore", backup), id+" stays done")
+
+	// Without the backup's work, nothing shows that the landing was taken off on purpose.
+	require.NoError(t, os.Remove(filepath.Join(backup, "work.bundle")))
+	y.Git("-C", y.Repo, "gc", "-q", "--prune=now")
+	require.NoError(t, os.RemoveAll(filepath.Join(y.Status().State, "mirror.git")))
+	require.NoError(t, os.RemoveAll(filepath.Join(y.Status().State, "workspaces")))
+	y.Ry("db", "restore", backup)
+	require.Contains(t, y.RequireBead(id, bead.Blocked, 0).Reason, "lacks its landing")
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -109,6 +110,10 @@ func TestSupervisorAnswersAPersonUnlessItIsOff(t *testing.T) {
 	})
 	require.Len(t, y.Starts(id), 2, "one supervisor's run for each event")
 	require.True(t, slices.ContainsFunc(y.Inbox(), func(m store.Message) bool { return m.From == id && m.Body == "which port?" }))
+
+	require.NoError(t, os.Rename(y.Repo, y.Repo+".away"))
+	require.Contains(t, answerTo(y.Tell("yardmaster", "hello", ""), 2).Body, "The supervisor could not run")
+	require.NoError(t, os.Rename(y.Repo+".away", y.Repo))
 
 	y.Configure(rig.Options{Config: "roles: {supervisor: {enabled: true, command: no-such-program}}"})
 	require.Contains(t, answerTo(y.Tell("yardmaster", "hello", ""), 2).Body, "The supervisor could not run")

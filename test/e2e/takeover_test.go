@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -75,4 +76,28 @@ func TestAPersonCompletesABeadThatTheyTookOver(t *testing.T) {
 	y.Write(filepath.Join(y.Shared, "typed"), `touch new; ry complete "$RY_BEAD" "From the shell"`+"\n")
 	require.Contains(t, y.Exec("sh", "-c", `ry takeover "$0" < "$SHARED/typed"`, fresh).Stdout, fresh+" is merging.")
 	require.Contains(t, y.Ry("bead", "show", fresh, "--diff"), "b/new")
+}
+
+func TestATakeoverThatMeetsTroubleKeepsTheBeadAndItsWork(t *testing.T) {
+	t.Parallel()
+	y := rig.New(t, rig.Options{Env: []string{"SHELL=/no/such/shell"}})
+	id := y.Create("job")
+	typing := func(keys string) string {
+		return y.Exec("sh", "-c", `printf "$1" | ry takeover "$0" 2>&1`, id, keys).Stdout
+	}
+	require.Contains(t, y.Exits(1, "takeover", "be-none"), "not found")
+	require.Regexp(t, `(?s)/no/such/shell.*Summary.*stays yours`, typing(`c\n`))
+	require.Regexp(t, `(?s)Anything to tell.*stays yours`, typing(`h\n`))
+
+	y.Write(filepath.Join(strings.TrimSpace(y.Ry("workspace", "path", id)), "mine"), "kept\n")
+	y.Write(filepath.Join(y.Repo, "hooks", "pre-receive"), "#!/bin/sh\necho closed for repairs; exit 1\n")
+	require.Regexp(t, `(?s)saved on this machine, but not pushed.*closed for repairs`, typing(`r\n`))
+	require.NoError(t, os.Rename(y.Repo, y.Repo+".away"))
+	require.Contains(t, y.Exits(1, "takeover", id), y.Repo)
+
+	require.NoError(t, os.Rename(y.Repo+".away", y.Repo))
+	require.NoError(t, os.Remove(filepath.Join(y.Repo, "hooks", "pre-receive")))
+	require.Contains(t, typing(`c\nDone\n`), id+" is merging")
+	y.Ry("switch", id)
+	require.Equal(t, "kept\n", y.Landed("mine"))
 }

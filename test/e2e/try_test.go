@@ -59,6 +59,10 @@ func TestTryRunsTheChangeAsItWouldLandAndCleansUp(t *testing.T) {
 	y.RequireBead(id, bead.Merging, 0)
 	require.NoError(t, os.Remove(filepath.Join(y.Shared, "broken")))
 
+	y.Configure(rig.Options{Tracks: `[{name: plain, test: "true"}]`})
+	require.Contains(t, y.Exits(1, "try", other), `"main"`)
+	require.Contains(t, y.Exits(1, "try", "be-none"), "not found")
+	y.Configure(rig.Options{Tracks: `[{name: main, test: "true"}, {name: plain, test: "true"}]`})
 	y.PushChange("main", "echo clash > app/change")
 	require.Contains(t, y.Exits(1, "try", other), "conflict in app/change")
 

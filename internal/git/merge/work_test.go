@@ -3,6 +3,8 @@ package merge
 import (
 	"testing"
 
+	"railyard/internal/git/repo"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -48,3 +50,26 @@ func TestOnlyTheWorksOwnChangesAreAdded(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, string(top), r.git("rev-parse "+string(behind.Commit)+"^2"), "the agent's commits stay where they can")
 }
+
+func TestACommitThatTheMirrorLacksIsAnErrorAndNoConflict(t *testing.T) {
+	r := newRig(t, "")
+	ctx, tip := t.Context(), r.branch("touch new")
+	ahead := []repo.Step{{Commit: tip, Parents: []repo.Commit{r.base}}}
+	for i, err := range []error{
+		errOf(r.WorkOf(ctx, missing, tip, r.base)),
+		errOf(r.WorkOf(ctx, r.base, missing, "")),
+		errOf(r.Add(ctx, missing, Work{From: r.base, Tip: tip}, Landing{})),
+		errOf(r.Add(ctx, r.base, Work{From: r.base, Tip: missing, Detached: true}, Landing{})),
+		errOf(r.Sync(ctx, repo.Divergence{Trial: missing, Base: r.base, Ahead: ahead}, "")),
+		errOf(r.Promote(ctx, repo.Divergence{Trial: tip, Base: missing, Ahead: ahead}, true, "")),
+		errOf(r.Promote(ctx, repo.Divergence{Trial: missing, Base: r.base, Promoted: tip, Copies: []repo.Copy{{Commit: tip}}}, true, "")),
+		errOf(r.Promote(ctx, repo.Divergence{Trial: r.base, Base: missing, Promoted: tip, Copies: []repo.Copy{{Commit: tip}}}, true, "")),
+		errOf(r.Inverse(ctx, []repo.Span{{Tip: tip}, {Tip: missing}}, "")),
+		errOf(r.Inverse(ctx, []repo.Span{{Tip: missing}}, "")),
+	} {
+		require.Error(t, err, i)
+		require.NotErrorAs(t, err, new(*Conflict), i)
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }

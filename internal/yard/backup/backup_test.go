@@ -101,3 +101,24 @@ func write(t *testing.T, path, content string) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 }
+
+func TestAnAutomaticBackupThatFailsLeavesNoHalfAndIsMadeLater(t *testing.T) {
+	ctx := t.Context()
+	y, _ := openNew(t)
+	require.NoError(t, os.Remove(y.MadeMarker())) // a yard of unknown age is due
+	write(t, y.State.Path("backups"), "in the way")
+	require.Error(t, errOf(WriteIfDue(ctx, y)))
+	require.ErrorContains(t, errOf(Write(ctx, y, y.State.Path("backups"))), "make the backup's folder")
+	y.Close()
+	require.Error(t, errOf(WriteIfDue(ctx, y)), "a database that cannot be read is not taken for one that has not changed")
+	require.NoError(t, y.Connect(ctx))
+	require.NoError(t, os.Remove(y.State.Path("backups")))
+
+	write(t, y.Repo.MirrorDir(), "in the way")
+	require.Error(t, errOf(WriteIfDue(ctx, y)))
+	require.Empty(t, y.State.AutoBackups())
+	require.NoDirExists(t, y.State.Path("backups", "unfinished"))
+	require.NoError(t, os.Remove(y.Repo.MirrorDir()))
+	require.NoError(t, errOf(WriteIfDue(ctx, y)))
+	require.Len(t, y.State.AutoBackups(), 1)
+}
