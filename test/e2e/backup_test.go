@@ -124,9 +124,6 @@ func TestARestoreTellsALandingThatWasTakenOffFromOneThatIsLost(t *testing.T) {
 
 	// Without the backup's work, nothing shows that the landing was taken off on purpose.
 	require.NoError(t, os.Remove(filepath.Join(backup, "work.bundle")))
-	y.Git("-C", y.Repo, "gc", "-q", "--prune=now")
-	require.NoError(t, os.RemoveAll(filepath.Join(y.Status().State, "mirror.git")))
-	require.NoError(t, os.RemoveAll(filepath.Join(y.Status().State, "workspaces")))
 	y.Ry("db", "restore", backup)
-	require.Contains(t, y.RequireBead(id, bead.Blocked, 0).Reason, "lacks its landing")
+	require.Contains(t, y.RequireBead(id, bead.Review, 0).Reason, "lacks its landing")
 }

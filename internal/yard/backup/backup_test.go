@@ -50,6 +50,9 @@ func TestTheBackupBeforeAMigrationCanBeRestored(t *testing.T) {
 	create(t, y)
 
 	y.Close()
+	interrupted, interrupt := context.WithCancel(ctx)
+	interrupt()
+	require.ErrorIs(t, errOf(Restore(interrupted, y, y.State.Path("backups", "before-schema-2"))), context.Canceled)
 	_, err = Restore(ctx, y, y.State.Path("backups", "before-schema-2"))
 	require.NoError(t, err)
 	beads, err := y.Store.Beads(ctx, store.Filter{})
@@ -113,12 +116,24 @@ func TestAnAutomaticBackupThatFailsLeavesNoHalfAndIsMadeLater(t *testing.T) {
 	require.Error(t, errOf(WriteIfDue(ctx, y)), "a database that cannot be read is not taken for one that has not changed")
 	require.NoError(t, y.Connect(ctx))
 	require.NoError(t, os.Remove(y.State.Path("backups")))
+	require.NoError(t, os.RemoveAll(y.MadeMarker()))
 
-	write(t, y.Repo.MirrorDir(), "in the way")
+	require.NoError(t, errOf(y.Repo.Fetch(ctx, "main")))
+	refs := filepath.Join(y.Repo.MirrorDir(), "packed-refs")
+	write(t, refs, "damaged")
 	require.Error(t, errOf(WriteIfDue(ctx, y)))
 	require.Empty(t, y.State.AutoBackups())
 	require.NoDirExists(t, y.State.Path("backups", "unfinished"))
-	require.NoError(t, os.Remove(y.Repo.MirrorDir()))
+	require.NoError(t, os.Remove(refs))
 	require.NoError(t, errOf(WriteIfDue(ctx, y)))
 	require.Len(t, y.State.AutoBackups(), 1)
+}
+
+func TestARestoreThatCannotReadTheBaseSaysSo(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	y, _ := openNew(t)
+	require.NoError(t, errOf(Write(ctx, y, dir)))
+	require.NoError(t, os.Remove(filepath.Join(y.Config().Dir(), ".git", "refs", "heads", "main")))
+	y.Close()
+	require.ErrorContains(t, errOf(Restore(ctx, y, dir)), "does not know what has landed")
 }
