@@ -124,6 +124,10 @@ func TestARestoreTellsALandingThatWasTakenOffFromOneThatIsLost(t *testing.T) {
 
 	// Without the backup's work, nothing shows that the landing was taken off on purpose.
 	require.NoError(t, os.Remove(filepath.Join(backup, "work.bundle")))
+	hook := filepath.Join(y.Repo, "hooks", "pre-receive")
+	y.Write(hook, "#!/bin/sh\nexit 1\n")
+	require.Contains(t, y.Exits(1, "db", "restore", backup), "restore again once this is mended")
+	require.NoError(t, os.Remove(hook))
 	y.Ry("db", "restore", backup)
 	require.Contains(t, y.RequireBead(id, bead.Review, 0).Reason, "lacks its landing")
 }

@@ -125,6 +125,9 @@ func TestAnAutomaticBackupThatFailsLeavesNoHalfAndIsMadeLater(t *testing.T) {
 	require.Empty(t, y.State.AutoBackups())
 	require.NoDirExists(t, y.State.Path("backups", "unfinished"))
 	require.NoError(t, os.Remove(refs))
+	t.Setenv("RY_MIN_FREE_MB", "1000000000000")
+	require.ErrorContains(t, errOf(WriteIfDue(ctx, y)), "free some space")
+	t.Setenv("RY_MIN_FREE_MB", "0")
 	require.NoError(t, errOf(WriteIfDue(ctx, y)))
 	require.Len(t, y.State.AutoBackups(), 1)
 }
