@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/utils/diff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
@@ -20,7 +19,10 @@ type lineEdit struct {
 
 func editOf(ancestor, side string) lineEdit {
 	e := lineEdit{added: []string{""}}
-	for _, d := range diff.Do(ancestor, side) {
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 0 // the same merge must always give the same tree
+	before, after, lines := differ.DiffLinesToRunes(ancestor, side)
+	for _, d := range differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines) {
 		if d.Type == diffmatchpatch.DiffInsert {
 			e.added[len(e.kept)] += d.Text
 			continue

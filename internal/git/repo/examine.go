@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"railyard/internal/rules/guard"
 )
+
+// encrypts goes by a filter's name, as in git-crypt, transcrypt, git-agecrypt and sops. Package guard knows the same names.
+var encrypts = regexp.MustCompile(`(?i)crypt|sops|secret|vault|gpg|^age$`).MatchString
 
 // surveyLife is how long a survey is kept. It spares the many workspaces that start from one commit a look of their own.
 const surveyLife = 10 * time.Minute
@@ -65,7 +67,7 @@ func (r *Repo) missingFilters(ctx context.Context, base Commit) (missing []strin
 	missing = slices.DeleteFunc(s.Filters, func(name string) bool { return slices.Contains(v.filters(), name) })
 	for _, name := range missing {
 		switch {
-		case guard.Encrypts(name):
+		case encrypts(name):
 			return nil, fmt.Errorf("the repository encrypts files with the filter %q, which is not set up here, so new ones would be pushed in the clear; "+
 				"set it up in your checkout, for instance with `git-crypt unlock`", name)
 		case name == lfsFilter && r.hasFilesWith(ctx, base, name):

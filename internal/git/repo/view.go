@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"railyard/internal/rules/guard"
 )
 
 // view is how the user's checkout sees the repository's files, beyond what is committed. The yard's own checkouts get
@@ -68,7 +66,7 @@ func readView(ctx context.Context, folder string) (v view, err error) {
 	v.all, v.config, err = readConfig(ctx, folder, func(string) bool { return true })
 	v.config = slices.DeleteFunc(v.config, func(s setting) bool { return !shapesFiles(s.key) })
 	for _, name := range v.filters() {
-		if guard.Encrypts(name) { // git passes over a filter that fails, unless it is required
+		if encrypts(name) { // git passes over a filter that fails, unless it is required
 			v.config = append(v.config, setting{"filter." + name + ".required", "true"})
 		}
 	}

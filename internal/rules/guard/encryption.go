@@ -6,10 +6,8 @@ import (
 	"strings"
 )
 
-var encryptingName = lazy(`(?i)crypt|sops|secret|vault|gpg|^age$`)
-
-// Encrypts goes by the name of a git filter, as in git-crypt, transcrypt, git-agecrypt and sops.
-func Encrypts(filter string) bool { return encryptingName.in(filter) }
+// encryptingFilter has the names by which package repo, too, knows a filter that encrypts.
+var encryptingFilter = lazy(`(?i)^filter=(?:.*(?:crypt|sops|secret|vault|gpg)|age$)`)
 
 func (v Version) isEncrypted() bool { return strings.HasPrefix(v.Text, "\x00GITCRYPT") }
 
@@ -35,14 +33,9 @@ func encryptedPatterns(v Version) (patterns []string) {
 	}
 	for line := range strings.Lines(v.Text) {
 		fields := strings.Fields(line)
-		if slices.ContainsFunc(fields, namesEncryptingFilter) && !strings.HasPrefix(fields[0], "#") {
+		if slices.ContainsFunc(fields, encryptingFilter.in) && !strings.HasPrefix(fields[0], "#") {
 			patterns = append(patterns, fields[0])
 		}
 	}
 	return patterns
-}
-
-func namesEncryptingFilter(attribute string) bool {
-	filter, ok := strings.CutPrefix(attribute, "filter=")
-	return ok && Encrypts(filter)
 }
