@@ -111,9 +111,9 @@ func (d deployment) compose(args ...string) string {
 	return must(d.t, d.dir, "docker-compose", args...)
 }
 
-func (d deployment) docker(args ...string) string {
+func (d deployment) docker(args ...string) {
 	d.t.Helper()
-	return must(d.t, d.dir, "docker", args...)
+	must(d.t, d.dir, "docker", args...)
 }
 
 // succeeds runs a command in a container.
