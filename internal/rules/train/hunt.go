@@ -99,6 +99,11 @@ func (h hunt) confirm(shorter []Job) Step {
 		again := h.jobAt(h.failed)
 		again.Freshness = Cold
 		jobs = append(jobs, again)
+		// A third failure is often needed too. Where each takes the whole suite, a free slot saves waiting for it.
+		if len(failures) == 1 && h.only == nil {
+			again.Twin = !again.Twin
+			jobs = append(jobs, again)
+		}
 	}
 	if jobs == nil {
 		return Step{Action: Blame, Prefix: h.failed, Evidence: failures[len(failures)-1]}

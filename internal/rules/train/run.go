@@ -23,14 +23,16 @@ type Trial struct {
 	// Only narrows the run to these tests. A narrow run can accuse a bead, but never land one.
 	Only      []testreport.Test
 	Freshness Freshness
+	// Twin tells apart two runs of the same tests on the same files, which are wanted side by side.
+	Twin bool
 }
 
 // Whole reports whether the trial runs the whole suite.
 func (t Trial) Whole() bool { return t.Only == nil }
 
-// Same reports whether two trials run the same tests on the same files.
+// Same reports whether one run serves for both trials.
 func (t Trial) Same(other Trial) bool {
-	return t.Tree == other.Tree && t.Suite == other.Suite && slices.Equal(t.Only, other.Only)
+	return t.Tree == other.Tree && t.Suite == other.Suite && slices.Equal(t.Only, other.Only) && t.Twin == other.Twin
 }
 
 // covers reports whether the trial runs all of the tests. No tests at all stand for the whole suite.

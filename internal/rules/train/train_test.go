@@ -169,6 +169,16 @@ func TestALongerGreenPrefixLandsPastARedOne(t *testing.T) {
 	require.Equal(t, train.Step{Action: train.Land, Prefix: 2}, step)
 }
 
+func TestFreeSlotsConfirmACulpritInOneRound(t *testing.T) {
+	line := train.Line{Base: "base", Slots: 3, Reach: 1, Cars: []train.Car{{Tree: "a", Needs: []train.Suite{"s"}}}}
+	runs := []train.Run{{Trial: train.Trial{Tree: "a", Suite: "s"}, Number: 1, Result: train.Failed}}
+	for i, job := range line.Next(runs).Jobs {
+		runs = append(runs, train.Run{Trial: job.Trial, Number: 5 + i, Result: []train.Result{train.Passed, train.Failed}[job.Prefix]})
+	}
+	require.Equal(t, train.Blame, line.Next(runs).Action)
+	require.Equal(t, train.Test, line.Next(runs[:3]).Action, "two failures far apart are not enough")
+}
+
 func TestAShortTrainWaitsUntilTheOneBeforeIsWellUnderWay(t *testing.T) {
 	line := train.Line{Slots: 2, Reach: 8, Early: true, Cars: []train.Car{{Tree: "a", Needs: []train.Suite{"s"}}, {Tree: "ab"}}}
 	first := []train.Run{{Trial: train.Trial{Tree: "a", Suite: "s"}, Number: 1}}
