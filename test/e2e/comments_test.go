@@ -65,7 +65,7 @@ func TestOneRejectSendsAllCommentsToOneResumedRunOfClaudeCode(t *testing.T) {
 	require.Contains(t, since, "+zero\n one\n two\n-three\n+THREE\n")
 	require.NotContains(t, since, "other.txt", "the base's own progress is left out")
 	require.NotContains(t, since, "old.txt")
-	require.Regexp(t, `(?s)now at a.txt:2-3.*changed since, at a.txt:4.*the file is gone`, y.Ry("comment", "list", id))
+	require.Regexp(t, `(?s)now at a.txt:2-3.*changed since, at a.txt:4.*the file was renamed or deleted`, y.Ry("comment", "list", id))
 
 	y.Ry("say", id, "Nice")
 	require.Regexp(t, `(?s)Line comments.*Not read by any agent.*Nice`, y.Ry("bead", "show", id))

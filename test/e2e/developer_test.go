@@ -45,7 +45,8 @@ func TestThePromptHoldsAllThatTheAgentNeeds(t *testing.T) {
 	}
 	require.Equal(t, 1, strings.Count(first, "did own"))
 	require.Regexp(t, `(?s)last attempt failed.*THE CRASH.*NEWER NOTE.*OLDER NOTE.*MY COMMIT`, last)
-	require.NotContains(t, last, "THE HINT", "a message is delivered once")
+	require.Contains(t, last, "Message from human: THE HINT", "a delivered message stays as a note")
+	require.Equal(t, 1, strings.Count(last, "THE HINT"), "it is not delivered again")
 }
 
 func TestHowARunEndsDecidesWhatItsBeadSpends(t *testing.T) {

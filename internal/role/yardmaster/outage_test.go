@@ -143,6 +143,13 @@ func TestADatabaseThatFailsAtAnyStepChangesNoVerdict(t *testing.T) {
 		require.Positive(t, outlast(func() error { _, err := m.supervisor().Round(ctx); return err }))
 		require.Contains(t, r.Thread(question)[1].Body, "The supervisor is off")
 		require.Contains(t, r.Ry("inbox"), "A plea")
+
+		// As if the bead had run out of attempts just before the supervisor was turned off.
+		r.SQL("UPDATE beads SET status = 'blocked', triage = 'due' WHERE id = '" + bad + "'")
+		require.Positive(t, outlast(func() error { _, err := m.supervisor().Round(ctx); return err }))
+		told := slices.DeleteFunc(r.Inbox(), func(m store.Message) bool { return m.Bead != bad })
+		require.Len(t, told, 1)
+		require.Contains(t, told[0].Body, "The supervisor is off")
 		return nil
 	}))
 }
