@@ -1,5 +1,6 @@
 PREFIX  ?= /usr/local
 PKGS    ?= ./...
+TARGETS ?= darwin/arm64 darwin/amd64 linux/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
 # Every target compiles with the same flags, so that they share one build cache. GOFLAGS hands them to the scripts too.
@@ -68,7 +69,7 @@ lint: $(LINTER) $(TSC)
 	$(LINTER) run --allow-parallel-runners --build-tags $(TAGS) $(PKGS)
 	go vet $(PKGS)
 	cd test/container && go vet . && ../../$(LINTER) run --allow-parallel-runners .
-	pure=$$(scripts/packages.sh pure $(PKGS)) && { [ -z "$$pure" ] || CGO_ENABLED=0 GOOS=darwin go vet $$pure; }
+	pure=$$(scripts/packages.sh pure $(PKGS)) && { [ -z "$$pure" ] || CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -tags= $$pure; }
 
 $(LINTER):
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
@@ -104,7 +105,7 @@ chaos:
 
 # ry-dolt needs cgo, so it is built on the system that it is for.
 cross:
-	for target in darwin/arm64 darwin/amd64 linux/arm64; do \
+	for target in $(TARGETS); do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -tags= -ldflags '$(LDFLAGS)' -o bin/$$target/ $(PURE_GO) || exit; \
 	done
 
