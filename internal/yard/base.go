@@ -104,10 +104,11 @@ func (y *Yard) leave(ctx context.Context, last, next string) (warnings []string,
 		landed[i] = l.Bead
 	}
 	lack := fmt.Sprintf("%s lacks work that has landed on %s", next, last)
-	remedy := fmt.Sprintf("land that branch with `ry base promote %s` or start with `--base %[1]s`, then `ry bead retry`", last)
-	blocked, err := y.Store.BlockDependents(ctx, landed, lack+", and this bead builds on it; "+remedy)
-	if len(blocked) > 0 {
-		lack += fmt.Sprintf(", so the beads that build on it are blocked (%d); %s", len(blocked), remedy)
+	remedy := fmt.Sprintf("land that branch with `ry base promote %s` or start with `--base %[1]s`", last)
+	const retry = ", then `ry bead retry`"
+	blocked, err := y.Store.BlockDependents(ctx, landed, lack+", and this bead builds on it; "+remedy+retry)
+	if len(blocked) == 0 {
+		return []string{lack + "; " + remedy}, err
 	}
-	return []string{lack}, err
+	return []string{fmt.Sprintf("%s, so the beads that build on it are blocked (%d); %s", lack, len(blocked), remedy+retry)}, err
 }

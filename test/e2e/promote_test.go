@@ -48,7 +48,7 @@ func TestATrialBranchIsSyncedAndPromotedOnlyIfTheResultPasses(t *testing.T) {
 	require.Equal(t, y.Git("-C", y.Repo, "rev-parse", "main"), rig.JSON[mergequeue.Transfer](y, "base", "sync").Commit)
 	first := landNow(y, "first", "touch first")
 	changeMain(y, "touch clash")
-	require.Contains(t, y.Ry("status"), "try is 1 commit ahead of main and 1 behind")
+	require.Regexp(t, "(?s)try is 1 commit ahead of main and 1 behind.*a plain `ry start` lands on main", y.Ry("status"))
 
 	before := y.Git("-C", y.Repo, "rev-parse", "main", "try")
 	require.Contains(t, y.Exits(1, "base", "sync"), "they clash")
@@ -70,6 +70,15 @@ func TestATrialBranchIsSyncedAndPromotedOnlyIfTheResultPasses(t *testing.T) {
 
 	y.Ry("switch", rig.JSON[store.Reversion](y, "revert", first).ID)
 	require.Equal(t, "README\nearly\ntheirs", y.Git("-C", y.Repo, "ls-tree", "--name-only", "main"))
+	require.Contains(t, y.Ry("bead", "drafts"), "reverted by be-")
+	require.NotContains(t, y.Ry("report"), "publish --all")
+}
+
+func TestLeavingATrialSaysHowToKeepItsWork(t *testing.T) {
+	t.Parallel()
+	y := onTrial(t, rig.Options{})
+	landNow(y, "first", "touch first")
+	require.Contains(t, y.Exits(0, "work"), "main lacks work that has landed on try; land that branch with `ry base promote try`")
 }
 
 func TestAPromotionKeepsASquashedHistoryStraightAndRevertible(t *testing.T) {
@@ -80,7 +89,7 @@ func TestAPromotionKeepsASquashedHistoryStraightAndRevertible(t *testing.T) {
 	y.Ry("base", "promote")
 
 	// The trial goes on, over lines that the base has only as a copy.
-	y.Ry("work", "--base", "try")
+	require.Contains(t, y.Exits(0, "work", "--base", "try"), "try lacks commits of main (1)")
 	requireGap(y, 0, 1)
 	two := landNow(y, "two", "echo 2 > file")
 	y.Ry("base", "sync")

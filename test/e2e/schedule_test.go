@@ -24,7 +24,10 @@ var standIns = map[string]string{
 
 // scheduledYard has stand-ins first on its PATH, in a folder whose name needs every kind of quoting.
 func scheduledYard(t *testing.T) (y *rig.Yard, tools string) {
-	y = rig.New(t, rig.Options{Config: "agent: {runtime: command, command: only-on-my-path}", Env: []string{"GH_TOKEN=not-for-the-job", "CLAUDE_CODE_USE_BEDROCK=1"}})
+	y = rig.New(t, rig.Options{
+		Config: "agent: {runtime: command, command: only-on-my-path}", Env: []string{"GH_TOKEN=not-for-the-job", "CLAUDE_CODE_USE_BEDROCK=1"},
+		Embedded: true, // a job is not given RY_DOLT_PASSWORD
+	})
 	tools = filepath.Join(y.Shared, `it's 100% \\% "$odd" & <so> on`)
 	for name, script := range standIns {
 		y.Write(filepath.Join(tools, name), "#!/bin/sh\n"+script+"\n")

@@ -249,7 +249,7 @@ const tasksJSON = `{"other": {"tasks": [{"id": 1, "title": "Elsewhere"}]}, "mast
  {"id": "2", "title": "API", "status": "in-progress", "priority": "high", "dependencies": [1, 9], "details": "REST", "testStrategy": "curl",
   "acceptanceCriteria": ["Fast"], "subtasks": [
   {"id": 1, "title": "Routes", "dependencies": [2]},
-  {"id": 2, "title": "Auth", "dependencies": ["3.1", 4], "acceptanceCriteria": "Safe"},
+  {"id": 2, "title": "Auth", "dependencies": ["3.1", 4.0], "acceptanceCriteria": "Safe"},
   {"id": 2, "title": "Twin", "status": "review"}]},
  {"id": 3, "title": "Later", "status": "deferred", "subtasks": [{"id": 1, "title": "Part", "dependencies": [3]}]},
  {"id": 4, "title": "Nearly", "priority": "soon", "subtasks": [{"id": 1, "title": "All", "status": "done"}]}

@@ -27,11 +27,11 @@ type tmTask struct {
 	Subtasks                                  []tmTask
 }
 
-// tmID is written as a number or as a string.
+// tmID is written as a number or as a string. The number 1.0 is task 1, but 1.10 is its tenth subtask.
 type tmID string
 
 func (id *tmID) UnmarshalJSON(data []byte) error {
-	*id = tmID(strings.Trim(string(data), `" `))
+	*id = tmID(strings.Trim(strings.TrimSuffix(string(data), ".0"), `" `))
 	return nil
 }
 

@@ -31,6 +31,13 @@ func prepareBase(ctx context.Context, y *yard.Yard, integration string) (base st
 		if err := y.Repo.EnsureBranch(ctx, integration, base); err != nil {
 			return "", nil, fmt.Errorf("make the branch %s: %w", integration, err)
 		}
+		d, err := y.Repo.Diverge(ctx, integration, base)
+		if err != nil {
+			return "", nil, err
+		}
+		if behind := repo.Changes(d.Behind); behind > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s lacks commits of %s (%d), so agents work without them; `ry base sync` brings them in", integration, base, behind))
+		}
 		base = integration
 	}
 	tip, err := y.Repo.Fetch(ctx, base)

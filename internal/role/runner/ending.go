@@ -37,7 +37,7 @@ var troubles = map[agent.Ending]struct {
 	agent.RateLimited:  {alert.RateLimit, "%s has reached a rate or usage limit"},
 	agent.ProviderDown: {alert.ProviderDown, "the provider of %s is down"},
 	agent.LoggedOut:    {alert.LoggedOut, "%s is not logged in, or its account was refused"},
-	agent.Missing:      {alert.NoProgram, "the program of the %s runtime is missing; install it or set agent.command"},
+	agent.Missing:      {alert.NoProgram, "the program of the %s runtime is missing"},
 	agent.NoModel:      {alert.NoModel, "the provider of %s does not know the model; correct agent.model"},
 }
 

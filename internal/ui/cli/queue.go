@@ -35,7 +35,7 @@ func (a *app) drawQueue(q ops.QueueView) {
 	switch {
 	case queued == 0:
 		a.line("%s", dim.of("The merge queue is empty."))
-	case q.EstimateSeconds == nil:
+	case q.EstimateSeconds == nil || *q.EstimateSeconds < 1:
 		a.line("%s in the merge queue", plural(queued, "bead"))
 	default:
 		a.line("%s in the merge queue · about %s if all pass", plural(queued, "bead"), minutes(*q.EstimateSeconds/60))

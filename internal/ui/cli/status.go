@@ -85,6 +85,9 @@ func (a *app) drawStatus(s ops.YardStatus) {
 	a.line("%s", headline(s))
 	if s.Trial != nil {
 		a.line("%s", trialLine(s.Base, s.Trial))
+		if !s.Running {
+			a.line("%s", dim.of(markupf("`ry start --base %s` goes on with it, and a plain `ry start` lands on %s.", s.Base, s.Trial.Base)))
+		}
 	}
 	for _, alert := range s.Alerts {
 		a.warn(alert.Message, ops.Remedy(alert))

@@ -43,7 +43,9 @@ func (d *Service) OtherNeeds(ctx context.Context, yard YardStatus) (needs []Need
 		needs = append(needs, Need{NeedPaused, Reason{Message: "the yard is paused", Remedy: "`ry resume`"}})
 	}
 	if n := yard.Beads[bead.Draft]; n > 0 {
-		needs = append(needs, Need{NeedDrafts, Reason{Message: fmt.Sprintf("drafts wait to be published (%d)", n), Remedy: "`ry bead drafts`, then `ry bead publish --all`"}})
+		// A reverted bead is a draft too, so publishing them all may not be wanted.
+		const remedy = "`ry bead drafts`, then `ry bead publish ID` or `ry bead cancel ID`"
+		needs = append(needs, Need{NeedDrafts, Reason{Message: fmt.Sprintf("drafts wait to be published (%d)", n), Remedy: remedy}})
 	}
 	if n := yard.Messages[store.Human]; n > 0 {
 		needs = append(needs, Need{NeedUnread, Reason{Message: fmt.Sprintf("you have unread messages (%d)", n), Remedy: "`ry inbox`"}})

@@ -123,6 +123,9 @@ func (p Plan) Tree() string {
 	var draw func(b *bead.Bead, branch, indent string)
 	draw = func(b *bead.Bead, branch, indent string) {
 		fmt.Fprintf(&out, "%s%s  %s  [%s, %s, P%d]\n", branch, b.ID, safetext.Line(b.Title), b.Track, b.Type, b.Priority)
+		if b.Reason != "" {
+			fmt.Fprintf(&out, "%s    %s\n", indent, safetext.Line(b.Reason))
+		}
 		for _, id := range b.BlockedBy {
 			fmt.Fprintf(&out, "%s    after %s\n", indent, safetext.Line(id+" "+titles[id]))
 		}
