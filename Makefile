@@ -62,6 +62,7 @@ docs:
 	go run ./cmd/ry deploy render --config deploy/example.yaml --out deploy --no-secrets
 
 # Dolt needs cgo, so what links it cannot be checked for macOS from elsewhere.
+lint: export GOGC = 400
 lint: $(LINTER) $(TSC)
 	$(TSC) --project internal/ui/web
 	scripts/install-conda.sh actionlint actionlint=1.7.12

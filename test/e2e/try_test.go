@@ -16,6 +16,7 @@ func TestTryRunsTheChangeAsItWouldLandAndCleansUp(t *testing.T) {
 	t.Parallel()
 	y := rig.New(t, rig.Options{
 		Files: map[string]string{"app/base": "old\n"}, Env: []string{"GH_TOKEN=mine", "SHELL=/bin/sh"},
+		Embedded: true, // what is tried is an agent's code, so it is not given RY_DOLT_PASSWORD
 		Tracks: `
 - name: main
   dir: app
